@@ -1,6 +1,7 @@
 """Building models from a corpus."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from wordkin.corpus.reader import Text
@@ -17,6 +18,8 @@ from wordkin.pipeline.session import Session
 from wordkin.pipeline.splitting import read_sources
 from wordkin.pipeline.workers import Workers
 from wordkin.scoring.space import Space
+from wordkin.space.model import Model
+from wordkin.space.privacy import PRIVATE, Barriers, barriers_to
 
 
 def build(
@@ -38,8 +41,7 @@ def build(
     session, options = _session(options | {"output": output, "force": force})
     recipe = make_recipe(options)
     with session.workers() as workers:
-        reading = _read(corpus, texts, [recipe], workers)
-        return session.deliver(assemble(CorpusEvidence.of(reading, recipe, workers), recipe, workers))
+        return session.deliver(_model(*_read(corpus, texts, [recipe], workers), recipe, workers))
 
 
 def build_many(
@@ -63,11 +65,15 @@ def build_many(
     if not recipes:
         return
     with session.workers() as workers:
-        reading = _read(corpus, texts, list(recipes.values()), workers)
+        reading, barriers = _read(corpus, texts, list(recipes.values()), workers)
         for name, recipe in recipes.items():
             with scratch_folder(workers.room.folder) as folder:
-                own = workers.in_folder(folder)
-                yield name, Space(assemble(CorpusEvidence.of(reading, recipe, own), recipe, own))
+                yield name, Space(_model(reading, barriers, recipe, workers.in_folder(folder)))
+
+
+def _model(reading: Reading, barriers: Barriers, recipe: Recipe, workers: Workers) -> Model:
+    model = assemble(CorpusEvidence.of(reading, recipe, workers), recipe, workers)
+    return replace(model, barriers=barriers | recipe.barriers)
 
 
 def _session(options: dict[str, Any]) -> tuple[Session, dict[str, Any]]:
@@ -76,7 +82,7 @@ def _session(options: dict[str, Any]) -> tuple[Session, dict[str, Any]]:
 
 def _read(
     corpus: Corpus | None, texts: Iterable[Text] | None, recipes: list[Recipe], workers: Workers
-) -> Reading:
+) -> tuple[Reading, Barriers]:
     if (corpus is None) == (texts is None):
         raise WordkinError("Give either a corpus of files or texts=[...], and not both.")
     for recipe in recipes:
@@ -84,12 +90,12 @@ def _read(
     needs = needs_of(recipes)
     if corpus is None:
         _check_formats({"texts": "texts"}, needs)
-        return read_texts(texts, needs, workers.room)  # type: ignore[arg-type]
+        return read_texts(texts, needs, workers.room), PRIVATE  # type: ignore[arg-type]
     listing = list_sources(corpus)
     _check_formats({source.format: source.name for source in reversed(listing.sources)}, needs)
     reading = read_sources(listing.sources, needs, workers)
     reading.notes.update(listing.left_out)
-    return reading
+    return reading, barriers_to(source.location for source in listing.sources)
 
 
 def _check_formats(formats: dict[str, str], needs: Needs) -> None:

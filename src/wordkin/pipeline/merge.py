@@ -46,13 +46,15 @@ def merge(
     session = Session(output=output, force=force, threads=threads, memory=memory, scratch=scratch)
     loaded = [item.model if isinstance(item, Space) else load_model(item) for item in given]  # type: ignore[arg-type]
     _check_alike(loaded)
+    barriers = frozenset(barrier for model in loaded for barrier in model.barriers)
     if not loaded[0].settings:
-        return session.deliver(_sum_given(loaded))
+        return session.deliver(replace(_sum_given(loaded), barriers=barriers))
     recipe = Recipe.from_settings(loaded[0].settings, _scoring(loaded))
     recipe = replace(recipe, mergeable=any(model.settings.get("mergeable") for model in loaded))
     with session.workers() as workers:
         try:
-            return session.deliver(assemble(MergedEvidence.of(loaded, workers), recipe, workers))
+            merged = assemble(MergedEvidence.of(loaded, workers), recipe, workers)
+            return session.deliver(replace(merged, barriers=barriers))
         except (LookupError, ValueError, TypeError) as error:
             raise WordkinError("A model's counts do not match its settings. Build it again.") from error
 
@@ -76,6 +78,8 @@ def _check_alike(models: list[Model]) -> None:
             )
         for option in (option for option in first.settings if option not in _MAY_DIFFER):
             one, other = first.settings[option], model.settings.get(option)
+            if option == "parser" and one and other:  # a folder has several spellings
+                one, other = os.path.realpath(one), os.path.realpath(other)
             if one != other:
                 raise WordkinError(
                     f"{names[0]} and {name} differ in {flag(option)}: {one!r:.50} and {other!r:.50}. "

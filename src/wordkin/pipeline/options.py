@@ -18,6 +18,7 @@ from wordkin.files.lists import read_word_list
 from wordkin.pipeline.presets import PRESETS, Preset
 from wordkin.pipeline.recipe import Recipe, Reduction, Wording, pick
 from wordkin.scoring.recipe import PLAIN_REDUCED, PRIMARY
+from wordkin.space.privacy import barriers_to
 
 _GROUPS = (ContextSettings, VocabularySettings, ReadingSettings, Wording, Reduction)
 DEFAULTS = {"preset": None, "mergeable": False} | {f.name: f.default for g in _GROUPS for f in fields(g)}
@@ -42,6 +43,9 @@ def make_recipe(options: Mapping[str, Any]) -> Recipe:
     _check_together(given)
     reading = pick(ReadingSettings, _checked_readers(given))
     given |= {name: _tags(name, given[name]) for name in ("pos", "context_pos") if name in given}
+    lists = (given.get(option) for option in ("stop_words", "terms"))
+    paths = (Path(path).expanduser() for path in lists if isinstance(path, str | os.PathLike))
+    barriers = barriers_to(path for path in paths if not os.path.isdir(path))  # noqa: PTH112 (`en` may be both)
     if "stop_words" in given:
         given["stop_words"] = _stop_words(given["stop_words"], reading)
     if "terms" in given:
@@ -57,6 +61,7 @@ def make_recipe(options: Mapping[str, Any]) -> Recipe:
         preset=preset_name,
         mergeable="mergeable" in given,
         scoring=preset.scoring,
+        barriers=barriers,
     )
 
 
@@ -91,7 +96,7 @@ def _checked_readers(given: dict[str, Any]) -> dict[str, Any]:
         raise WordkinError(
             f"parser must be the name or folder of a spaCy model, not {given['parser']!r:.40}."
         )
-    parser = os.fspath(given["parser"])
+    parser = os.path.expanduser(given["parser"])  # noqa: PTH111
     check_parser(parser)
     return given | {"parser": str(Path(parser).absolute()) if Path(parser).exists() else parser}
 

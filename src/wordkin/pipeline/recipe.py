@@ -8,6 +8,7 @@ from wordkin.contexts.settings import ContextSettings, VocabularySettings
 from wordkin.corpus.settings import ReadingSettings
 from wordkin.errors import WordkinError, check_integer, check_number
 from wordkin.scoring.recipe import PRIMARY
+from wordkin.space.privacy import Barriers
 
 Settings = TypeVar("Settings")
 
@@ -46,6 +47,7 @@ class Recipe:
     preset: str | None = None
     mergeable: bool = False
     scoring: Mapping[str, Any] = field(default_factory=dict)
+    barriers: Barriers = field(default=frozenset(), compare=False)  # to the files of its word lists
 
     @property
     def primary(self) -> ContextSettings:

@@ -11,6 +11,7 @@ import numpy as np
 
 from wordkin.corpus.lemmas import check_language, lemmatize
 from wordkin.corpus.normal import normal_form
+from wordkin.space.privacy import PRIVATE, Barriers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -73,12 +74,13 @@ class Model:
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # dense, with a row for each word
     tags: Sequence[str] | None = None  # each word's commonest universal part of speech
     settings: Mapping[str, Any] = field(default_factory=dict)  # the build's options; empty for given counts
-    sources: Sequence[Mapping[str, Any]] = ()
+    sources: Sequence[Mapping[str, Any]] = ()  # a local `path` is absolute
     summary: Mapping[str, Any] = field(default_factory=dict)  # what was read
     scoring: Mapping[str, Any] = field(default_factory=dict)  # the recipe of the default scoring
     path: Path | None = None  # where it was loaded from
     weighted: Mapping[str, Rows] = field(default_factory=dict)  # float32, for the default scoring, by view
     companions: Mapping[str, "Model"] = field(default_factory=dict)  # UNCUT, if it was kept for merging
+    barriers: Barriers = PRIVATE  # what kept other accounts from its sources
 
     @cached_property
     def index(self) -> dict[str, int]:

@@ -1,7 +1,10 @@
 """Writing a model. Whatever goes wrong, its path holds either the earlier model or the new one."""
 
+import filecmp
 import os
+import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,10 @@ from wordkin.files.output import PathLike
 from wordkin.files.scratch import locked, scratch_folder
 from wordkin.space.manifest import MANIFEST, PART_NAME, encode_manifest, is_model
 from wordkin.space.model import Model, Rows, View
+from wordkin.space.places import local_files, with_relative_paths
+from wordkin.space.privacy import barriers_to, restrict
+
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2)  # seconds
 
 
 def check_target(path: PathLike, *, force: bool) -> Path:
@@ -41,7 +48,10 @@ def save_model(model: Model, path: PathLike, *, force: bool = False) -> None:
         with scratch_folder(target.parent) as scratch:
             folder = scratch / "model"
             folder.mkdir()
-            _write(folder / MANIFEST, [encode_manifest(_write_model(model, folder, ""))])
+            content = _write_model(with_relative_paths(model, target), folder, "")
+            _write(folder / MANIFEST, [encode_manifest(content)])
+            barriers = model.barriers | barriers_to(local_files(model))  # as they were, and as they are now
+            restrict([folder, *folder.iterdir(), *filter(Path.exists, [target])], barriers, target)
             turn = xxhash.xxh3_64_hexdigest(os.fsencode(target.name))
             with locked(target.with_name(f".wordkin-{turn}.lock")):
                 check_target(path, force=force)  # another build may have finished meanwhile
@@ -52,18 +62,36 @@ def save_model(model: Model, path: PathLike, *, force: bool = False) -> None:
 
 def _install(folder: Path, target: Path) -> None:
     """A folder cannot be swapped in one step, but its manifest can: the new files move in first."""
-    if not is_model(target):
+    with suppress(OSError):
+        target.rmdir()  # only an empty folder goes: Windows renames nothing onto one
+    if not target.exists():
         folder.rename(target)
         return
     parts = {file.name for file in folder.iterdir()} - {MANIFEST}
     earlier = {file.name for file in target.iterdir()}
     try:
         for name in (*parts, MANIFEST):
-            (folder / name).replace(target / name)
+            _move(folder / name, target / name)
     finally:
         unused = parts - earlier if (folder / MANIFEST).exists() else earlier - parts
         for name in filter(PART_NAME.fullmatch, unused):
-            (target / name).unlink(missing_ok=True)
+            with suppress(OSError):  # Windows keeps a file that is open, and the next save sweeps it
+                (target / name).unlink()
+
+
+def _move(new: Path, old: Path) -> None:
+    """Windows does not replace an open file. A part in use is the same already, and a manifest is soon read."""
+    for pause in _PAUSES:
+        try:
+            new.replace(old)
+        except PermissionError:
+            if not old.is_file() or not filecmp.cmp(new, old, shallow=False):
+                time.sleep(pause)
+                continue
+            with suppress(OSError):
+                new.unlink()
+        return
+    new.replace(old)
 
 
 def _write_model(model: Model, folder: Path, prefix: str) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from wordkin.files.output import PathLike
 from wordkin.space.manifest import MANIFEST, decode_manifest, is_model
 from wordkin.space.model import Model, Rows, View
 from wordkin.space.parts import Entry, Parts, files_in, require
+from wordkin.space.places import with_absolute_paths
+from wordkin.space.privacy import barriers_to
 from wordkin.space.saving import save_model
 
 __all__ = ["check_whole", "load_model", "save_model"]
@@ -35,7 +37,8 @@ def load_model(path: PathLike) -> Model:
         if not is_model(folder):
             problem = f"is not a model: it holds no {MANIFEST}" if folder.exists() else "does not exist"
             raise WordkinError(f"{path} {problem}. Make a model with: wordkin build CORPUS -o MODEL")
-        return replace(_read_model(*_open_current(folder), path), path=folder.absolute())
+        model = with_absolute_paths(_read_model(*_open_current(folder), path), folder)
+        return replace(model, path=folder.absolute(), barriers=barriers_to([folder.absolute() / MANIFEST]))
 
 
 def check_whole(model: Model) -> Model:
