@@ -47,11 +47,15 @@ def jobs(corpus, a, b, folder):
     yield "evaluate", ["evaluate", model, gold], lambda s: wk.evaluate(s, gold)
     yield (
         "thesaurus --top 10000",
-        ["thesaurus", model, "-o", out, "--top", 10_000],
+        ["thesaurus", model, "-o", out, "--force", "--top", 10_000],
         lambda s: s.thesaurus(top=10_000),
     )
-    export = ["export", model, "--to", "word2vec", "--binary", "-o", folder / "v.bin"]
-    yield "export word2vec", export, lambda s: wk.export(s, folder / "v.bin", "word2vec", binary=True)
+    export = ["export", model, "--to", "word2vec", "--binary", "--force", "-o", folder / "v.bin"]
+    yield (
+        "export word2vec",
+        export,
+        lambda s: wk.export(s, folder / "v.bin", "word2vec", binary=True, force=True),
+    )
 
 
 def peers(model, word, vectors):

@@ -1,4 +1,4 @@
-"""Errors that a user can cause, and the checks that raise them."""
+"""Errors that a user can cause, the checks that raise them, and text that is safe to show."""
 
 import difflib
 import math
@@ -7,9 +7,19 @@ from importlib import import_module
 from numbers import Integral, Real
 from types import ModuleType
 
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\n")}
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelled out, so that no word or file name can command a terminal."""
+    return text.translate(_CONTROLS)
+
 
 class WordkinError(Exception):
     """A mistake that the user can mend. The message names the bad value and the way out."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class UnknownWordError(WordkinError, LookupError):

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from wordkin.errors import printable
+
 log = logging.getLogger("wordkin")
 
 _bars_wanted = ContextVar("bars_wanted", default=False)
@@ -13,7 +15,7 @@ _bars_wanted = ContextVar("bars_wanted", default=False)
 
 def note(message: str) -> None:
     """Tell the user something that is not a result. The command line prints it to standard error."""
-    log.info(message)
+    log.info(printable(message))
 
 
 @contextmanager
@@ -38,5 +40,5 @@ def stage(description: str, total: float | None = None) -> Iterator[Callable[[fl
 
     # A stage inside this one gets no bar of its own.
     with show_progress(False), Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(escape(description), total=total)
+        task = bar.add_task(escape(printable(description)), total=total)
         yield lambda amount: bar.advance(task, amount)

@@ -1,22 +1,26 @@
 """What queries return: tables, neighbour lists, thesauri and explanations."""
 
+import csv
 import html
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 import numpy as np
 
-from wordkin.errors import UnknownWordError, check_integer, import_extra
+from wordkin.errors import UnknownWordError, check_integer, import_extra, printable
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
 _PLAIN = 'class="tex2jax_ignore mathjax_ignore"'  # or a notebook would typeset words with a $ in them
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 Kind = Literal["similarity", "distance"]
 
@@ -27,7 +31,7 @@ def display(value: object) -> str:
         return ""
     if isinstance(value, float):
         return f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
-    return f"{value:,}" if isinstance(value, int) and abs(value) >= 10_000 else str(value)
+    return f"{value:,}" if isinstance(value, int) and abs(value) >= 10_000 else printable(str(value))
 
 
 def plain(value: object) -> object:
@@ -35,6 +39,20 @@ def plain(value: object) -> object:
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     return value
+
+
+def spreadsheet_text(text: str) -> str:
+    """`'=x` for `=x`, which a spreadsheet would run. `'=x` gains an apostrophe too, so the two stay apart."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def write_table(table: "Table", file: TextIO, spell: Callable[[str], str] = str) -> None:
+    """A table as TSV, with each cell of text as `spell` gives it."""
+    # Some versions of `csv` quote a cell with a carriage return only if lines end in one.
+    lines = SimpleNamespace(write=lambda line: file.write(line.removesuffix("\r\n") + "\n"))
+    writer = csv.writer(lines, delimiter="\t", lineterminator="\r\n")
+    writer.writerow(map(spell, table.columns))
+    writer.writerows([spell(v) if isinstance(v, str) else plain(v) for v in row] for row in table.rows())
 
 
 class Table:
@@ -80,7 +98,7 @@ class Table:
     def _shown(self, most: int = 60) -> tuple[list[list[str]], str]:
         head = self.take(range(min(len(self), most)))
         rest = f"… {len(self) - most:,} more rows" if len(self) > most else ""
-        return [list(self.columns), *([display(value) for value in row] for row in head.rows())], rest
+        return [[display(value) for value in row] for row in (self.columns, *head.rows())], rest
 
     def __repr__(self) -> str:
         rows, rest = self._shown()
@@ -224,7 +242,7 @@ class Explanation:
     def summary(self) -> str:
         totals = "".join(f"; {name} = {display(total)}" for name, total in self.totals.items())
         score = display(self.score) or "undefined"
-        return f"{self.measure}({self.word1}, {self.word2}) = {score}\n{self.rule}{totals}"
+        return printable(f"{self.measure}({self.word1}, {self.word2}) = {score}\n{self.rule}{totals}")
 
     def __repr__(self) -> str:
         return f"{self.summary()}\n{self.strongest()!r}"

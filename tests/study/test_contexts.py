@@ -101,7 +101,7 @@ def test_a_change_reuses_nothing_stale(world, study, tmp_path, change):
         shutil.copystat(world.parsed, corpus)
     shutil.copytree(study.report.parent, tmp_path / "used")
     for folder in "used", "fresh":
-        run(world, tmp_path / folder, corpus, norms=None, **options)
+        run(world, tmp_path / folder, corpus, norms=None, force=True, **options)
     assert written(tmp_path / "used") == written(tmp_path / "fresh")
 
 
@@ -120,7 +120,7 @@ def test_raw_text_is_parsed_once(tmp_path, spacy_model, monkeypatch, value):
     lines = [f"The {animal} eats the {food}." for animal in ("dog", "cat") for food in ("apple", "bread")]
     (tmp_path / "text.txt").write_text("\n".join(lines * 5))
     (tmp_path / "net.tsv").write_text("dog\tanimal\ncat\tanimal\napple\tfood\nbread\tfood\n")
-    options = {"wordnet": tmp_path / "net.tsv", "parser": spacy_model}
+    options = {"wordnet": tmp_path / "net.tsv", "parser": spacy_model, "force": True}
     for _ in range(2):
         study = wk.study_contexts(tmp_path / "text.txt", tmp_path / "out", **options)
         assert value(study, "syntax", "covered") == 4
@@ -158,6 +158,15 @@ def test_inputs_are_left_alone(world, tmp_path):
     with pytest.raises(wk.WordkinError, match="would change the input"):
         run(world, tmp_path / "out", tmp_path)
     with pytest.raises(wk.WordkinError, match="would change the input"):
-        run(world, tmp_path, norms=shutil.copy(world.norms, tmp_path / "results.tsv"))
+        run(world, tmp_path, force=True, norms=shutil.copy(world.norms, tmp_path / "results.tsv"))
     with pytest.raises(wk.WordkinError, match="is parsed and"):
-        run(world, tmp_path, [world.parsed, world.text])
+        run(world, tmp_path / "out", [world.parsed, world.text])
+
+
+@pytest.mark.parametrize("name", ["results.tsv", "report.html"])
+def test_a_report_is_not_replaced_unasked(world, tmp_path, cli, name):
+    (tmp_path / name).write_text("mine")
+    for study in (["contexts"], ["measures", "--gold", world.ratings[0]]):
+        done = cli("study", *study, "-o", tmp_path, world.parsed, "--wordnet", world.taxonomy)
+        assert (done.code, f"{name} exists. Replace it with --force" in done.err) == (2, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -2,9 +2,11 @@
 
 import csv
 import logging
+import re
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -39,9 +41,9 @@ def lucene():
     if len(jars) < 2 or not shutil.which("javac"):
         pytest.skip("needs a JDK and Debian's liblucene8-java")
 
-    def read(path):
-        reader = Path(__file__).with_name("ReadSynonyms.java")
-        done = subprocess.run(["java", "-cp", ":".join(map(str, jars)), reader, path], capture_output=True)
+    def read(*arguments, program="ReadSynonyms.java"):
+        command = ["java", "-cp", ":".join(map(str, jars)), Path(__file__).with_name(program), *arguments]
+        done = subprocess.run(command, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
         return [tuple(line.split("\t")) for line in done.stdout.decode().split("\n")[:-1]]
 
@@ -52,8 +54,11 @@ def lucene():
 def test_text_tables_keep_every_word_and_every_bit(awkward, tmp_path, name, separator):
     wk.export(awkward, tmp_path / name, k=4)
     header, *rows = read_rows(tmp_path / name, separator)
+    guarded = {"=x": "'=x", "+1": "'+1"} if separator == "," else {}
     assert header == ["word", "neighbor", "rank", "score"]
-    assert [(w, n, int(rank), float(score)) for w, n, rank, score in rows] == rows_of(awkward, 4)
+    assert [(w, n, int(rank), float(score)) for w, n, rank, score in rows] == [
+        (guarded.get(w, w), guarded.get(n, n), *rest) for w, n, *rest in rows_of(awkward, 4)
+    ]
 
 
 def test_parquet(awkward, tmp_path):
@@ -139,7 +144,7 @@ def test_solr_takes_unreviewed_pairs_only_when_asked(plain, tmp_path):
     review.accept("car", third)
     review.accept("w1", "w2")
     wk.export(plain, target, "solr", k=3, words=["car"], review=review, unreviewed=True)
-    assert target.read_text() == f"car => car, {third}, {second}\n"
+    assert target.read_text() == f"# Synonyms written by wordkin\ncar => car, {second}, {third}\n"
 
 
 @pytest.mark.parametrize("binary", [False, True])
@@ -173,7 +178,7 @@ def test_matrix_market_with_its_labels(awkward, tmp_path):
     assert (scipy.io.mmread(tmp_path / "m.mtx").toarray() == awkward.counts.toarray()).all()
     assert [row[0] for row in read_rows(tmp_path / "m.words.tsv")] == ["word", *awkward.words]
     assert [row[0] for row in read_rows(tmp_path / "m.contexts.tsv")] == ["context", *awkward.contexts]
-    wk.export(awkward, tmp_path / "m.mtx", weighting="cp", top=3)
+    wk.export(awkward, tmp_path / "m.mtx", weighting="cp", top=3, force=True)
     counts = awkward.counts.toarray()[:3]
     assert scipy.io.mmread(tmp_path / "m.mtx").toarray() == pytest.approx(counts / counts.sum(1)[:, None])
 
@@ -183,7 +188,6 @@ def test_matrix_market_with_its_labels(awkward, tmp_path):
     [
         b"word\tneighbor\tdecision\n",
         b"My list\r\n\r\nWord;Neighbour;Score;Decision\r\ncaf\xe9;tea;1;\r\n",
-        b"car,auto,yes\ncar,cat,no\n",
         "word\tneighbor\tdecision\n".encode("utf-16"),
     ],
 )
@@ -191,7 +195,7 @@ def test_matrix_market_with_its_labels(awkward, tmp_path):
 def test_no_export_replaces_a_review_file(plain, tmp_path, content, name):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(wk.WordkinError, match="is a review file"):
-        wk.export(plain, tmp_path / "m.tsv", "mtx")
+        wk.export(plain, tmp_path / "m.tsv", "mtx", force=True)
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [(name, content)]
 
 
@@ -200,13 +204,13 @@ def test_a_workbook_is_replaced_until_someone_decides_in_it(plain, tmp_path):
 
     path = tmp_path / "t.xlsx"
     for k in (2, 1):
-        wk.export(plain, path, k=k)
+        wk.export(plain, path, k=k, force=True)
     book = openpyxl.load_workbook(path)
     book.active["E1"], book.active["E2"] = "decision", "accept"
     book.save(path)
     assert wk.Review(path).accepted() == [rows_of(plain, 1)[0][:2]]
     with pytest.raises(wk.WordkinError, match="is a review file"):
-        wk.export(plain, path)
+        wk.export(plain, path, force=True)
 
 
 def test_a_failed_export_leaves_the_old_file(plain, tmp_path, monkeypatch):
@@ -216,7 +220,7 @@ def test_a_failed_export_leaves_the_old_file(plain, tmp_path, monkeypatch):
     (tmp_path / "t.tsv").write_text("old")
     monkeypatch.setattr(tables, "joined", fail)
     with pytest.raises(wk.WordkinError, match="No space left"):
-        wk.export(plain, tmp_path / "t.tsv")
+        wk.export(plain, tmp_path / "t.tsv", force=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
@@ -243,13 +247,105 @@ def test_mistakes(cli, plain_path, tmp_path, monkeypatch, arguments, message):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["cat\n"]
 
 
-def test_no_export_replaces_what_its_model_was_built_from(tmp_path):
-    files = {"tickets.csv": "text\nthe hard disk failed\n", "terms.txt": "Hard  Disk\n", "stop.txt": "The\n"}
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    corpus, terms, stops = (tmp_path / name for name in files)
-    space = wk.build(corpus, terms=terms, stop_words=stops, window=2, min_count=1)
-    for name, text in files.items():
-        with pytest.raises(wk.WordkinError, match="Choose another output path"):
-            wk.export(space, tmp_path / name, "tsv")
-        assert (tmp_path / name).read_text() == text
+def test_no_export_replaces_its_models_corpus(tmp_path):
+    corpus = tmp_path / "tickets.csv"
+    corpus.write_text("text\nthe hard disk failed\n")
+    built = wk.build(corpus, window=2, min_count=1, output=tmp_path / "m.wk")
+    for space in (built, wk.load(tmp_path / "m.wk")):
+        with pytest.raises(wk.WordkinError, match="would change the input"):
+            wk.export(space, corpus, force=True)
+    assert corpus.read_text() == "text\nthe hard disk failed\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "kept"),
+    [
+        (["thesaurus", "-o", "ratings.tsv"], "ratings.tsv"),
+        (["export", "--to", "solr", "--unreviewed", "-o", "synonyms.txt"], "synonyms.txt"),
+        (["export", "-o", "out.mtx"], "out.words.tsv"),
+        (["export", "-o", "out.mtx"], "out.contexts.tsv"),
+    ],
+)
+def test_a_file_is_replaced_only_with_force(cli, plain_path, tmp_path, monkeypatch, arguments, kept):
+    monkeypatch.chdir(tmp_path)
+    Path(kept).write_text("mine")
+    assert f"{kept} exists. Replace it with --force" in cli(*arguments, plain_path).err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert cli(*arguments, plain_path, "--force").code == 0
+    assert "cat" in Path(kept).read_text() or "c29" in Path(kept).read_text()
+
+
+def test_a_map_a_parse_and_the_demo_replace_nothing_unasked(cli, plain, plain_path, tmp_path):
+    text, path, around = tmp_path / "a.txt", tmp_path / "x.conllu", wk.neighborhood(plain, "cat", 3)
+    text.write_text("Dogs bark.")
+    path.write_text("mine")
+    assert "--force" in cli("parse", text, "--parser", "never_loaded", "-o", path).err
+    assert cli("demo", "-o", plain_path).err.startswith("Error: The model")
+    with pytest.raises(wk.WordkinError, match="--force"):
+        around.save(path)
+    assert path.read_text() == "mine"
+    around.save(path, force=True)
+    assert path.read_text() == around.to_svg()
+
+
+def read_pairs(path):
+    """Word, neighbour, rank and score, as a reader of the file's format gives them."""
+    if path.suffix == ".parquet":
+        return [tuple(row.values()) for row in pq.read_table(path).to_pylist()]
+    if path.suffix == ".xlsx":
+        return list(pytest.importorskip("openpyxl").load_workbook(path).active.values)[1:]
+    if path.suffix == ".graphml":
+        edges = pytest.importorskip("networkx").read_graphml(path).edges(data=True)
+        return [(a, b, d["rank"], d.get("weight", d.get("distance"))) for a, b, d in edges]
+    rows = read_rows(path, "," if path.suffix == ".csv" else "\t")[1:]
+    return [(w, n, int(rank), float(score) if score else None) for w, n, rank, score in rows]
+
+
+@pytest.mark.parametrize("measure", ["cosine", "skew"])
+@pytest.mark.parametrize("to", ["tsv", "csv", "parquet", "xlsx", "graphml", "python"])
+def test_accepted_pairs_are_in_every_format_with_their_scores(plain, tmp_path, to, measure):
+    nearest, review = plain.most_similar("car", 30, measure=measure), wk.Review(tmp_path / "review.tsv")
+    for neighbor in ("lorry", nearest[29][0], nearest[9][0], nearest[0][0]):
+        review.accept("car", neighbor)
+    review.accept("van", "car")
+    options = {"k": 2, "review": review, "measure": measure}
+    if to == "python":
+        rows = wk.filtered_thesaurus(plain, **options).to_table().rows()
+        rows = [(*row[:3], None if np.isnan(row[3]) else row[3]) for row in rows]
+    else:
+        wk.export(plain, tmp_path / f"t.{to}", **options)
+        rows = read_pairs(tmp_path / f"t.{to}")
+    expected = rows_of(plain, 2, measure=measure)
+    expected += [("car", nearest[n][0], rank, nearest[n][1]) for rank, n in ((3, 9), (4, 29))]
+    expected += [("car", "lorry", 5, None), ("van", "car", 1, None)]
+    assert len(rows) == len(expected)
+    assert {row[:3]: row[3] for row in rows} == pytest.approx({row[:3]: row[3] for row in expected})
+
+
+def test_an_accepted_pair_outlasts_the_filters_that_thin(plain, tmp_path):
+    review = wk.Review(tmp_path / "review.tsv")
+    review.accept("car", "cat")
+    review.accept("w1", "w2")
+    found = wk.filtered_thesaurus(plain, 3, words=["car"], mutual=True, min_score=2, review=review)
+    assert dict(found) == {"car": [("cat", pytest.approx(plain.score("car", "cat")))]}
+
+
+def test_rules_fire_in_the_analyser_that_the_manual_gives(plain, tmp_path, lucene):
+    synonyms = {"covid-19": "coronavirus", "NASA": "Agency", "hard disk": "drive", "mail": "e-post"}
+    review = wk.Review(tmp_path / "review.tsv")
+    for pair in synonyms.items():
+        review.accept(*pair)
+    wk.export(plain, tmp_path / "synonyms.txt", "solr", review=review)
+    with (tmp_path / "synonyms.txt").open("a") as file:  # as a model that keeps case writes it
+        file.write("UN => UN, Nations\n")
+    page = (Path(__file__).parents[2] / "docs" / "howto-search.md").read_text("utf-8")
+    analyser = ElementTree.fromstring(re.search(r"(?s)```xml\n(.*?)```", page)[1])
+    chain = ";".join(" ".join(f"{key}={value}" for key, value in step.items()) for step in analyser)
+    found = lucene(tmp_path, chain, "COVID-19", "nasa", "Hard Disk", "mail", "UN", program="Analyse.java")
+    assert [set(tokens) for tokens in found] == [
+        {"covid", "19", "coronavirus"},
+        {"nasa", "agency"},
+        {"hard", "disk", "drive"},
+        {"mail", "e", "post"},
+        {"un", "nations"},
+    ]

@@ -137,7 +137,7 @@ def test_from_proposal_to_synonyms(cli, plain, plain_path, path, tmp_path):
     assert [row["decision"] for row in listed.rows] == ["accept", "reject", "accept"]
     assert "'lorry' on line 4" in listed.err
     assert cli("export", plain_path, "--to", "solr", "--review", path, "-o", tmp_path / "s.txt").code == 0
-    assert (tmp_path / "s.txt").read_text() == f"car => car, {first}, lorry\n"
+    assert (tmp_path / "s.txt").read_text() == f"# Synonyms written by wordkin\ncar => car, {first}, lorry\n"
 
 
 @pytest.mark.parametrize(

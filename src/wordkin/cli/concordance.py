@@ -1,6 +1,5 @@
 """Printing corpus lines on a terminal, with their matches in one column."""
 
-import re
 from itertools import groupby
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -9,16 +8,11 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from wordkin.errors import printable
+
 if TYPE_CHECKING:
     from wordkin.thesaurus.lines import Line, Lines
     from wordkin.thesaurus.senses import Senses
-
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """A corpus must not be able to send escape sequences to a terminal."""
-    return _CONTROL.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
 
 
 def print_concordance(lines: "Lines", senses: "Senses | None") -> None:

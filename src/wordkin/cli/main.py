@@ -11,7 +11,7 @@ from typer.models import CommandInfo
 
 from wordkin.cli import commands
 from wordkin.cli.app import app
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, printable
 from wordkin.progress import log, show_progress
 
 for module in pkgutil.iter_modules(commands.__path__):
@@ -42,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         with show_progress():
             app(arguments, prog_name="wordkin")
     except (WordkinError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(printable(f"Error: {error}"), file=sys.stderr)
         sys.exit(2)
     except MemoryError:
         print("Error: out of memory. Set --memory, or ask for fewer words or neighbours.", file=sys.stderr)

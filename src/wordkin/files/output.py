@@ -1,12 +1,13 @@
-"""Writing a result file: whole or not at all, and never over an input."""
+"""Writing a result file: whole or not at all, and over nothing that the user did not give up."""
 
 import os
-import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from wordkin.errors import WordkinError
+from wordkin.files.scratch import scratch_folder
 
 PathLike = str | os.PathLike[str]
 
@@ -20,26 +21,82 @@ def refuse_inputs(target: PathLike, inputs: Iterable[PathLike | None]) -> None:
             raise WordkinError(f"{target} would change the input {source}. Choose another output path.")
 
 
+class Outputs:
+    """Files that a user asked for. They are checked at once, so make this before the long work starts.
+
+    None that exists is replaced without `force`. Even with it, no input or review file is.
+    """
+
+    def __init__(
+        self,
+        *targets: PathLike,
+        force: bool,
+        inputs: Iterable[PathLike | None] = (),
+        is_review: Callable[[Path], bool] = lambda path: False,
+    ) -> None:
+        self.paths = [Path(target).expanduser() for target in targets]
+        self._force, self._is_review, inputs = force, is_review, list(inputs)
+        for path in self.paths:
+            refuse_inputs(path, inputs)
+        self._check()
+
+    def _check(self) -> None:
+        for path in filter(Path.is_file, self.paths):
+            if self._is_review(path):
+                raise WordkinError(f"{path} is a review file, which no output replaces. Choose another path.")
+            if not self._force:
+                raise WordkinError(f"{path} exists. Replace it with --force (force=True).")
+
+    @contextmanager
+    def writing(self) -> Iterator[list[Path]]:
+        """Yield a scratch path for each file. They take their places if the block ends without an error."""
+        with ExitStack() as stack:
+            yield [stack.enter_context(_staged(path, overwrite=self._force)) for path in self.paths]
+            self._check()  # a file may have appeared meanwhile
+
+
 @contextmanager
 def replacing(target: PathLike, *, inputs: Iterable[PathLike | None] = ()) -> Iterator[Path]:
-    """Yield a scratch path to write to. It becomes `target` only if the block ends without an error."""
+    """Yield a scratch path to write to. It becomes `target` only if the block ends without an error.
+
+    This is for files that wordkin keeps up to date. A result that a user named goes through `Outputs`.
+    """
     refuse_inputs(target, inputs)
-    if Path(target).is_dir():
-        raise WordkinError(f"{target} is a folder. Give the name of a file to write.")
-    if Path(target).exists() and not Path(target).is_file():  # a pipe or a device cannot be renamed over
-        yield Path(target)
-        return
-    path = Path(target).resolve()
-    scratch = path.with_name(f".wordkin-{secrets.token_hex(4)}{path.suffix}")
-    try:
-        scratch.touch(path.stat().st_mode & 0o777 if path.exists() else 0o666, exist_ok=False)
+    with _staged(Path(target), overwrite=True) as scratch:
         yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
+
+
+@contextmanager
+def _staged(target: Path, *, overwrite: bool) -> Iterator[Path]:
+    if target.is_dir():
+        raise WordkinError(f"{target} is a folder. Give the name of a file to write.")
+    if target.exists() and not target.is_file():  # a pipe or a device cannot be renamed over
+        yield target
+        return
+    path = target.resolve()
+    if not path.parent.is_dir():
+        raise WordkinError(f"Cannot write {target}: there is no folder {path.parent}.")
+    try:
+        with scratch_folder(path.parent) as folder:
+            scratch = folder / path.name
+            scratch.touch()
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            if not overwrite:
+                path.touch(exist_ok=False)  # of two writers, only one can take the name
+            elif path.exists():
+                _copy_access(path, scratch)
+            scratch.replace(path)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise WordkinError(f"Cannot write {target}: {error.strerror or error}.") from error
-    finally:
-        scratch.unlink(missing_ok=True)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # only a member of a group can give it a file
+            os.chown(new, -1, old.stat().st_gid)
+    with suppress(OSError):  # some file systems have no modes
+        shutil.copymode(old, new)

@@ -15,7 +15,7 @@ from wordkin.corpus.reader import Reader, total_size, whole_documents
 from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import COMPRESSIONS, Corpus, list_sources
 from wordkin.errors import WordkinError
-from wordkin.files.output import PathLike, replacing
+from wordkin.files.output import Outputs, PathLike
 from wordkin.progress import note, stage
 
 
@@ -28,10 +28,12 @@ def parse(
     document: str | None = None,
     text_field: str | None = None,
     encoding: str = "utf-8",
+    force: bool = False,
 ) -> int:
     """Parse text with a spaCy model, write it to a `.conllu` file, and return the number of sentences.
 
-    The corpus is read as `build` reads it. `threads` is the number of processes.
+    The corpus is read as `build` reads it. `threads` is the number of processes. A file that exists is
+    replaced only with `force`.
     """
     compression = _compression(Path(output))
     settings = ReadingSettings(document=document, text_field=text_field, encoding=encoding)
@@ -43,7 +45,7 @@ def parse(
         )
     sentences = 0
     with (
-        replacing(output, inputs=[source.location for source in texts]) as scratch,
+        Outputs(output, force=force, inputs=[source.location for source in texts]).writing() as (scratch,),
         _writer(scratch, compression) as file,
         stage("Parsing", total_size(texts)) as advance,
     ):

@@ -22,7 +22,7 @@ from wordkin.study.peirsman.models import Settings
 from wordkin.study.peirsman.neighbors import Census, find_neighbors, take_census
 from wordkin.study.peirsman.similarity import Nearest, Outcomes, environment, similarity
 from wordkin.study.plots import require_matplotlib
-from wordkin.study.report import Section, Study, listed, publish
+from wordkin.study.report import Section, Study, listed, publish, report_files
 from wordkin.study.steps import Steps, open_steps
 from wordkin.wordnet.network import WordNet
 
@@ -37,16 +37,19 @@ def study_contexts(
     norms: PathLike | None = None,
     stop_words: PathLike | Iterable[str] | None = None,
     threads: int | None = None,
+    force: bool = False,
     **options: Any,
 ) -> Study:
     """Compare thirteen kinds of context as Peirsman (2008) does, and write a report into the folder `output`.
 
     The other options are those of `wordkin study contexts`, such as `nouns=5000`, `weighting="ppmi"` or
-    `parser="en_core_web_sm"`. A run that was interrupted goes on where it stopped.
+    `parser="en_core_web_sm"`. A run that was interrupted goes on where it stopped. A finished report is
+    replaced only with `force`.
     """
     require_matplotlib()
     settings, reading = split_options(Settings, options)
     folder, notes = Path(output).expanduser(), list[str]()
+    outputs = report_files(folder, force=force)
     net, net_identity = open_wordnet(wordnet)
     responses = None if norms is None else read_gold(partial(read_norms, norms), reading)
     material = Material.open(corpus, threads=threads, **reading)
@@ -59,7 +62,7 @@ def study_contexts(
         associations = _associations(responses, census.nouns, settings.k, notes)
         sections = _sections(run.whole(), run.tenth(), Taxonomy(net, census.nouns), associations)
         return publish(
-            folder,
+            outputs,
             title="Similar words and related words",
             lead=f"The experiments of Peirsman (2008), Word Space Models of Semantic Similarity and Relatedness, "
             f"on {census.tokens:,} tokens and their {len(census.nouns):,} most frequent nouns.",

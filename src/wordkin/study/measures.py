@@ -19,7 +19,7 @@ from wordkin.study.questions.indirect import Tasks
 from wordkin.study.questions.inquiry import Inquiry
 from wordkin.study.questions.spaces import Spaces
 from wordkin.study.questions.variants import WINDOW
-from wordkin.study.report import Study, listed, publish
+from wordkin.study.report import Study, listed, publish, report_files
 from wordkin.study.steps import open_steps
 from wordkin.wordnet.network import WordNet
 
@@ -44,17 +44,21 @@ def study_measures(
     score_column: str | int | None = None,
     ic: PathLike | None = None,
     threads: int | None = None,
+    force: bool = False,
     **options: Any,
 ) -> Study:
     """Try every measure and weighting, test the open questions of Mohammad and Hirst (2005), and write a
     report into the folder `output`. `gold` has rated pairs, and may have labelled relations such as BLESS.
 
     The other options are those of `wordkin study measures`, such as `window=2`, `indirect=False` or
-    `parser="en_core_web_sm"`. A run that was interrupted goes on where it stopped.
+    `parser="en_core_web_sm"`. A run that was interrupted goes on where it stopped. A finished report is
+    replaced only with `force`.
     """
     require_matplotlib()
     settings, reading = split_options(Settings, options)
-    folder, data = Path(output).expanduser(), read_gold(partial(Gold.read, gold, score_column), reading)
+    folder = Path(output).expanduser()
+    outputs = report_files(folder, force=force)
+    data = read_gold(partial(Gold.read, gold, score_column), reading)
     net, net_identity = open_wordnet(wordnet, ic)
     material = Material.open(corpus, threads=threads, **reading)
     with open_steps(folder, [*material.inputs, *local_paths(wordnet, ic, *data.given)]) as steps:
@@ -66,7 +70,7 @@ def study_measures(
         if settings.indirect:
             sections += Tasks(steps, spaces, net, net_identity, tokens).sections()
         return publish(
-            folder,
+            outputs,
             title="Distributional measures, tested",
             lead="The open questions of Mohammad and Hirst (2005), Distributional Measures as Proxies for Semantic "
             f"Relatedness, on {tokens:,} tokens and the ratings of {listed(rated.name for rated in data.sets)}. "

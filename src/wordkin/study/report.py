@@ -1,6 +1,5 @@
 """What a study found, and the files that say it: `results.tsv`, `report.html` and the plots."""
 
-import csv
 import math
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import wordkin
-from wordkin.files.output import replacing
-from wordkin.results import Table
+from wordkin.errors import printable
+from wordkin.files.output import Outputs
+from wordkin.results import Table, spreadsheet_text, write_table
 from wordkin.study.plots import Plot
+from wordkin.thesaurus.review_file import is_review_file
 
+REPORT_FILES = ("results.tsv", "report.html")
 COLUMNS = ("section", "model", "metric", "dataset", "value", "low", "high", "n")
 
 
@@ -55,14 +57,19 @@ class Study:
     report: Path
 
     def __repr__(self) -> str:
-        return "\n\n".join([*(f"{row['question']}\n{row['answer']}" for row in self.answers), *self.notes])
+        answers = (f"{row['question']}\n{row['answer']}" for row in self.answers)
+        return printable("\n\n".join([*answers, *self.notes]))
 
     def _repr_html_(self) -> str:
         return self.answers._repr_html_()
 
 
+def report_files(folder: Path, *, force: bool) -> Outputs:
+    return Outputs(*(folder / name for name in REPORT_FILES), force=force, is_review=is_review_file)
+
+
 def publish(
-    folder: Path,
+    outputs: Outputs,
     *,
     title: str,
     lead: str,
@@ -71,15 +78,14 @@ def publish(
     settings: Iterable[tuple[str, object]],
 ) -> Study:
     results = Table.from_rows((row for section in sections for row in section.rows), COLUMNS)
-    with replacing(folder / "results.tsv") as path, path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerows([COLUMNS, *(map(_stored, row) for row in results.rows())])
     names, values = zip(*settings, ("wordkin", wordkin.__version__), strict=True)
     chosen = Listing("", Table({"setting": names, "value": map(str, values)}))
-    with replacing(folder / "report.html") as path:
-        path.write_text("\n".join(_page(title, lead, notes, sections, chosen)), "utf-8")
+    with outputs.writing() as (table, page):
+        with table.open("w", encoding="utf-8", newline="") as file:
+            write_table(results, file, spreadsheet_text)
+        page.write_text("\n".join(_page(title, lead, notes, sections, chosen)), "utf-8")
     answers = {name: [getattr(section, name) for section in sections] for name in ("question", "answer")}
-    return Study(Table(answers), results, notes, folder / "report.html")
+    return Study(Table(answers), results, notes, outputs.paths[-1])
 
 
 def figure(value: float, *, signed: bool = False) -> str:
@@ -96,12 +102,6 @@ def p_value(p: float) -> str:
 def listed(names: Iterable[str]) -> str:
     *first, last = names
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def _stored(value: object) -> object:
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@")):
-        return f"'{value}"  # a file's name must not become a spreadsheet's formula
-    return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def _page(

@@ -22,11 +22,12 @@ from wordkin.errors import WordkinError
 from wordkin.files.output import PathLike, refuse_inputs, replacing
 from wordkin.files.scratch import locked
 from wordkin.progress import note
+from wordkin.study.report import REPORT_FILES
 
 Saved = dict[str, Any]  # arrays, and whatever JSON can hold
 
 _FOLDER = ".steps"
-_OURS = re.compile(r"[0-9a-f]{32}\.npz|\.wordkin-[0-9a-f]{8}\.\w+")
+_OURS = re.compile(r"[0-9a-f]{32}\.npz")
 
 
 def checksum(*parts: object) -> str:
@@ -89,7 +90,7 @@ class Steps:
 def open_steps(output: Path, inputs: Iterable[PathLike | None]) -> Iterator[Steps]:
     """The steps in a study's folder. Once the study ends, those that it did not need are removed."""
     inputs = list(inputs)
-    for name in "results.tsv", "report.html":
+    for name in REPORT_FILES:
         refuse_inputs(output / name, inputs)
     if output.exists() and not output.is_dir():
         raise WordkinError(f"{output} is a file, and a study writes a folder. Choose another output path.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.cluster import hierarchy
 
-from wordkin.errors import WordkinError, check_choice, check_integer
+from wordkin.errors import WordkinError, check_choice, check_integer, printable
 from wordkin.progress import note, stage
 from wordkin.results import Table
 from wordkin.scorer import Scorer, Scoring
@@ -42,7 +42,7 @@ class Clusters:
         return classes
 
     def __repr__(self) -> str:
-        return "\n".join(f"{number}: {', '.join(words)}" for number, words in enumerate(self.classes, 1))
+        return printable("\n".join(f"{n}: {', '.join(words)}" for n, words in enumerate(self.classes, 1)))
 
     def to_table(self) -> Table:
         """`cluster`, `word`, and its `path` from the root of the tree, as in Brown clusters."""
@@ -68,7 +68,7 @@ class Clusters:
             start = len(path.rstrip("0"))  # the line begins at the last branch that went down
             above = "".join("│ " if step == "0" else "  " for step in path[: max(start - 1, 0)])
             lines.append(f"{above}{'└─' * (start > 0)}{'┬─' * (len(path) - start)} {self.words[leaf]}")
-        return "\n".join(lines)
+        return printable("\n".join(lines))
 
     def newick(self) -> str:
         """The tree in Newick's format, for programs that draw one."""

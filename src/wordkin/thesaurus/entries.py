@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from wordkin.errors import WordkinError
 from wordkin.files.output import PathLike
 from wordkin.memory import memory_limit
-from wordkin.results import Thesaurus
+from wordkin.results import Kind, Thesaurus
 from wordkin.scorer import Scorer
 from wordkin.thesaurus.review import Review
 from wordkin.thesaurus.selection import Selection, model_of
@@ -32,8 +33,26 @@ class Lists:
         neighbors, scores = np.where(wanted, self.neighbors, -1), np.where(wanted, self.scores, np.nan)
         return Lists(self.heads, *(np.take_along_axis(values, order, 1) for values in (neighbors, scores)))
 
-    def batches(self) -> Iterator["Lists"]:
-        step = max(_BATCH_PAIRS // max(self.neighbors.shape[1], 1), 1)
+    def joined_by(self, others: dict[int, dict[int, float]], room: int, kind: Kind) -> "Lists":
+        """With up to `room` more neighbours for each head, given with their scores."""
+        neighbors = np.pad(self.neighbors, ((0, 0), (0, room)), constant_values=-1)
+        scores = np.pad(self.scores, ((0, 0), (0, room)), constant_values=np.nan)
+        for row, head in enumerate(self.heads.tolist()):
+            if head in others:
+                listed = neighbors[row] >= 0
+                own = dict(zip(neighbors[row, listed].tolist(), scores[row, listed], strict=True))
+                own |= {other: score for other, score in others[head].items() if other not in own}
+                values = np.array(list(own.values()))
+                order = np.argsort(-values if kind == "similarity" else values, kind="stable")  # NaN is last
+                neighbors[row, : len(own)], scores[row, : len(own)] = (
+                    np.array(list(own))[order],
+                    values[order],
+                )
+        return Lists(self.heads, neighbors, scores)
+
+    def batches(self, room: int = 0) -> Iterator["Lists"]:
+        """Runs that stay small even if each list grows by `room`."""
+        step = max(_BATCH_PAIRS // max(self.neighbors.shape[1] + room, 1), 1)
         for start in range(0, len(self.heads), step):
             rows = slice(start, start + step)
             yield Lists(self.heads[rows], self.neighbors[rows], self.scores[rows])
@@ -59,7 +78,7 @@ class Entries:
     ) -> None:
         self.scorer, self._memory, self._scheduler = scorer, memory, scheduler
         self.selection, self.options = Selection.split(options)
-        scoring = scorer.using(**self.options)
+        self._scoring = scoring = scorer.using(**self.options)
         self.kind, self.measure = scoring.kind, scoring.name
         self.selection.check_bounds(scoring)
         self.heads, self._among = self.selection.heads_and_candidates(scorer, self.options.get("pos"))
@@ -91,7 +110,9 @@ class Entries:
         def asked_for(word: str) -> bool:
             return word in heads or (word not in searched and (named is None or word in named))
 
-        return [pair for pair in pairs if asked_for(pair[0]) and excluded.isdisjoint(pair)]
+        return [
+            pair for pair in pairs if asked_for(pair[0]) and pair[0] != pair[1] and excluded.isdisjoint(pair)
+        ]
 
     def numbers(self, words: Sequence[str]) -> np.ndarray:
         return np.fromiter(map(self._numbers.__getitem__, words), np.int32, len(words))
@@ -105,6 +126,24 @@ class Entries:
         return np.sort(self.keys(*(self.numbers([pair[side] for pair in pairs]) for side in (0, 1))))
 
     def __iter__(self) -> Iterator[Lists]:
+        for lists in self._with_accepted(self._filtered()) if self.accepted else self._filtered():
+            self.listed += int(np.count_nonzero(lists.neighbors >= 0))
+            yield lists
+
+    def _with_accepted(self, found: Iterable[Lists]) -> Iterator[Lists]:
+        """Each accepted pair joins its word's list, by its score. One that has no score comes last."""
+        firsts, seconds = zip(*self.accepted, strict=True)
+        accepted: dict[int, dict[int, float]] = {}
+        for word, neighbor, score in zip(firsts, seconds, self._scoring.pairs(firsts, seconds), strict=True):
+            accepted.setdefault(self._numbers[word], {})[self._numbers[neighbor]] = score
+        unsearched = np.setdiff1d(self.numbers(firsts), self.numbers(self.heads))
+        empty = Lists(unsearched, np.empty((len(unsearched), 0), np.int32), np.empty((len(unsearched), 0)))
+        for lists in chain(found, [empty]):
+            room = max((len(accepted.get(head, ())) for head in lists.heads.tolist()), default=0)
+            for batch in lists.batches(room):
+                yield batch.joined_by(accepted, room, self.kind) if room else batch
+
+    def _filtered(self) -> Iterator[Lists]:
         found = self._nearest(self.heads, self._among)
         rejected, selection = self.keys_of(self._rejected), self.selection
         for lists in self._mutual(list(found)) if selection.mutual else found:
@@ -115,7 +154,6 @@ class Entries:
                 wanted = wanted & (lists.scores <= selection.max_distance)
             if len(rejected):
                 wanted = wanted & ~among_sorted(self.keys(lists.heads[:, None], lists.neighbors), rejected)
-            self.listed += int(np.count_nonzero(wanted))
             yield lists if wanted is listed else lists.keep(wanted)
 
     def _nearest(self, heads: Sequence[str], among: Sequence[str] | None) -> Iterator[Lists]:
@@ -206,13 +244,15 @@ def filtered_thesaurus(scorer: Scorer, k: int = 100, **options: Any) -> Thesauru
     """`Scorer.thesaurus` with filters.
 
     They are `words`, `among`, `exclude`, `top`, `min_frequency`, `pos`, `fold_inflections`, `mutual`,
-    `min_score`, `max_distance` and `review`. Other options choose the scoring.
+    `min_score`, `max_distance` and `review`, which also adds its accepted pairs. Other options choose the
+    scoring.
     """
     entries = Entries(scorer, k=k, **options)
     parts = list(entries)
-    shape = len(entries.heads), max(part.neighbors.shape[1] for part in parts)
+    words = [entries.names[head] for part in parts for head in part.heads.tolist()]
+    shape = len(words), max(part.neighbors.shape[1] for part in parts)
     neighbors, scores, start = np.full(shape, -1, np.int32), np.full(shape, np.nan), 0
     for part in parts:
         place = np.s_[start : (start := start + len(part.heads)), : part.neighbors.shape[1]]
         neighbors[place], scores[place] = part.neighbors, part.scores
-    return Thesaurus(entries.heads, entries.names, neighbors, scores, entries.kind, scorer.resolve)
+    return Thesaurus(words, entries.names, neighbors, scores, entries.kind, scorer.resolve)

@@ -1,18 +1,14 @@
 """Writing a thesaurus, vectors or a matrix for another program."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from wordkin.corpus.normal import normal_form
 from wordkin.errors import WordkinError, check_choice
-from wordkin.files.lists import read_word_list
-from wordkin.files.output import PathLike, refuse_inputs, replacing
+from wordkin.files.output import Outputs, PathLike
 from wordkin.files.reading import shown_name
 from wordkin.progress import note
 from wordkin.scorer import Scorer
-from wordkin.space.model import Model
 from wordkin.thesaurus.entries import Entries
 from wordkin.thesaurus.formats import graphml, matrix, skos, solr, tables, vectors, workbook
 from wordkin.thesaurus.review_file import is_review_file
@@ -36,7 +32,6 @@ _EXTENSIONS = {f".{name}": name for name in ("tsv", "csv", "parquet", "xlsx", "g
     ".ttl": "skos",
     ".vec": "word2vec",
 }
-_LARGEST_LIST = 1 << 24
 _PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _OWN_OPTIONS = {"solr": ("unreviewed",), "skos": ("base", "language"), "word2vec": ("binary", "dimensions")}
 _NEIGHBOR_OPTIONS = (
@@ -60,6 +55,7 @@ def export(
     path: PathLike,
     to: str | None = None,
     *,
+    force: bool = False,
     inputs: Iterable[PathLike | None] = (),
     **options: Any,
 ) -> None:
@@ -67,8 +63,8 @@ def export(
 
     A format of neighbours takes `k` (10), the filters of `filtered_thesaurus`, `memory`, `scheduler` and the
     scoring options. `solr` also takes `unreviewed`, and `skos` `base` and `language`. `word2vec` takes
-    `binary` and `dimensions`; it and `mtx` take a `weighting` and the filters on words. The file is replaced
-    only once it is whole, and never if it is a review file, the model, its corpus, or in `inputs`.
+    `binary` and `dimensions`; it and `mtx` take a `weighting` and the filters on words. A file that exists
+    is replaced only with `force`, and never if it is a review file, the model, its corpus, or in `inputs`.
     """
     if path == "-":
         raise WordkinError(
@@ -81,10 +77,12 @@ def export(
     review, targets = options.get("review"), [target, *(matrix.label_paths(target) if to == "mtx" else ())]
     inputs = [*inputs, getattr(review, "path", review)]
     if (model := model_of(scorer)) is not None:
-        _refuse_ingredients(targets, model)
         inputs.append(model.path)
-    with ExitStack() as stack:
-        scratch = [stack.enter_context(replacing(_not_a_review(each), inputs=inputs)) for each in targets]
+        if any(map(Path.is_file, targets)):  # a corpus may have very many files to compare
+            inputs += [
+                path for source in model.sources if Path(path := str(source.get("path"))).is_absolute()
+            ]
+    with Outputs(*targets, force=force, inputs=inputs, is_review=is_review_file).writing() as scratch:
         if to in _OF_ROWS:
             selection, rest = Selection.split(options)
             written = _OF_ROWS[to](scorer, selection, *scratch, **rest)
@@ -93,8 +91,6 @@ def export(
             entries = Entries(scorer, **{"k": 10, **options})
             _OF_NEIGHBORS[to](entries, *scratch, **own)
             written = f"{entries.listed:,} pairs"
-        for each in targets:  # a review may have been started there while this ran
-            _not_a_review(each)
     note(f"Wrote {written} to {', '.join(map(str, targets))}.")
 
 
@@ -127,28 +123,3 @@ def _check_options(to: str, options: dict[str, Any]) -> None:
     for name in _NEIGHBOR_OPTIONS if to in _OF_ROWS else ():
         if name in options:
             raise WordkinError(f"{to} holds the words' rows and no neighbours, so {name} does not apply.")
-
-
-def _refuse_ingredients(targets: list[Path], model: Model) -> None:
-    """A model knows its corpus by path. Of its terms and stop words it knows only what the lists held."""
-    corpus = [path for source in model.sources if Path(path := str(source.get("path"))).is_absolute()]
-    lists = {name: _folded(model.settings.get(name, ())) for name in ("terms", "stop_words")}
-    for target in filter(Path.is_file, targets):
-        refuse_inputs(target, corpus)
-        if any(lists.values()) and target.stat().st_size <= _LARGEST_LIST:
-            try:
-                listed = _folded(read_word_list(target, encoding=model.settings.get("encoding", "utf-8")))
-            except WordkinError:
-                continue
-            for name in (name for name, words in lists.items() if words == listed):
-                raise WordkinError(f"{target} lists the model's {name}. Choose another output path.")
-
-
-def _folded(words: Iterable[str]) -> set[str]:
-    return {normal_form(" ".join(str(word).split()), respell=True) for word in words}
-
-
-def _not_a_review(target: Path) -> Path:
-    if is_review_file(target):
-        raise WordkinError(f"{target} is a review file, which an export never replaces. Choose another path.")
-    return target

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordkin.errors import WordkinError, check_integer
-from wordkin.files.output import PathLike, replacing
+from wordkin.files.output import Outputs, PathLike
 from wordkin.results import Table
 from wordkin.scorer import Scorer, Scoring
 from wordkin.thesaurus.formats.svg import draw_map
+from wordkin.thesaurus.review_file import is_review_file
 from wordkin.thesaurus.selection import model_of
 
 if TYPE_CHECKING:
@@ -51,9 +52,11 @@ class Neighborhood:
             check_integer("height", height, 200, 10_000)
         return draw_map(self.words, self.points, self.links, self.senses, width, height)
 
-    def save(self, path: PathLike, width: int = 720, height: int | None = None) -> None:
-        """Write `to_svg` to a file."""
-        with replacing(path, inputs=self.inputs) as scratch:
+    def save(
+        self, path: PathLike, width: int = 720, height: int | None = None, *, force: bool = False
+    ) -> None:
+        """Write `to_svg` to a file. One that exists is replaced only with `force`."""
+        with Outputs(path, force=force, inputs=self.inputs, is_review=is_review_file).writing() as (scratch,):
             scratch.write_text(self.to_svg(width, height), encoding="utf-8")
 
     def _repr_svg_(self) -> str:

@@ -9,6 +9,7 @@ from wordkin.cli.filters import FilterOptions, with_filters
 from wordkin.cli.options import EncodingOption, ModelArgument, ScoringOptions, with_scoring
 
 Output = Annotated[str, Option("-o", "--output", metavar="FILE", help="The file to write.")]
+Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
 ReviewOption = Annotated[str | None, Option(metavar="FILE", help="Accepted and rejected pairs.")]
 Threads = Annotated[int | None, Option(metavar="N", help="By default, one for each core.")]
 Memory = Annotated[str | None, Option(metavar="SIZE", help="Work in parts, within this much, such as 2GB.")]
@@ -28,13 +29,14 @@ def thesaurus(
     threads: Threads = None,
     memory: Memory = None,
     scheduler: Scheduler = None,
+    force: Force = False,
 ) -> None:
     """Write the nearest neighbours of every word, as TSV or as the extension says: .parquet, .csv, .xlsx."""
     from wordkin.thesaurus.export import format_of
 
     to = format_of(output) or "tsv"
     resources = {"threads": threads, "memory": memory, "scheduler": scheduler}
-    _export(model, output, to, scoring, filters, review, k=k, **resources)
+    _export(model, output, to, scoring, filters, review, force=force, k=k, **resources)
 
 
 @app.command()
@@ -65,11 +67,24 @@ def export(
     threads: Threads = None,
     memory: Memory = None,
     scheduler: Scheduler = None,
+    force: Force = False,
 ) -> None:
     """Write synonyms, a graph, a workbook, vectors or the matrix for another program."""
     own = {"unreviewed": unreviewed, "base": base, "language": language, "binary": binary}
     resources = {"threads": threads, "memory": memory, "scheduler": scheduler}
-    _export(model, output, to, scoring, filters, review, k=k, dimensions=dimensions, **own, **resources)
+    _export(
+        model,
+        output,
+        to,
+        scoring,
+        filters,
+        review,
+        force=force,
+        k=k,
+        dimensions=dimensions,
+        **own,
+        **resources,
+    )
 
 
 def _export(

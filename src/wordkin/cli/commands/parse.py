@@ -23,6 +23,7 @@ def parse(
     ] = None,
     text_field: Annotated[str | None, Option(metavar="NAME", help="The column that holds the text.")] = None,
     encoding: EncodingOption = "utf-8",
+    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Parse text with spaCy and save it as CoNLL-U, to build from as often as you like."""
     options = dict(locals())

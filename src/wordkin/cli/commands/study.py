@@ -8,6 +8,7 @@ from typer.core import TyperCommand
 from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
+from wordkin.errors import printable
 from wordkin.progress import note
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ Parser = Annotated[str | None, Option(metavar="MODEL", help="Parse text with thi
 Document = Annotated[str | None, Option(metavar="UNIT", help="In plain text: line, paragraph or file.")]
 TextField = Annotated[str | None, Option(metavar="NAME", help="The column that holds the text.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use (one for each core).")]
+Force = Annotated[bool, Option("--force", help="Replace the folder's report and results.")]
 
 
 class _ManyGoldFiles(TyperCommand):
@@ -66,6 +68,7 @@ def contexts(
     text_field: TextField = None,
     encoding: EncodingOption = "utf-8",
     threads: Threads = None,
+    force: Force = False,
     format: FormatOption = None,
 ) -> None:
     """Which contexts find similar words, and which find related ones (Peirsman 2008)."""
@@ -93,6 +96,7 @@ def measures(
     text_field: TextField = None,
     encoding: EncodingOption = "utf-8",
     threads: Threads = None,
+    force: Force = False,
     format: FormatOption = None,
 ) -> None:
     """Every measure and weighting, and the open questions of Mohammad and Hirst (2005)."""
@@ -109,7 +113,8 @@ def _show(found: "Study", format: Format | None) -> None:
 
         width = min(shutil.get_terminal_size().columns, 110)
         for question, answer in found.answers.rows():
-            print(question, textwrap.indent(textwrap.fill(answer, width - 2), "  "), "", sep="\n")
+            wrapped = textwrap.indent(textwrap.fill(answer, width - 2), "  ")
+            print(printable(f"{question}\n{wrapped}\n"))
     else:
         print_table(found.answers, format)
     for text in found.notes:

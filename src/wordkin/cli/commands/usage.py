@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption, ModelArgument, ScoringOptions, with_scoring
-from wordkin.cli.printing import Format, FormatOption, chosen, print_table
+from wordkin.cli.printing import Format, FormatOption, chosen, print_table, shown
 from wordkin.errors import WordkinError
 from wordkin.progress import note
 
@@ -58,7 +58,7 @@ def lines(
     if chosen(format) is Format.table:
         print_concordance(found, grouped)
     else:
-        print_table(found.to_table(), format)
+        print_table(found.to_table(), format, for_spreadsheet=True)
     note(f"{len(found):,} of {found.total:,} lines.")
 
 
@@ -101,7 +101,6 @@ def clusters(
 ) -> None:
     """Sort words into classes, or into a tree."""
     import wordkin as wk
-    from wordkin.cli.concordance import printable
     from wordkin.files.lists import read_word_list
 
     if tree is not None and (groups is not None or format is not None):
@@ -110,7 +109,7 @@ def clusters(
     options = {"top": top, "groups": groups, "linkage": linkage, **scoring.options}
     found = wk.clusters(scoring.open(model), listed or None, **options)
     if tree is not None:
-        print(printable(found.tree() if tree is Tree.text else found.newick()))
+        print(found.tree() if tree is Tree.text else shown(found.newick()))
     elif chosen(format) is Format.table:
         print_table(found.summary(), format)
     else:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from wordkin.thesaurus.entries import Entries
 from wordkin.thesaurus.formats.markup import NOT_IN_XML, xml_text
-from wordkin.thesaurus.formats.text import Spelling, joined
+from wordkin.thesaurus.formats.text import Spelling, joined, score_texts
 from wordkin.thesaurus.selection import model_of
 
 _OPENING = """\
@@ -35,10 +35,11 @@ def write_graphml(entries: Entries, path: Path) -> None:
         for lists in entries:
             words, neighbors, ranks, scores = lists.pairs()
             used[lists.heads] = used[neighbors] = True
-            values = pc.replace_substring(pa.array(scores).cast(pa.string()), "inf", "Infinity")
+            values = pc.replace_substring(score_texts(scores), "inf", "Infinity").cast(pa.string())
+            score = pc.binary_join_element_wise('<data key="score">', values, "</data>", "").fill_null("")
             ends = '<edge source="', names[words], '" target="', names[neighbors]
-            data = '"><data key="rank">', ranks, '</data><data key="score">', values
-            edges.write(joined(*ends, *data, "</data></edge>\n"))
+            data = '"><data key="rank">', ranks, "</data>", score
+            edges.write(joined(*ends, *data, "</edge>\n"))
         file.write(_OPENING.format(score="weight" if entries.kind == "similarity" else "distance").encode())
         file.write(_nodes(entries, names, np.flatnonzero(used)))
         edges.seek(0)

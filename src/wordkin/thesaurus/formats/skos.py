@@ -8,7 +8,7 @@ from urllib.parse import quote
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.thesaurus.entries import Entries, among_sorted
+from wordkin.thesaurus.entries import Entries
 from wordkin.thesaurus.formats.text import joined, strings
 
 _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|^`\\]+")
@@ -25,27 +25,18 @@ def write_skos(
     stem = base if base[-1] in "/#:" else f"{base}/"
     # A point is escaped too, or the word `..` would be read as a step up the path.
     concepts = strings(f"<{stem}{quote(name, safe='').replace('.', '%2E')}>" for name in entries.names)
-    accepted, used = entries.keys_of(entries.accepted), np.zeros(len(entries.names), bool)
-
-    def related(words: np.ndarray, neighbors: np.ndarray) -> memoryview:
-        used[words] = used[neighbors] = True
-        return joined(concepts.take(words), " skos:related ", concepts.take(neighbors), " .\n")
+    used = np.zeros(len(entries.names), bool)
 
     with path.open("wb") as file:
         file.write(b"@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n\n")
         file.write(f"<{base}> a skos:ConceptScheme .\n\n".encode())
-        file.write(related(*np.divmod(accepted, len(entries.names))))
-        pairs = len(accepted)
         for lists in entries:
-            used[lists.heads] = True
             words, neighbors, _, _ = lists.pairs()
-            new = ~among_sorted(entries.keys(words, neighbors), accepted)
-            file.write(related(words[new], neighbors[new]))
-            pairs += int(new.sum())
+            used[lists.heads] = used[neighbors] = True
+            file.write(joined(concepts.take(words), " skos:related ", concepts.take(neighbors), " .\n"))
         numbers = np.flatnonzero(used)
         # JSON's escapes in a string are a subset of Turtle's.
         labels = strings(json.dumps(entries.labels[n], ensure_ascii=False) for n in numbers.tolist())
         ending = f"{f'@{language}' if language else ''} ; skos:inScheme <{base}> .\n"
         file.write(b"\n")
         file.write(joined(concepts.take(numbers), " a skos:Concept ; skos:prefLabel ", labels, ending))
-    entries.listed = pairs

@@ -1,14 +1,13 @@
 """Synonym rules as Lucene reads them, for Solr, Elasticsearch and OpenSearch."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import regex
 
 from wordkin.errors import WordkinError
-from wordkin.thesaurus.entries import Entries, among_sorted
+from wordkin.thesaurus.entries import Entries
 from wordkin.thesaurus.formats.text import Spelling, joined
 
 # Lucene refuses a whole file if its analyser leaves nothing of one term. The standard one keeps what
@@ -38,29 +37,16 @@ def write_solr(entries: Entries, path: Path, *, unreviewed: bool = False) -> Non
     if not unreviewed and not entries.accepted:
         raise WordkinError("No pair has been accepted for these words. Start with: wordkin review accept")
     terms, written = Spelling(entries.labels, _term), 0
+    accepted = np.divmod(entries.keys_of(entries.accepted), len(entries.names))
     with path.open("wb") as file:
-        for words, synonyms in _pairs(entries, unreviewed):
+        file.write(b"# Synonyms written by wordkin\n")
+        for words, synonyms in (lists.pairs()[:2] for lists in entries) if unreviewed else [accepted]:
             fit = terms.holds(words) & terms.holds(synonyms)
             words, synonyms = words[fit], synonyms[fit]
             file.write(_rules(terms, words, synonyms))
             written += len(words)
     entries.listed = written
     terms.report("that a search engine's analyser would erase")
-
-
-def _pairs(entries: Entries, unreviewed: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of words and synonyms. A word's pairs stand together, the accepted ones first."""
-    accepted = entries.keys_of(entries.accepted)
-    words, synonyms = np.divmod(accepted, len(entries.names))
-    left = np.ones(len(entries.names), bool)
-    for lists in entries if unreviewed else ():
-        heads, neighbors, _, _ = lists.pairs()
-        new, own = ~among_sorted(entries.keys(heads, neighbors), accepted), np.isin(words, lists.heads)
-        heads, neighbors = np.append(words[own], heads[new]), np.append(synonyms[own], neighbors[new])
-        order = np.argsort(heads, kind="stable")
-        left[lists.heads] = False
-        yield heads[order], neighbors[order]
-    yield words[left[words]], synonyms[left[words]]
 
 
 def _rules(terms: Spelling, words: np.ndarray, synonyms: np.ndarray) -> memoryview:

@@ -1,14 +1,15 @@
-"""A thesaurus as TSV or Parquet: `word`, `neighbor`, `rank`, `score`."""
+"""A thesaurus as TSV, CSV or Parquet: `word`, `neighbor`, `rank`, `score`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pyarrow as pa
 
 from wordkin.machine import in_threads
+from wordkin.results import spreadsheet_text
 from wordkin.thesaurus.entries import Entries, Lists
-from wordkin.thesaurus.formats.text import joined, strings
+from wordkin.thesaurus.formats.text import joined, score_texts, strings
 
 COLUMNS = ("word", "neighbor", "rank", "score")
 
@@ -19,13 +20,13 @@ def cells(words: Iterable[str], separator: str = "\t") -> pa.Array:
     return strings('"' + word.replace('"', '""') + '"' if special.search(word) else word for word in words)
 
 
-def write_tsv(entries: Entries, path: Path, separator: str = "\t") -> None:
-    names = cells(entries.names, separator)
+def write_tsv(entries: Entries, path: Path, separator: str = "\t", spell: Callable[[str], str] = str) -> None:
+    names = cells(map(spell, entries.names), separator)
 
     def text(lists: Lists) -> memoryview:
         words, neighbors, ranks, scores = lists.pairs()
-        columns = names.take(words), separator, names.take(neighbors), separator, ranks, separator, scores
-        return joined(*columns, "\n")
+        columns = names.take(words), separator, names.take(neighbors), separator, ranks, separator
+        return joined(*columns, score_texts(scores).fill_null(""), "\n")
 
     with path.open("wb") as file:
         file.write(f"{separator.join(COLUMNS)}\n".encode())
@@ -33,7 +34,8 @@ def write_tsv(entries: Entries, path: Path, separator: str = "\t") -> None:
 
 
 def write_csv(entries: Entries, path: Path) -> None:
-    write_tsv(entries, path, ",")
+    """A double click opens CSV in a spreadsheet, so no word in it may be a formula."""
+    write_tsv(entries, path, ",", spreadsheet_text)
 
 
 def write_parquet(entries: Entries, path: Path) -> None:
@@ -44,6 +46,5 @@ def write_parquet(entries: Entries, path: Path) -> None:
     with path.open("wb") as file, pq.ParquetWriter(file, schema, use_dictionary=list(COLUMNS[:3])) as writer:
         for lists in entries:
             words, neighbors, ranks, scores = lists.pairs()
-            writer.write_table(
-                pa.table([names.take(words), names.take(neighbors), ranks, scores], schema=schema)
-            )
+            columns = [names.take(words), names.take(neighbors), ranks, pa.array(scores, from_pandas=True)]
+            writer.write_table(pa.table(columns, schema=schema))

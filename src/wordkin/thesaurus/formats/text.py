@@ -14,6 +14,11 @@ def strings(values: Iterable[str | None]) -> pa.Array:
     return pa.array(values, pa.large_string())
 
 
+def score_texts(scores: np.ndarray) -> pa.Array:
+    """Null stands for the score of an accepted pair that has none."""
+    return pa.array(scores, from_pandas=True).cast(pa.large_string())
+
+
 def joined(*columns: Any) -> memoryview:
     """The UTF-8 text of each row's cells, end to end. A string stands in every row; a null drops its row."""
     cells = [

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from wordkin.thesaurus.entries import Entries
 from wordkin.thesaurus.formats.markup import NOT_IN_XML, xml_text
 from wordkin.thesaurus.formats.tables import COLUMNS
-from wordkin.thesaurus.formats.text import Spelling, joined
+from wordkin.thesaurus.formats.text import Spelling, joined, score_texts
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 
@@ -83,8 +83,9 @@ def _rows(entries: Entries, names: Spelling) -> Iterator[tuple[int, memoryview]]
             words, neighbors, ranks, scores = (column[fit][sheets == sheet] for column in pairs)
             row = pa.array(places[sheets == sheet] + 2).cast(pa.string())
             kinds = pc.if_else(pa.array(np.isfinite(scores)), "n", "str")  # a cell has no number for infinity
+            values = score_texts(scores).fill_null("")
             cells = (
                 *('"><c r="A', row, '"', names[words], '<c r="B', row, '"', names[neighbors]),
-                *('<c r="C', row, '"><v>', ranks, '</v></c><c r="D', row, '" t="', kinds, '"><v>', scores),
+                *('<c r="C', row, '"><v>', ranks, '</v></c><c r="D', row, '" t="', kinds, '"><v>', values),
             )
             yield sheet + 1, joined('<row r="', row, *cells, "</v></c></row>")
