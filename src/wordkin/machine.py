@@ -1,4 +1,4 @@
-"""What this machine offers: cores and a cache folder.
+"""What this machine offers: its cores.
 
 Kernels release the GIL and run on plain threads. Numba's own threading layer is never used, because it
 is not safe to enter from several threads at once, as a server does.
@@ -9,11 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
-
-import platformdirs
 
 from wordkin.errors import check_integer
 
@@ -69,11 +66,3 @@ def one_blas_thread() -> Iterator[None]:
             limit = _limits.pop()
             if not _limits:
                 limit.restore_original_limits()
-
-
-def cache_folder(name: str) -> Path:
-    """A folder in the user's cache that only they can read. `WORDKIN_CACHE` moves the cache."""
-    root = Path(os.environ.get("WORDKIN_CACHE") or platformdirs.user_cache_dir("wordkin"))
-    folder = root / name
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder

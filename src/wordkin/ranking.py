@@ -11,6 +11,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from wordkin.errors import WordkinError
+from wordkin.jit import kernel
 from wordkin.memory import memory_limit
 from wordkin.results import Kind
 
@@ -19,7 +20,7 @@ _ALWAYS_FIT = 10_000_000
 _STRIDE = 64  # scores are screened this many at a time, into the bits of a word
 
 _OPTIONS = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
-_inner, _kernel = njit(no_cpython_wrapper=True, **_OPTIONS), njit(cache=True, **_OPTIONS)
+_inner, _kernel = njit(no_cpython_wrapper=True, **_OPTIONS), kernel(**_OPTIONS)
 
 
 class Shortlists:

@@ -211,7 +211,7 @@ def test_a_model_does_not_choose_what_is_read(tmp_path):
         forged = replace(model, sources=[{**model.sources[0], "path": str(path), "bytes": 19}])
         with pytest.raises(wk.WordkinError, match=message):
             wk.lines(wk.Space(forged), "dog")
-    assert not any(b"secret" in path.read_bytes() for path in tmp_path.glob("cache/lines/*/*"))
+    assert not any(b"secret" in path.read_bytes() for path in tmp_path.glob("cache/wordkin-cache/lines/*/*"))
 
 
 def test_one_private_index_serves_many_threads_and_can_be_cleared(cli, tmp_path):
@@ -219,7 +219,7 @@ def test_one_private_index_serves_many_threads_and_can_be_cleared(cli, tmp_path)
     with ThreadPoolExecutor(6) as pool:
         totals = set(pool.map(lambda space: wk.lines(space, "dog").total, spaces * 3))
     assert totals == {spaces[0].frequency("dog")}
-    [index] = (path for path in (tmp_path / "cache/lines").iterdir() if path.is_dir())
+    [index] = (path for path in (tmp_path / "cache/wordkin-cache/lines").iterdir() if path.is_dir())
     assert index.stat().st_mode & 0o077 == 0
     assert cli("cache", "clear").code == 0
     assert not index.exists()

@@ -46,6 +46,12 @@ def test_princeton_folder_and_nltks_zip(database, tmp_path):
         )
 
 
+def test_files_that_a_group_may_write(database):
+    for path in (database, *database.iterdir()):
+        path.chmod(0o775)
+    assert wk.WordNet.load(database).score("cats", "geese") == 1 / 3
+
+
 def test_damaged_databases(database):
     data = database / "data.noun"
     whole = data.read_bytes()
@@ -179,7 +185,7 @@ def test_the_cache_is_used_renewed_and_mended(tmp_path, monkeypatch):
     path = tmp_path / "terms.tsv"
     path.write_text("a\ttop\nb\ttop\n")
     assert wk.WordNet.load(path).score("a", "b") == 1 / 3
-    (cached,) = (tmp_path / "cache" / "wordnets").iterdir()
+    (cached,) = (tmp_path / "cache" / "wordkin-cache" / "wordnets").iterdir()
     first = cached.stat().st_ino
     assert wk.WordNet.load(path).score("a", "b") == 1 / 3
     assert cached.stat().st_ino == first

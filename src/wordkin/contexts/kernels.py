@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types, uint64
+from numba import types, uint64
 from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
+
+from wordkin.jit import kernel
 
 # In a stream of tokens, the sign bit marks the first of a stretch that no window leaves.
 OPENS, NUMBER = np.int32(-(2**31)), np.int32(2**31 - 1)
@@ -30,13 +32,13 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def count_rows(stream: np.ndarray, row_of: np.ndarray, sizes: np.ndarray) -> None:
     for i in range(len(stream)):
         sizes[uint64(row_of[uint64(stream[i] & NUMBER)])] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def place_rows(
     stream: np.ndarray, start: int, stop: int, row_of: np.ndarray, free: np.ndarray, places: np.ndarray
 ) -> None:
@@ -48,20 +50,20 @@ def place_rows(
             free[row] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def renumber(stream: np.ndarray, numbers: np.ndarray) -> None:
     for i in range(len(stream)):
         stream[i] = numbers[uint64(stream[i] & NUMBER)] | stream[i] & OPENS
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _mark(bits: np.ndarray, pages: np.ndarray, column: int) -> None:
     """`bits` has a bit for each column, and `pages` a byte for each 1,024."""
     bits[column >> uint64(6)] |= uint64(1) << (column & uint64(63))
     pages[column >> uint64(10)] = 1
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _emit(
     sums: np.ndarray,
     bits: np.ndarray,
@@ -94,7 +96,7 @@ def _emit(
     return np.int64(n)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def sum_windows(
     stream: np.ndarray,
     left: np.ndarray,
@@ -142,7 +144,7 @@ def sum_windows(
         ends[row] = size = _emit(sums, bits, pages, mark, columns, values, size)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def sum_cells(
     cell_columns: np.ndarray,
     cell_values: np.ndarray,
@@ -168,7 +170,7 @@ def sum_cells(
         ends[row] = size = _emit(sums, bits, pages, marked[row], columns, values, size)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def sum_matrices(
     cell_columns: np.ndarray,
     cell_values: np.ndarray,

@@ -6,10 +6,11 @@ from typing import NoReturn
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit, uint64
+from numba import uint64
 
 from wordkin.corpus.strings import StringTable, take
 from wordkin.errors import WordkinError
+from wordkin.jit import kernel
 
 _TAB, _NEWLINE = 9, 10
 _NO_NUMBER = -1
@@ -88,7 +89,7 @@ def count_lines(data: bytes | np.ndarray) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == _NEWLINE))
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _cut(data: np.ndarray, offsets: np.ndarray, first: np.ndarray) -> int:
     """Writes at every byte and moves on only at a separator, since a branch there is often mispredicted."""
     offsets[0], first[0] = 0, 0
@@ -101,7 +102,7 @@ def _cut(data: np.ndarray, offsets: np.ndarray, first: np.ndarray) -> int:
     return fields
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _read_numbers(data: np.ndarray, offsets: np.ndarray, fields: np.ndarray, numbers: np.ndarray) -> None:
     for i in range(len(fields)):
         start, end = offsets[fields[i]], offsets[fields[i] + 1] - 1

@@ -9,9 +9,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
+from wordkin.corpus.remote import file_system
 from wordkin.corpus.sources import Source, current_stamp, is_url, without_credentials
 from wordkin.errors import WordkinError
-from wordkin.files.reading import DAMAGE, unreadable
+from wordkin.files.reading import DAMAGE, cause_of, unreadable
 
 _SIGNATURES = {
     b"%PDF-": "a PDF",
@@ -105,7 +106,7 @@ def _open(location: str) -> AbstractContextManager[IO[bytes]]:
     if location == "-":
         return nullcontext(sys.stdin.buffer)
     if is_url(location):
-        system, path = import_module("fsspec").core.url_to_fs(location)
+        system, path = file_system(location)
         # A web server need not support ranges, which fsspec would otherwise ask for.
         streamed = location.startswith("http") and ".parquet" not in location.lower()
         return system.open(path, "rb", **({"block_size": 0} if streamed else {}))
@@ -135,8 +136,9 @@ def _explained(source: Source, error: Exception) -> WordkinError:
             f"{source.name} is binary data, or is not {getattr(error, 'encoding', 'such')} text{near}. "
             "Name its encoding with --encoding, such as cp1252, latin-1 or utf-16."
         )
-    if source.compression and not getattr(error, "errno", None):
+    from_system = isinstance(error, TimeoutError | ConnectionError) or getattr(error, "errno", None)
+    if source.compression and not from_system:
         return WordkinError(
-            f"{source.name} is truncated or damaged ({str(error).rstrip('.')}). Download or copy it again."
+            f"{source.name} is truncated or damaged ({cause_of(error)}). Download or copy it again."
         )
     return WordkinError(without_credentials(str(unreadable(source.name, error))))

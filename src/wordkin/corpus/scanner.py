@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import regex
-from numba import njit, uint64
+from numba import uint64
 
 from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE
+from wordkin.jit import kernel
 
 # The classes of characters. Those up to DOCUMENT are the units that a character ends.
 _LINK, _POINT, _COMMA, _JOINER, _SOFT_HYPHEN, _MARK, _ALONE, _KATAKANA, _LETTER, _DIGIT = range(5, 15)
@@ -54,7 +55,7 @@ def scan(text: bytes, tokenizer: str) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return starts[:count], ends[:count], breaks[: count + 1].copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _character(text: np.ndarray, at: Any, classes: np.ndarray) -> tuple[Any, Any]:
     """The class of the character at a place, and the place after it."""
     if at >= len(text):
@@ -69,7 +70,7 @@ def _character(text: np.ndarray, at: Any, classes: np.ndarray) -> tuple[Any, Any
     return np.int64(classes[uint64(code)]), at + size
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _scan(
     text: np.ndarray, classes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray
 ) -> int:

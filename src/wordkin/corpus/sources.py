@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from wordkin.corpus.remote import file_system
 from wordkin.errors import WordkinError
 from wordkin.files.output import PathLike
 from wordkin.files.reading import unreadable
@@ -87,9 +88,7 @@ def list_sources(corpus: Corpus) -> Listing:
 
 def current_stamp(location: str) -> str:
     if is_url(location):
-        import fsspec
-
-        system, path = fsspec.core.url_to_fs(location)
+        system, path = file_system(location)
         system.invalidate_cache()
         return _remote_stamp(system.info(path))
     return _local_stamp(Path(location).stat())
@@ -158,11 +157,9 @@ def _remote_stamp(facts: dict[str, Any]) -> str:
 
 
 def _list_url(url: str, left_out: Counter[str]) -> list[Source]:
-    import fsspec
-
     shown = without_credentials(url)
     try:
-        system, root = fsspec.core.url_to_fs(url)
+        system, root = file_system(url)
         if (facts := system.info(root))["type"] != "directory":
             return [_source(url, shown, facts.get("size"), _remote_stamp(facts))]
         found = {path[len(root) :].lstrip("/"): system.info(path) for path in system.find(root)}

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-from numba import njit, uint64
+from numba import uint64
 
 from wordkin.files.arrays import read_only
+from wordkin.jit import kernel
 
 _SHORT = 7  # a string of up to this many bytes is its own key, and needs no comparing
 # A multiplier that no text can know keeps crafted words from piling up in the table. No number depends on it.
@@ -108,7 +109,7 @@ def buckets(strings: pa.Array, count: int) -> np.ndarray:
     return ((keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) % np.uint64(count)).astype(np.int32)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _key(data: np.ndarray, start: int, end: int, multiplier: int) -> int:
     """Never 0, which marks a free slot. The top bit tells a hash from a short string."""
     key = uint64(1)
@@ -121,13 +122,13 @@ def _key(data: np.ndarray, start: int, end: int, multiplier: int) -> int:
     return key | uint64(1) << uint64(63)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _fill_keys(data: np.ndarray, offsets: np.ndarray, keys: np.ndarray) -> None:
     for i in range(len(keys)):
         keys[i] = _key(data, offsets[i], offsets[i + 1], uint64(0xD6E8FEB86659FD93))
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _look_up(
     data: np.ndarray,
     starts: np.ndarray,

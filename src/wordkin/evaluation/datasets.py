@@ -1,15 +1,18 @@
 """The public gold sets that wordkin knows by name. They are downloaded when first asked for."""
 
 import csv
+import glob
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from wordkin.cache import WAY_OUT, cache_folder, cache_path, cached, lasting_folder
 from wordkin.errors import WordkinError, import_extra
 from wordkin.files.output import PathLike
+from wordkin.files.reading import cause_of
 from wordkin.files.tables import heading_key
-from wordkin.machine import cache_folder
 from wordkin.progress import note
 from wordkin.results import Table
 
@@ -38,30 +41,37 @@ class Dataset:
     def path(self) -> Path:
         """Where it is, or would be."""
         if not (folder := os.environ.get(LOCAL_FOLDER)):
-            return cache_folder("data") / self.file_name
+            return cache_path("data") / self.file_name
         return Path(folder).expanduser() / self.file_name
 
-    def get(self) -> Path:
-        """The file, checked against its checksum."""
-        if self.path.is_file() and hashlib.sha256(self.path.read_bytes()).hexdigest() == self.sha256:
-            return self.path
-        if os.environ.get(LOCAL_FOLDER):
+    def get(self, *, to_keep: bool = False) -> Path:
+        """The file, checked against its checksum. Unless it is `to_keep`, it may last for this run only."""
+        local = os.environ.get(LOCAL_FOLDER)
+        for path in [self.path] if local or to_keep else cached("data", glob.escape(self.file_name)):
+            with suppress(OSError):
+                if hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256:
+                    return path
+        if local:
             problem = "is not the published file" if self.path.exists() else "is missing"
             raise WordkinError(f"{self.path} {problem}. Save {self.url} there, or unset {LOCAL_FOLDER}.")
+        if to_keep and not lasting_folder("data"):
+            raise WordkinError(f"Cannot keep {self.name} in {self.path.parent}. {WAY_OUT}")
         import pooch
 
+        folder = cache_folder("data")
         note(f"Downloading {self.name}, by {self.authors}. Licence: {self.licence}.")
         pooch.get_logger().setLevel("WARNING")
         try:
-            pooch.retrieve(self.url, f"sha256:{self.sha256}", self.file_name, self.path.parent)
-        except (OSError, ValueError) as error:
+            pooch.retrieve(self.url, f"sha256:{self.sha256}", self.file_name, folder)
+        except Exception as error:  # each layer of the HTTP client has errors of its own
+            mismatch = type(error) is ValueError
             cause = (
-                "cannot be downloaded" if isinstance(error, OSError) else "arrived with the wrong checksum"
+                "arrived with the wrong checksum" if mismatch else f"cannot be downloaded ({cause_of(error)})"
             )
             raise WordkinError(
                 f"{self.name} {cause}. Save {self.url}\nas {self.path}, or in a folder that {LOCAL_FOLDER} names."
             ) from error
-        return self.path
+        return folder / self.file_name
 
 
 with Path(__file__).with_name("datasets.tsv").open(encoding="utf-8") as _file:
@@ -103,10 +113,15 @@ def list_data() -> Table:
 def get_data(name: str) -> str:
     """Download a gold set, or install a wordnet through `wn`. Returns what to pass on as gold or wordnet."""
     if name.lower() in DATASETS:
-        return str(DATASETS[name.lower()].get())
+        return str(DATASETS[name.lower()].get(to_keep=True))
     wn = import_extra("wn", "wordnet")
     try:
         wn.config.get_project_info(name)
+    except OSError as error:
+        raise WordkinError(
+            f"The wn package cannot keep a wordnet in {error.filename}: {cause_of(error)}. "
+            "Get its WN-LMF file, and give that path."
+        ) from error
     except wn.Error as error:
         valid = ", ".join([*DATASETS, *WORDNETS])
         raise WordkinError(
@@ -114,8 +129,14 @@ def get_data(name: str) -> str:
         ) from error
     try:
         wn.download(name)
-    except wn.Error as error:
+    except Exception as error:  # wn passes on those of its HTTP client and of unpacking
+        # What arrived may be an error page, and wn would use it again in place of a new download.
+        if arrived := wn.config.get_project_info(name).get("cache"):
+            with suppress(OSError):
+                arrived.unlink()
+        cause = cause_of(error.__cause__ or error).splitlines()[0]
         raise WordkinError(
-            f"The wordnet {name} cannot be downloaded. Get its WN-LMF file another way, and give that path."
+            f"The wordnet {name} cannot be downloaded ({cause}). "
+            "Try again, or get its WN-LMF file another way and give that path."
         ) from error
     return name

@@ -42,8 +42,15 @@ def open_bytes(path: PathLike) -> IO[bytes]:
     return path.open("rb")
 
 
+def cause_of(error: BaseException) -> str:
+    """What went wrong, in words, even if the error has none."""
+    if isinstance(error, TimeoutError):
+        return "the connection stalled, and timed out"
+    return (getattr(error, "strerror", None) or str(error)).strip().rstrip(".") or type(error).__name__
+
+
 def unreadable(name: str, error: Exception) -> WordkinError:
-    return WordkinError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.")
+    return WordkinError(f"Cannot read {name}: {cause_of(error)}.")
 
 
 def read_text(path: PathLike, *, encoding: str = "utf-8") -> str:

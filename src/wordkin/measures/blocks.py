@@ -7,11 +7,11 @@ Each word of the block has a lane. The leading columns, which most of them have,
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from wordkin.jit import kernel
 from wordkin.measures.lanes import WIDTH
 
-_kernel = njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
+_kernel = kernel(nogil=True, _nrt=False, no_cfunc_wrapper=True)
 
 
 class Block(NamedTuple):

@@ -1,19 +1,22 @@
 """Compiling a formula's kernels, once.
 
 Numba caches machine code by source file. So each formula gets its own copy of `kernels.py` in the user's
-cache, whoever defined it and wherever, and even if wordkin is installed read-only.
+cache, whoever defined it and wherever, and even if wordkin is installed read-only. Where no copy can be
+written, each process compiles the formula anew.
 """
 
 import hashlib
 import re
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
 from types import ModuleType
 
+from wordkin.cache import cache_path, lasting_folder
+from wordkin.errors import WordkinError
 from wordkin.files.output import replacing
-from wordkin.machine import cache_folder
 from wordkin.measures.formula import Node, unnamed
 
 _COMPILED_IN = ("kernels.py", "lanes.py", "plan.py", "formula.py")  # a change to one makes new copies
@@ -28,9 +31,9 @@ def load_kernels(formula: Node) -> ModuleType:
     name = f"wordkin_measure_{hashlib.sha256(''.join([source, *others]).encode()).hexdigest()[:20]}"
     with _loading:
         if name not in sys.modules:
-            path = cache_folder("kernels") / f"{name}.py"
-            if not path.exists():
-                with replacing(path) as scratch:
+            path = cache_path("kernels") / f"{name}.py"
+            if lasting_folder("kernels") and not path.exists():
+                with suppress(WordkinError, OSError), replacing(path) as scratch:  # the disk may be full
                     scratch.write_text(source, encoding="utf-8")
             module = ModuleType(name)
             module.__file__ = str(path)

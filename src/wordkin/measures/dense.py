@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numba import njit
 
 from wordkin.files.arrays import read_only
+from wordkin.jit import kernel
 from wordkin.measures.engine import Scores
 
 
@@ -56,7 +56,7 @@ def reciprocal(values: np.ndarray) -> np.ndarray:
     return np.divide(1, values, out=np.zeros(len(values)), where=values != 0)
 
 
-@njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
+@kernel(nogil=True, _nrt=False, no_cfunc_wrapper=True)
 def _dots(codes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, dots: np.ndarray) -> None:
     for n in range(len(dots)):
         first, second, total = codes[firsts[n]], codes[seconds[n]], np.int64(0)

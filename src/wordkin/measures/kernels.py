@@ -13,6 +13,7 @@ import numpy as np
 from numba import njit
 from numpy import ndarray as Array
 
+from wordkin import jit
 from wordkin.contexts.kernels import prefetch
 from wordkin.measures.formula import ZERO, A, B, Node, has, make
 from wordkin.measures.lanes import WIDTH, evaluator, reader, write
@@ -61,7 +62,7 @@ read_lanes, read_stored = reader(1, wide=True), reader(1 + LOGS2, wide=True)
 
 _OPTIONS = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 inner = njit(no_cpython_wrapper=True, **_OPTIONS)
-kernel = njit(cache=True, **_OPTIONS)
+kernel = jit.kernel(**_OPTIONS)
 at = np.uint64  # an unsigned index needs no check for wrapping around
 Floats = tuple[float, ...]
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csc_array, csr_array
 
+from wordkin.jit import kernel
 from wordkin.measures.engine import Engine
 from wordkin.space.model import Rows
 
@@ -82,7 +82,7 @@ def _split(rows: Rows, relation: np.ndarray) -> Iterator[tuple[Rows, np.ndarray,
         yield Rows.from_scipy(part.tocsr()), words, order[start:stop]
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _combine(
     combined: np.ndarray,
     seen: np.ndarray,

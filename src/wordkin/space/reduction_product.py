@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from wordkin.files.arrays import read_only
+from wordkin.jit import kernel
 from wordkin.machine import in_threads
 from wordkin.space.model import Rows
 
@@ -69,7 +70,7 @@ def _sum_rows(_: Any, columns: Any, weights: Any, block: Any, out: Any) -> Any:
     return types.void(columns, weights, block, out), generate
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _multiply(
     indptr: np.ndarray,
     indices: np.ndarray,

@@ -11,8 +11,8 @@ from functools import lru_cache
 from itertools import product
 
 import numpy as np
-from numba import njit
 
+from wordkin.jit import kernel
 from wordkin.results import Table
 from wordkin.wordnet.draft import Link
 from wordkin.wordnet.graph import Graph
@@ -31,7 +31,7 @@ CHANGES = np.array(
 )
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _spread(row, target, follow, sources, states, reached):  # type: ignore[no-untyped-def]
     """Set `states[n, synset]` for paths of n links. `reached[n]` lists those synsets after their number.
 
@@ -57,7 +57,7 @@ def _spread(row, target, follow, sources, states, reached):  # type: ignore[no-u
         reached[n, 0] = count
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _best_paths(row, target, follow, worth, left, right, states, reached, best, linked):  # type: ignore[no-untyped-def]
     """Fill `best` with the worth of each pair's best path, and `linked` with the states of single links."""
     (synsets1, start1, end1), (synsets2, start2, end2) = left, right

@@ -57,7 +57,10 @@ class _Lexicon:
 def installed_ids(specifier: str = "*", language: str | None = None) -> list[str]:
     """The lexicons of the `wn` package that match, the most recently added last."""
     wn = import_extra("wn", "wordnet")
-    if not wn.config.database_path.exists():  # asking would create it
+    try:
+        if not wn.config.database_path.exists():  # asking would create it
+            return []
+    except OSError:  # wn has no folder yet, and the home is read-only
         return []
     try:
         return [lexicon.specifier() for lexicon in wn.lexicons(lexicon=specifier, lang=language)]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from wordkin.errors import WordkinError, import_extra
+from wordkin.files.reading import DAMAGE, unreadable
 from wordkin.wordnet.draft import POS, Draft, Link, Synset, normal_form
 
 PARTS = ("noun", "verb", "adj", "adv")
@@ -76,12 +77,14 @@ def read_princeton(path: Path) -> Draft:
     if missing:
         raise WordkinError(f"The wordnet in {path} has no {missing[0]}. Unpack or install it again.")
     try:
-        with _nltk_reader(path, folder) as reader:
+        with _nltk_reader(folder) as reader:
             return _draft(reader, path, folder)
     except (_nltk_wordnet().WordNetError, ValueError, LookupError, RuntimeError, StopIteration) as error:
         raise WordkinError(
             f"The wordnet in {path} is damaged ({str(error)[:100]}). Unpack or install it again."
         ) from error
+    except DAMAGE as error:
+        raise unreadable(f"the wordnet in {path}", error) from error
     except UserWarning as error:
         raise WordkinError(
             f"The offsets of the wordnet in {path} do not fit its files ({error}) "
@@ -94,27 +97,27 @@ def _nltk_wordnet() -> Any:
 
 
 @contextmanager
-def _nltk_reader(path: Path, folder: Any) -> Iterator[Any]:
+def _nltk_reader(folder: Any) -> Iterator[Any]:
+    """NLTK parses the files, but does not open them: it takes only private folders on its own data path."""
+    data = import_extra("nltk.data", "wordnet")
+
+    class Nowhere(data.PathPointer):  # type: ignore[misc, name-defined]
+        open = file_size = join = None
+
     class Reader(_nltk_wordnet().WordNetCorpusReader):  # type: ignore[misc]
         def map_wn(self, version: str = "") -> None:
             """Other languages are not wanted, nor the second copy of WordNet that they need."""
 
         def open(self, file: str) -> Any:
             if (folder / file).is_file():
-                return super().open(file)
+                return data.SeekableUnicodeStreamReader(io.BytesIO((folder / file).read_bytes()), "utf8")
             lexnames = "".join(f"{i} {name} 0\n" for i, name in enumerate(_CATEGORIES))
             return io.StringIO(lexnames if file == "lexnames" else "")
 
-    # NLTK reads only from the folders on its data path.
-    data_path, home = import_extra("nltk.data", "wordnet").path, str(path if path.is_dir() else path.parent)
-    data_path.append(home)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The multilingual functions")
-            warnings.filterwarnings("error", "No WordNet synset found")
-            yield Reader(str(folder), None)
-    finally:
-        data_path.remove(home)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The multilingual functions")
+        warnings.filterwarnings("error", "No WordNet synset found")
+        yield Reader(Nowhere(), None)
 
 
 def _draft(reader: Any, path: Path, folder: Any) -> Draft:

@@ -6,9 +6,9 @@ context, going by the category's other words.
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from wordkin.jit import kernel
 from wordkin.wordnet.categories import categories
 from wordkin.wordnet.graph import Graph, spans
 from wordkin.wordnet.lexicon import Senses
@@ -18,7 +18,7 @@ SMOOTHING = 0.5  # the share of a category's likelihood that comes from the whol
 BORROWED = 100  # the counts that a synset borrows, and the contexts that each of its relatives lends
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def _choose_senses(start, word, count, first, category, prior, own, others, background, seen, chosen):  # type: ignore[no-untyped-def]
     """For each cell of a matrix stored by context, choose among its word's senses.
 

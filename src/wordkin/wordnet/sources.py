@@ -6,9 +6,9 @@ import os
 import zipfile
 from pathlib import Path
 
+from wordkin.cache import WAY_OUT, cache_path, lasting_folder
 from wordkin.errors import WordkinError
 from wordkin.files.output import PathLike
-from wordkin.machine import cache_folder
 from wordkin.progress import note, stage
 from wordkin.wordnet.draft import Draft
 from wordkin.wordnet.graph import Graph
@@ -33,18 +33,17 @@ def open_graph(path_or_id: PathLike, encoding: str) -> Graph:
 def _cached(sources: list[Path | str], encoding: str) -> Graph:
     key = hashlib.sha256(repr((LAYOUT, sources, encoding)).encode()).hexdigest()[:32]
     try:
-        graph = Graph.load(cache_folder("wordnets") / f"{key}.npz")
+        graph = Graph.load(cache_path("wordnets") / f"{key}.npz")
         if all(_fingerprint(Path(file)) == seen for file, seen in graph.about["files"].items()):
             return graph
     except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
         pass  # not there, out of date or damaged
     graph = _compile(sources, encoding)
-    try:
-        graph.save(cache_folder("wordnets") / f"{key}.npz")
-    except (OSError, WordkinError) as error:
-        note(
-            f"The compiled wordnet is not kept ({error}). Set WORDKIN_CACHE to a folder that can be written."
-        )
+    if folder := lasting_folder("wordnets"):
+        try:
+            graph.save(folder / f"{key}.npz")
+        except (OSError, WordkinError) as error:
+            note(f"The compiled wordnet is not kept ({error}). {WAY_OUT}")
     return graph
 
 

@@ -6,8 +6,8 @@ the sum of their senses in time, not the product.
 """
 
 import numpy as np
-from numba import njit
 
+from wordkin.jit import kernel
 from wordkin.results import Table
 from wordkin.wordnet.graph import Graph
 from wordkin.wordnet.lexicon import Senses
@@ -17,7 +17,7 @@ _NAMES = ("rada", "path", "lch", "wup", "resnik", "jc", "lin-ic")
 RADA, PATH, LCH, WUP, RESNIK, JC, LIN = range(len(_NAMES))
 
 
-@njit(cache=True, nogil=True, inline="always", error_model="numpy")
+@kernel(nogil=True, inline="always", error_model="numpy")
 def _closeness(measure: int, cost: float, value: float) -> float:
     """The score, with a distance negated and lch's logarithm left for later."""
     if measure == RADA:
@@ -35,7 +35,7 @@ def _closeness(measure: int, cost: float, value: float) -> float:
     return 2 * value / cost if cost > 0 else 0.0  # [84]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def _closest(  # type: ignore[no-untyped-def]
     measure, row, subsumer, costs, values, left, right, cheapest, is_first, best, through
 ):

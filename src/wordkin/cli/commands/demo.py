@@ -21,8 +21,8 @@ def demo(
 ) -> None:
     """Build a thesaurus of programmers' English from the docstrings of Python, NumPy and SciPy."""
     import wordkin as wk
+    from wordkin.cache import cache_folder
     from wordkin.corpus.docstrings import docstrings
-    from wordkin.machine import cache_folder
     from wordkin.space.saving import check_target
 
     if output is not None:

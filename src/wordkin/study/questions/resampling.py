@@ -5,7 +5,8 @@ sort before it, plus half of those that tie with it.
 """
 
 import numpy as np
-from numba import njit
+
+from wordkin.jit import kernel
 
 
 def resampled_spearman(scores: np.ndarray, ratings: np.ndarray, draws: np.ndarray) -> np.ndarray:
@@ -27,7 +28,7 @@ def resampled_spearman(scores: np.ndarray, ratings: np.ndarray, draws: np.ndarra
     return correlations
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _centred_ranks(
     order: np.ndarray, ordered: np.ndarray, counts: np.ndarray, half: np.ndarray, ranks: np.ndarray
 ) -> None:

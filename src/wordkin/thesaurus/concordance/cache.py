@@ -1,23 +1,34 @@
-"""Finding a corpus's index in the user's cache, or making it. Models that read a corpus alike share one."""
+"""Finding a corpus's index in the user's cache, or making it. Models that read a corpus alike share one.
+
+An index's folder is named `READING-STAMPS-CONTENTS`, by digests of what was read and how, of the state of
+those files, and of the index itself. So a new index never needs the name of one that Windows will not let go.
+"""
 
 import hashlib
-import shutil
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from filelock import FileLock
-
 import wordkin
+from wordkin.cache import (
+    INDEXES,
+    Stamp,
+    cache_folder,
+    cached,
+    drop_index,
+    drop_outdated_indexes,
+    file_stamp,
+    record_origins,
+)
+from wordkin.corpus.sources import is_url
 from wordkin.errors import WordkinError
-from wordkin.files.scratch import scratch_folder
-from wordkin.machine import cache_folder
+from wordkin.files.reading import cause_of
+from wordkin.files.scratch import locked, scratch_folder
 from wordkin.pipeline.recipe import Recipe
 from wordkin.progress import note
-from wordkin.thesaurus.concordance.index import ARRAYS, CONTENTS, Index
+from wordkin.thesaurus.concordance.index import ARRAYS, CONTENTS, Index, checksum
 from wordkin.thesaurus.concordance.sources import File
-
-FOLDER = "lines"
 
 
 def index_of(files: list[File], recipe: Recipe, found_terms: list[str], parser: str | None) -> Index:
@@ -26,16 +37,24 @@ def index_of(files: list[File], recipe: Recipe, found_terms: list[str], parser: 
     readings = list(dict.fromkeys(file.reading for file in files))
     read = [(file.source.location, readings.index(file.reading)) for file in files]
     stem = _digest(wordkin.__version__, ARRAYS, readings, read, recipe.wording, found_terms, relation_sets)
-    folder = cache_folder(FOLDER) / f"{stem}-{_digest([file.stamp for file in files])}"
-    if (index := _opened(folder)) is None:
-        with FileLock(folder.with_name(f"{stem}.lock")):
-            if _opened(folder) is None:
-                for file in files:
-                    file.verify()
-                _make(folder, _with_parser(files, parser), recipe, found_terms, relation_sets)
-            index = _open(folder)
-    for file, checksum in zip(files, index.checksums, strict=True):
-        file.verify(checksum)
+    name = f"{stem}-{_digest([file.stamp for file in files])}"
+    if (index := _found(name)) is None:
+        parent = cache_folder(INDEXES)
+        try:
+            with locked(parent / f"{stem}.lock"):
+                if (index := _found(name)) is None:
+                    for file in files:
+                        file.verify()
+                    readable = _with_parser(files, parser)
+                    origins = _make_room(stem, files)
+                    index = _make(parent / name, origins, readable, recipe, found_terms, relation_sets)
+        except OSError as error:
+            raise WordkinError(
+                f"Cannot write an index in {parent}: {cause_of(error)}. WORDKIN_CACHE moves the cache."
+            ) from error
+    drop_outdated_indexes(keep=index.folder)
+    for file, sha256 in zip(files, index.checksums, strict=True):
+        file.verify(sha256)
     return index
 
 
@@ -43,14 +62,36 @@ def _digest(*values: object) -> str:
     return hashlib.sha256(ascii(values).encode()).hexdigest()[:24]
 
 
-_open = lru_cache(maxsize=4)(Index)
+def _found(name: str) -> Index | None:
+    for folder in cached(INDEXES, f"{name}-*"):
+        with suppress(OSError, ValueError):  # damaged
+            return _open(folder)
+    return None
 
 
-def _opened(folder: Path) -> Index | None:
-    try:
-        return _open(folder) if (folder / CONTENTS).exists() else None
-    except (OSError, ValueError):
-        return None
+def _open(folder: Path) -> Index:
+    return _open_as(folder, tuple(tuple(file_stamp(path)) for path in sorted(folder.iterdir())))
+
+
+@lru_cache(maxsize=4)
+def _open_as(folder: Path, stamps: object) -> Index:
+    """An index stays open for as long as its files keep their stamps."""
+    return Index(folder)
+
+
+def _make_room(stem: str, files: list[File]) -> dict[str, Stamp | None]:
+    """Drop what a new index of these files replaces. Returns its origins."""
+    origins: dict[str, Stamp | None] = {}
+    for location in (file.source.location for file in files):
+        if is_url(location):
+            origins[_digest(location)] = None  # a URL may hold a password
+        else:
+            origins[str(Path(location).absolute())] = file_stamp(Path(location))
+    _open_as.cache_clear()  # Windows removes no file that is mapped
+    for replaced in cached(INDEXES, f"{stem}-*"):
+        drop_index(replaced)
+    drop_outdated_indexes(grown_to=origins)
+    return origins
 
 
 def _with_parser(files: list[File], parser: str | None) -> list[File]:
@@ -67,8 +108,13 @@ def _with_parser(files: list[File], parser: str | None) -> list[File]:
 
 
 def _make(
-    folder: Path, files: list[File], recipe: Recipe, found: list[str], relation_sets: list[str]
-) -> None:
+    prefix: Path,
+    origins: dict[str, Stamp | None],
+    files: list[File],
+    recipe: Recipe,
+    found: list[str],
+    relation_sets: list[str],
+) -> Index:
     from wordkin.pipeline.corpus_evidence import needs_of
     from wordkin.pipeline.reading import check_parsed
     from wordkin.thesaurus.concordance.placing import placed_chunks
@@ -77,17 +123,13 @@ def _make(
     by_word = [file.source.format == "conllu" for file in files]
     if not all(by_word):
         check_parsed(needs_of([recipe]), files[by_word.index(False)].source.name)
-    for outdated in folder.parent.glob(f"{folder.name.partition('-')[0]}-*"):
-        shutil.rmtree(outdated, ignore_errors=True)
     checksums: list[str] = []
-    try:
-        with scratch_folder(folder.parent) as scratch:
-            write_index(
-                scratch, placed_chunks(files, recipe, found, checksums), by_word, relation_sets, checksums
-            )
-            scratch.rename(folder)
-    except OSError as error:
-        raise WordkinError(
-            f"Cannot write an index in {folder.parent}: {error.strerror}. WORDKIN_CACHE moves the cache."
-        ) from error
+    with scratch_folder(prefix.parent) as scratch:
+        record_origins(scratch, origins)
+        write_index(
+            scratch, placed_chunks(files, recipe, found, checksums), by_word, relation_sets, checksums
+        )
+        folder = prefix.with_name(f"{prefix.name}-{checksum(scratch / CONTENTS)}")
+        scratch.rename(folder)
     note("Indexed the corpus. The index holds a copy of the text; `wordkin cache clear` removes it.")
+    return _open(folder)

@@ -1,12 +1,15 @@
 """A corpus as numbered tokens beside its text, mapped from the cache. A token is known by its place."""
 
+import hashlib
 import json
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import xxhash
 
+from wordkin.cache import file_stamp
 from wordkin.corpus.chunk import TAGS
 from wordkin.files.arrays import map_bytes
 from wordkin.machine import in_threads
@@ -36,6 +39,12 @@ ARRAYS = {
 }
 
 _SCANNED = 1 << 21
+_ALWAYS_CHECKED = 1 << 23  # bytes, which take a few milliseconds to hash
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
 
 
 def passed(marks: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -49,16 +58,26 @@ def passed(marks: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 class Index:
-    """Opening one that is missing or has been cut short raises OSError or ValueError."""
+    """Opening one that is missing or damaged raises OSError or ValueError.
+
+    Its folder's name ends in the checksum of its contents, which give those of the other files. Hashing a
+    large file would slow every query, so that is done only if something has touched it.
+    """
 
     def __init__(self, folder: Path) -> None:
+        if not folder.name.endswith(checksum(folder / CONTENTS)):
+            raise ValueError("the contents have been altered")
         contents = json.loads((folder / CONTENTS).read_text("utf-8"))
+        for name, (stamp, expected) in contents["files"].items():
+            path = folder / name
+            trusted = path.stat().st_size > _ALWAYS_CHECKED and file_stamp(path) == stamp
+            if not trusted and checksum(path) != expected:
+                raise ValueError(f"{name} has been altered")
+        self.folder = folder
         self.checksums: list[str] = contents["sha256"]
         self.relations: list[str] = contents["relations"]
         self._relation_sets: list[str] = contents["relation_sets"]
-        self._bytes = {name: map_bytes(folder / name) for name in contents["sizes"]}
-        if {name: len(data) for name, data in self._bytes.items()} != contents["sizes"]:
-            raise ValueError("a file has the wrong size")
+        self._bytes = {name: map_bytes(folder / name) for name in contents["files"]}
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self._bytes.get(name, np.empty(0, np.uint8)).view(ARRAYS[name.rstrip("0123456789")])

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from wordkin.cache import file_stamp
 from wordkin.corpus.chunk import UNITS
 from wordkin.corpus.strings import StringTable, to_buffers
 from wordkin.files.arrays import store
-from wordkin.thesaurus.concordance.index import ARRAYS, CONTENTS, SEPARATOR
+from wordkin.thesaurus.concordance.index import ARRAYS, CONTENTS, SEPARATOR, checksum
 from wordkin.thesaurus.concordance.placing import Placed
 
 
@@ -71,6 +72,6 @@ def write_index(
         "sha256": checksums,
         "relation_sets": relation_sets,
         "relations": list(writer.relations),
-        "sizes": {path.name: path.stat().st_size for path in folder.iterdir()},
+        "files": {path.name: (file_stamp(path), checksum(path)) for path in folder.iterdir()},
     }
     (folder / CONTENTS).write_text(json.dumps(contents), "utf-8")
