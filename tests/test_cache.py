@@ -121,6 +121,15 @@ def test_an_index_that_cannot_be_removed_yet_is_replaced_and_goes_later(cli, mon
     assert len(indexes()) == 1
 
 
+def test_an_account_with_no_home_gets_its_lines(monkeypatch):
+    def no_home(name):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.delenv("WORDKIN_CACHE")
+    monkeypatch.setattr("platformdirs.user_cache_dir", no_home)
+    assert wk.lines(wk.build(write("c.txt")), "cat").total == 20
+
+
 def test_every_cached_kernel_goes_through_one_decorator():
     assert [path.name for path in PACKAGE.rglob("*.py") if "cache=True" in path.read_text("utf-8")] == []
 

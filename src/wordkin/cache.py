@@ -42,7 +42,10 @@ def cache_path(part: str) -> Path:
     """Where a part is, or would be. The folder that `WORDKIN_CACHE` names may hold the user's own files."""
     if named := os.environ.get("WORDKIN_CACHE"):
         return Path(named).expanduser().absolute() / "wordkin-cache" / part
-    return Path(platformdirs.user_cache_dir("wordkin")) / part
+    try:
+        return Path(platformdirs.user_cache_dir("wordkin")) / part
+    except RuntimeError:  # an account with no home, as in some containers, has no cache to write in
+        return Path(os.devnull) / part
 
 
 def lasting_folder(part: str) -> Path | None:
