@@ -1,15 +1,24 @@
-"""Arrays in files: appended to, read in slices, or mapped, without holding more than a slice in memory."""
+"""Arrays in files: appended to, read in slices, or mapped, without holding more than a slice in memory.
+
+Windows neither renames nor removes a file that is mapped, under any of its names. So there a scratch file is never
+mapped, and stays free to go with its folder.
+"""
 
 import contextlib
 import mmap
 import os
 import secrets
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import DTypeLike
+
+from wordkin.errors import WordkinError
 
 SLICE_BYTES = 1 << 23
 _HEADER_BYTES = 128
@@ -105,13 +114,29 @@ def map_bytes(path: Path) -> np.ndarray:
 
 
 def map_grown(stored: Stored) -> np.ndarray:
-    """A finished `GrowingArray`, read-only."""
+    """A finished `GrowingArray`, read-only. It outlives its scratch folder."""
     if stored.length * stored.dtype.itemsize < _SMALLEST_MAPPED:
         return np.frombuffer(stored.read().tobytes(), stored.dtype)
+    if sys.platform == "win32":
+        return np.frombuffer(_map_copy(stored.path), stored.dtype, offset=stored.offset)
     with stored.path.open("rb") as file:
         mapping = ScratchMapping(file.fileno(), 0, access=mmap.ACCESS_READ)
     mapping.path = stored.path
     return np.frombuffer(mapping, stored.dtype, offset=stored.offset)
+
+
+def _map_copy(path: Path) -> mmap.mmap:
+    """The system itself removes a temporary file when its mapping closes, even after a kill."""
+    try:
+        with path.open("rb") as file, tempfile.TemporaryFile(prefix="wordkin-") as copy:
+            shutil.copyfileobj(file, copy)
+            copy.flush()
+            return mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise WordkinError(
+            f"Cannot keep the model's arrays in {tempfile.gettempdir()}: {error.strerror or error}. "
+            "Make room there, or set TEMP to another folder."
+        ) from error
 
 
 def link_grown(array: np.ndarray, path: Path) -> bool:
