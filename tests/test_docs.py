@@ -34,6 +34,7 @@ def workplace(tmp_path_factory):
 
 
 @each([page for page in PAGES if EXAMPLE.search(page.read_text(encoding="utf-8"))])
+@pytest.mark.skipif(os.name != "posix", reason="the examples are written for bash")
 def test_examples_run(page, workplace, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(workplace, tmp_path / "work"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

@@ -2,12 +2,11 @@
 
 import gzip
 import json
-import os
-import signal
 import socket
 import textwrap
 
 import numpy as np
+import psutil
 import pytest
 
 import wordkin as wk
@@ -90,7 +89,7 @@ def test_a_worker_killed_midway_changes_nothing(content, corpus, local_cluster, 
     def kill_at_first_count(self, future):
         if not killed and counting:
             killed.append(next(iter(local_cluster.workers.values())).pid)
-            os.kill(killed[0], signal.SIGKILL)
+            psutil.Process(killed[0]).kill()
         return result(self, future)
 
     counting, run = [], cluster.ClusterWorkers.map

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -17,7 +16,7 @@ from wordkin.corpus import opening
 
 # The signal comes when a function is called for the nth time.
 INTERRUPTED = """
-import itertools, os, pkgutil, sys
+import itertools, os, pkgutil, signal, sys
 from wordkin.cli.main import main
 
 place, nth, number, *arguments = sys.argv[1:]
@@ -27,12 +26,13 @@ original = getattr(owner, name)
 
 def interrupting(*arguments, **options):
     if next(calls) == int(nth):
-        os.kill(os.getpid(), int(number))
+        signal.raise_signal(signal.SIGINT) if int(number) == signal.SIGINT else os.kill(os.getpid(), int(number))
     return original(*arguments, **options)
 
 setattr(owner, name, interrupting)
 main(arguments)
 """
+KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # on Windows, neither can be caught
 STAGES = {
     "reading": ("wordkin.pipeline.reading.text_chunk", 1),
     "tallying": ("wordkin.pipeline.tallying._sum", 1),
@@ -54,7 +54,7 @@ def listing(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
+@pytest.mark.parametrize("number", [KILL, signal.SIGINT], ids=["kill", "ctrl-c"])
 @pytest.mark.parametrize("stage", STAGES)
 def test_an_interruption_at_any_stage(earlier, files_of, tmp_path_factory, stage, number):
     before = files_of(earlier / "m")
@@ -62,7 +62,7 @@ def test_an_interruption_at_any_stage(earlier, files_of, tmp_path_factory, stage
     ended = subprocess.run(
         [sys.executable, "-c", INTERRUPTED, *map(str, arguments)], cwd=earlier, capture_output=True
     )
-    assert ended.returncode in (-number, 128 + number)
+    assert ended.returncode in (-number, 128 + number, KILL)
     assert b"Traceback" not in ended.stderr
     assert wk.load(earlier / "m").words == ["earlier", "model"]
     if number == signal.SIGINT:
@@ -77,6 +77,7 @@ def test_an_interruption_at_any_stage(earlier, files_of, tmp_path_factory, stage
 
 @pytest.mark.parametrize("largest_file", [1_000, 120_000])
 def test_a_disk_that_fills_while_counting(earlier, files_of, largest_file):
+    resource = pytest.importorskip("resource", reason="Windows sets no limit on a file's size")
     before, limits = files_of(earlier / "m"), resource.getrlimit(resource.RLIMIT_FSIZE)
     wk.build(earlier / "a.txt", window=9, min_count=1)  # compiling writes files too
     resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, limits[1]))
@@ -139,6 +140,12 @@ def test_builds_that_share_a_scratch_folder(content, prose, squeeze, tmp_path, w
     assert isinstance(failed, wk.WordkinError)
     assert [content(wk.load(tmp_path / name)) for name in "ab"] == expected
     assert (listing(tmp_path), listing(scratch)) == (["a", "b", "scratch"], [".wordkin-mine.lock"])
+
+
+def test_scratch_that_could_not_be_removed_goes_with_the_next_build(tmp_path, write):
+    write(".wordkin-0123456789abcdef/counts", "left behind")
+    wk.build(texts=["a b"], window=1, min_count=1, output=tmp_path / "m")
+    assert listing(tmp_path) == ["m"]
 
 
 def test_of_two_builds_to_one_target_one_wins(tmp_path):

@@ -1,6 +1,5 @@
 """Threads and memory change nothing in a model."""
 
-import resource
 import subprocess
 import sys
 
@@ -54,6 +53,7 @@ def test_an_accent_is_composed_across_the_pieces_that_a_file_is_read_in(squeeze,
 
 
 def test_a_hundred_spills_with_few_open_files(content, monkeypatch, prose, squeeze):
+    resource = pytest.importorskip("resource", reason="Windows sets no such limit on open files")
     texts, write, spills = prose(150), Partial.write, []
     expected = content(wk.build(texts=texts, window=2))
     squeeze(task_bytes=500)

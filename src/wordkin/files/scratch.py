@@ -38,7 +38,10 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned(parent: Path) -> None:
-    for lock in parent.glob(".wordkin-*.lock"):
-        if SCRATCH_NAME.fullmatch(lock.name) and not lock.is_symlink():
+    """A folder may have lost its lock: Windows keeps a file that is open, as to a virus scanner."""
+    for lock in {
+        path.with_suffix(".lock") for path in parent.glob(".wordkin-*") if SCRATCH_NAME.fullmatch(path.name)
+    }:
+        if not lock.is_symlink():
             with contextlib.suppress(Timeout, OSError), locked(lock, wait=False):  # busy, or another user's
                 shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
