@@ -23,7 +23,7 @@ def run(folder, *arguments, program=WORDKIN):
     done = subprocess.run([*program, *map(str, arguments)], cwd=folder, capture_output=True, timeout=600)
     assert done.returncode == 0, done.stderr.decode(errors="replace")
     assert b"Traceback" not in done.stderr
-    assert b"\r" not in done.stdout
+    assert b"\r" not in done.stdout + done.stderr
     assert list(folder.rglob(".wordkin-*")) == []
     return done.stdout.decode()
 
@@ -123,6 +123,13 @@ def test_a_space_without_output_outlives_its_scratch(built, sentences, monkeypat
     assert wk.load(built / "empty.wk").counts.sum() == pairs_within(sentences, 2)
 
 
+def test_a_reader_that_leaves_early_is_no_error(built):
+    command = [*WORDKIN, "similar", "window.wk", "qbbb", "-k", "2000", "--format", "json"]
+    with subprocess.Popen(command, cwd=built, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as writer:
+        writer.stdout.close()
+        assert writer.stderr.read() == b""
+
+
 def test_serve(built):
     command = [*WORDKIN, "serve", "window.wk", "--port", "0", "--no-open"]
     with subprocess.Popen(command, cwd=built, stdout=subprocess.PIPE, text=True) as server:
@@ -133,6 +140,6 @@ def test_serve(built):
                 script = client.get(address.join("static/main.js"))
                 assert "javascript" in script.headers["content-type"]
                 found = client.get(address.join("api/similar"), params={"word": WORD, "k": 1})
-                assert TWIN in found.text
+                assert found.json()["neighbors"][0]["neighbor"] == TWIN
         finally:
             server.kill()

@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import sys
+from typing import Any
 
 
 def run() -> None:
@@ -10,8 +12,11 @@ def run() -> None:
     # would take a quarter of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # A pipe gets UTF-8 whatever the locale, and a terminal an escape for a letter that it lacks.
-    sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    # A pipe gets the same bytes on every system, and a terminal an escape for a letter that it lacks.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            piped: dict[str, Any] = {} if stream.isatty() else {"encoding": "utf-8", "newline": "\n"}
+            stream.reconfigure(errors="backslashreplace", **piped)
     from wordkin.cli.main import main
 
     main()

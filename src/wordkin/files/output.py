@@ -91,7 +91,10 @@ def _staged(target: Path, *, overwrite: bool) -> Iterator[Path]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise WordkinError(f"Cannot write {target}: {error.strerror or error}.") from error
+        # Windows replaces no file that is open, and only says that access is denied.
+        held = os.name == "nt" and isinstance(error, PermissionError) and path.exists()
+        advice = " If another program has it open, such as a spreadsheet, close it there." if held else ""
+        raise WordkinError(f"Cannot write {target}: {error.strerror or error}.{advice}") from error
 
 
 def _copy_access(old: Path, new: Path) -> None:
