@@ -50,7 +50,9 @@ def serving(model):
 
 
 def connect(address):
-    return httpx.Client(base_url=address, trust_env=False, verify=False, timeout=120)
+    origin, _, token = address.partition("?token=")
+    headers = {"Authorization": f"Bearer {token}"}
+    return httpx.Client(base_url=origin, headers=headers, trust_env=False, verify=False, timeout=120)
 
 
 def word_page(client, word, scoring):

@@ -1,6 +1,11 @@
+import os
+import signal
 import subprocess
 import sys
+import tempfile
+import traceback
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given
@@ -8,7 +13,7 @@ from hypothesis import strategies as st
 
 import wordkin as wk
 from wordkin.thesaurus.escaping import escape, unescape
-from wordkin.thesaurus.review_file import ReviewFile
+from wordkin.thesaurus.review_file import ReviewFile, is_review_file
 
 
 @pytest.fixture
@@ -111,6 +116,8 @@ def test_an_edit_during_a_write_is_kept(path, monkeypatch):
     ("content", "message"),
     [
         (b"word\tneighbor\tdecision\na\tb\tperhaps\n", "line 2: 'perhaps' is not a decision"),
+        (b"word,neighbor,status,verdict\na,b,ok,no\n", r"3 \(status\) and 4 \(verdict\) could each"),
+        (b'word,neighbor,decision,note\na,b,yes,"big\nc,d,no,5"\n', "line 2: a quote .* line 3"),
         (b"a\tb\tyes\na\tb\tno\n", "lines 1 and 2"),
         (b"a\tb\tyes\nc\t\tyes\n", "line 2: a row needs"),
         (b"caf\xe9\tb\tyes\n", "--encoding"),
@@ -159,3 +166,162 @@ def test_a_slip_on_the_command_line_decides_nothing(
 def test_an_unknown_word_takes_the_models_case(path):
     path.write_text("C++\tC#\tyes\n")
     assert wk.Review(path, wk.build(texts=["a b"], window=1, min_count=1)).accepted() == [("c++", "c#")]
+
+
+def test_a_word_in_brackets_that_needs_none_is_that_word(path):
+    path.write_text("[waar]\t[[waar]]\taccept\n[ЛОЖЬ]\t[]\taccept\n", encoding="utf-8")
+    assert wk.Review(path).accepted() == [("waar", "[waar]"), ("ЛОЖЬ", "[]")]
+
+
+def test_an_exact_heading_wins_over_an_alias(path):
+    header = "status,term,synonym,word,Neighbour,decision\n"
+    path.write_text(header + "ok,x,y,hot,cold,reject\n")
+    review = wk.Review(path)
+    assert review.decisions() == {("hot", "cold"): "reject"}
+    review.accept("hot", "cold")
+    assert path.read_text() == header + "ok,x,y,hot,cold,accept\n"
+
+
+@pytest.mark.parametrize("separator", "\t,; ")
+@pytest.mark.parametrize("note", ['"unclosed', '5"', '"a"b"', '"closed"'])
+@pytest.mark.parametrize("remark", ["# a remark", '# a 5" nail', '# "so" it is', ""])
+def test_a_quote_never_makes_an_edit_touch_another_line(path, separator, note, remark):
+    text = f"word|neighbor|decision|note\na|b|yes|{note}\n{remark}\n\nc|d|no\n".replace("|", separator)
+    path.write_text(text)
+    review = wk.Review(path)
+    review.decide("a", "b", None)
+    assert review.decisions() == {("c", "d"): "reject"}
+    review.reject("a", "b")
+    assert path.read_text() == text.replace("yes", "reject")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("חתול\tכלב\tyes\n", True),
+        ("a,b,no\n" * 20_000, True),
+        ("a => a, b, no\nc => c, d, e\n", False),
+        ("", False),
+    ],
+    ids=["Hebrew", "long", "Solr", "empty"],
+)
+def test_a_file_without_a_header_is_a_review_if_it_reads_as_one(path, text, expected):
+    path.write_text(text, encoding="utf-8")
+    assert is_review_file(path) is expected
+
+
+@pytest.fixture
+def overwritten(path):
+    """A spreadsheet adds one decision to its older copy, and saves that over three made meanwhile."""
+    path.write_text("word\tneighbor\tdecision\nCar\tauto\tno\ncar\tcat\tyes\n")
+    older, review = path.read_text(), wk.Review(path)
+    review.accept("Car", "auto")
+    review.decide("car", "cat", None)
+    review.reject("hot", "cold")
+    path.write_text(older + "typed\tthere\tyes\n")
+    return path
+
+
+def test_decisions_under_a_stale_save_are_noticed_and_restored(overwritten, plain):
+    review = wk.Review(overwritten, plain)
+    review.accept("later", "on")
+    with pytest.raises(wk.WordkinError, match="has lost 3"):
+        review.accepted()
+    lost = [
+        ("car", "auto", "reject", "accept"),
+        ("car", "cat", "accept", None),
+        ("hot", "cold", None, "reject"),
+    ]
+    assert [tuple(vars(change).values()) for change in review.restore()] == lost
+    assert review.accepted() == [("car", "auto"), ("typed", "there"), ("later", "on")]
+    assert review.rejected() == [("hot", "cold"), ("cold", "hot")]
+    assert (review.restore(), wk.Review(overwritten).lost()) == ([], [])
+
+
+def test_an_edit_that_was_meant_is_settled_once(overwritten):
+    review, content = wk.Review(overwritten), overwritten.read_bytes()
+    review.decide("hot", "cold", None)
+    assert [change.neighbor for change in review.keep()] == ["auto", "cat"]
+    assert (wk.Review(overwritten).lost(), overwritten.read_bytes()) == ([], content)
+
+
+@pytest.mark.parametrize(("way_out", "synonym"), [("restore", "auto"), ("keep", "cat")])
+def test_every_command_notices_a_stale_save(cli, plain_path, overwritten, tmp_path, way_out, synonym):
+    files, target = (plain_path, overwritten), tmp_path / "s.txt"
+    export = "export", plain_path, "--to", "solr", "--review", overwritten, "-o", target
+    for command, code in [
+        (("review", "list", *files), 0),
+        (("review", "reject", *files, "cat", "auto"), 0),
+        (("review", "propose", *files), 2),
+        (export, 2),
+    ]:
+        outcome = cli(*command)
+        assert (outcome.code, outcome.err.count("has lost 3")) == (code, 1)
+    assert not target.exists()
+    assert (cli("review", way_out, *files).code, cli(*export).code) == (0, 0)
+    assert f"car => car, {synonym}\n" in target.read_text()
+
+
+def test_a_decision_that_was_refused_is_not_lost(path):
+    review = wk.Review(path, encoding="ascii")
+    review.accept("a", "b")
+    with pytest.raises(wk.WordkinError, match="as ascii"):
+        review.accept("café", "tea")
+    assert review.lost() == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_the_journal_is_no_more_readable_than_the_file(path):
+    wk.Review(path).accept("a", "b")
+    path.chmod(0o600)
+    wk.Review(path).decisions()
+    modes = {".review.tsv.journal": 0o600, "review.tsv": 0o600}
+    assert {file.name: file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == modes
+    path.unlink()
+    wk.Review(path).restore()
+    assert {file.name: file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == modes
+
+
+GROUP = 54_320
+
+
+def accept_as(user, path, word, killed_at=None):
+    """The exit code of a decision by another member of GROUP, who may be killed before the nth rename."""
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    try:
+        os.setgroups([GROUP])
+        os.setgid(user)
+        os.setuid(user)
+        os.umask(0o077)
+        renames, rename = iter(range(9)), Path.replace
+        Path.replace = lambda *paths: (
+            os.kill(os.getpid(), signal.SIGKILL) if next(renames) == killed_at else rename(*paths)
+        )
+        wk.Review(path).accept(word, "x")
+        os._exit(0)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.getuid() != 0, reason="needs root, to act as two accounts")
+@pytest.mark.parametrize("killed_at", [0, 1])
+def test_two_accounts_share_a_review_even_after_a_kill(killed_at):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "review.tsv")
+        wk.Review(path).accept("first", "x")
+        for shared, mode in ((path.parent, 0o770), (path, 0o660)):
+            os.chown(shared, -1, GROUP)
+            shared.chmod(mode)
+        wk.Review(path).decisions()
+        assert accept_as(54_321, path, "one") == 0
+        assert accept_as(54_321, path, "killed", killed_at) == -signal.SIGKILL
+        assert accept_as(54_322, path, "two") == 0
+        assert [word for word, _ in wk.Review(path).decisions()] == ["first", "one", "two"]
+        assert [change.word for change in wk.Review(path).lost()] == ["killed"] * killed_at
+        files = {file.name: file.stat() for file in path.parent.iterdir() if "review" in file.name}
+        assert {name: (file.st_mode & 0o777, file.st_gid) for name, file in files.items()} == {
+            "review.tsv": (0o660, GROUP),
+            ".review.tsv.journal": (0o660, GROUP),
+        }

@@ -93,6 +93,7 @@ def start(space, net, review_file):
             stack.callback(running.stop)
             client = stack.enter_context(httpx.Client(base_url=running.origin, trust_env=False, timeout=120))
             client.address = running.address
+            client.headers["Authorization"] = f"Bearer {running.token}"
             return client
 
         yield run
@@ -130,7 +131,7 @@ def visit(browser):
             page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
             page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
             page.on("request", lambda sent: origin in sent.url or faults.append(sent.url))
-            page.goto(client.address + query)
+            page.goto(client.address + query.replace("?", "&", 1))
             return page
 
         yield open_tab

@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from queue import Queue
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
 import wordkin as wk
+from wordkin.web.browser import opened_in_browser
 
 MARKUP = "<script>alert(1)</script>"
 IMAGE = "<img/src=x/onerror=alert(2)>"
@@ -128,6 +130,39 @@ def test_review_by_keyboard_in_two_tabs_beside_an_editor(visit, client, space, r
     assert "skos:related" in downloaded(page, page.get_by_text("Download SKOS"))
 
 
+def test_the_token_stays_with_its_own_port_and_out_of_the_address(visit, client, space):
+    page = visit(client, "?word=cat")
+    expect(listed(page)).to_have_text(nearest(space, "cat"))
+    assert ("token" in page.url, page.context.cookies()) == (False, [])
+    tab, stranger = page.context.new_page(), page.context.browser.new_page()
+    tab.goto(page.url)
+    expect(listed(tab)).to_have_text(nearest(space, "cat"))
+    stranger.goto(page.url)
+    expect(stranger.get_by_role("status")).to_contain_text("needs its token")
+    stranger.close()
+
+
+def test_the_private_page_leads_to_the_explorer(browser, client, monkeypatch):
+    opened = Queue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    with opened_in_browser(client.address), browser.new_page() as page:
+        page.goto(opened.get(timeout=60))
+        expect(page.locator(".chip").first).to_be_visible()
+
+
+@pytest.mark.parametrize(("button", "accepted"), [("Restore", [("cat", "dog")]), ("Keep the file", [])])
+def test_lost_decisions_are_shown_and_settled(visit, client, review_file, button, accepted):
+    wk.Review(review_file).accept("cat", "dog")
+    review_file.write_text("word\tneighbor\tdecision\n")
+    assert "has lost 1" in client.get("/api/export?to=solr").json()["error"]
+    page = visit(client, "?word=cat")
+    expect(page.get_by_role("alert")).to_contain_text("Accepted dog for cat")
+    page.get_by_role("button", name=button).click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(row(page, "dog")).to_have_attribute("data-decision", "accept" if accepted else "")
+    assert wk.Review(review_file).accepted() == accepted
+
+
 def test_a_decision_that_is_not_saved_is_not_shown(visit, client, review_file):
     page = visit(client, "?word=cat")
     expect(row(page, "dog")).to_have_attribute("data-decision", "")
@@ -172,7 +207,7 @@ def test_markup_stays_text(visit, client, review_file):
     expect(page.locator("td").first).to_have_text(MARKUP)
     assert page.locator("main :is(script, img, b)").count() == 0
     assert wk.Review(review_file).accepted() == [(MARKUP, "<b>")]
-    page.goto(f"{client.address}?word=car")
+    page.goto(f"{client.address}&word=car")
     row(page, "c++&co#1").locator(".open").click()
     page.reload()
     expect(page.locator("h1")).to_have_text("c++&co#1")

@@ -1,9 +1,5 @@
 """What the server refuses. Every request goes to the test's own server on loopback."""
 
-import pytest
-
-from wordkin.web.server import needs_token
-
 DECISION = {"word": "cat", "neighbor": "dog", "decision": "accept"}
 
 
@@ -54,23 +50,20 @@ def test_no_file_but_its_assets_is_served(client, model):
     assert "default-src 'self'" in script.headers["content-security-policy"]
 
 
-@pytest.mark.parametrize(
-    ("bound", "needed"),
-    [("127.0.0.1", False), ("::1", False), ("0.0.0.0", True), ("::", True), ("192.0.2.1", True)],
-)
-def test_beyond_loopback_a_token_is_needed(bound, needed):
-    assert needs_token(bound, []) is needed
+def test_without_the_token_nothing_is_read_or_written(client, review_file):
+    token = client.headers.pop("Authorization").removeprefix("Bearer ")
+    assert client.address.endswith(f"/?token={token}")
+    assert "set-cookie" not in client.get(client.address).headers
+    for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é".encode()}):
+        for path in ("/api/models", "/api/lines?word=cat", "/api/review", "/api/openapi.json"):
+            assert client.get(path, headers=headers).status_code == 401
+        for path in ("/api/decide", "/api/restore", "/api/keep"):
+            assert client.post(path, json=DECISION, headers=headers).status_code == 401
+    assert not review_file.exists()
 
 
-def test_the_token_opens_the_page_and_leaves_the_address(start):
-    client = start(server={"allow_host": ["words.test"]})
-    token = client.address.partition("?token=")[2]
-    for path in ("/", "/?token=wrong", "/?token=é", "/api/models", "/static/main.js", "/api/openapi.json"):
-        assert client.get(path).status_code == 401
-    assert client.post("/api/decide", json=DECISION).status_code == 401
-    bearer = {"Authorization": f"Bearer {token}"}
-    assert client.get("/api/models", headers=bearer | {"Host": "words.test"}).status_code == 200
-    assert client.get("/api/models", headers=bearer | {"Host": "other.test"}).status_code == 403
-    opened = client.get(f"/?word=cat&token={token}")
-    assert (opened.headers["location"], "HttpOnly" in opened.headers["set-cookie"]) == ("./?word=cat", True)
-    assert client.get("/api/models").status_code == 200
+def test_each_server_has_its_own_token_and_names(start):
+    client, other = start(server={"allow_host": ["words.test"]}), start()
+    assert client.get("/api/models", headers={"Host": "words.test"}).status_code == 200
+    assert client.get("/api/models", headers={"Host": "other.test"}).status_code == 403
+    assert client.get("/api/models", headers=other.headers).status_code == 401

@@ -6,6 +6,8 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
+from urllib.request import url2pathname
 
 import httpx
 import pytest
@@ -39,14 +41,19 @@ def test_it_prints_and_opens_its_address_and_stops_quietly(model, tmp_path):
         try:
             address = run.stdout.readline().strip()
             assert address.startswith("http://127.0.0.1:")
-            with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
+            origin, _, token = address.partition("?token=")
+            headers = {"Authorization": f"Bearer {token}"}
+            with httpx.Client(base_url=origin, headers=headers, trust_env=False, timeout=120) as client:
                 assert client.get("api/models").json()["start"] == {"measure": "jsd"}
                 client.post("api/decide", json={"word": "cat", "neighbor": "dog", "decision": "accept"})
-            assert run.stdout.readline() == f"opened {address}\n"
+            opened = run.stdout.readline().strip()  # the browser's command line, which every account sees
+            page = Path(url2pathname(opened.removeprefix("opened file://")))
+            assert token not in opened
+            assert (address in page.read_text(), page.stat().st_mode & 0o777) == (True, 0o600)
         finally:
             run.send_signal(signal.SIGINT)
         assert "Traceback" not in run.communicate(timeout=60)[1]
-    assert run.returncode == 0
+    assert (run.returncode, page.exists()) == (0, False)
     assert wk.Review(tmp_path / "mine.review.tsv").accepted() == [("cat", "dog")]
 
 

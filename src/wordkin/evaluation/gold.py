@@ -13,7 +13,7 @@ from wordkin.evaluation.datasets import locate
 from wordkin.files.lists import PAIR_HEADING_NAMES, pair_columns
 from wordkin.files.output import PathLike
 from wordkin.files.reading import read_text, shown_name
-from wordkin.files.tables import Sheet, heading_key, parse_table, read_table
+from wordkin.files.tables import Sheet, parse_table, read_table
 from wordkin.results import Table
 
 SCORE_HEADINGS = (
@@ -64,14 +64,9 @@ def read_rated_pairs(
     ratings = sheet.numbers(_score_column(sheet, {first, second}, score_column))
     words, tags = without_pos(sheet.terms(first) + sheet.terms(second))
     n = len(sheet)
-    for column, side in (
-        ("pos", slice(0, n)),
-        ("pos", slice(n, None)),
-        ("pos1", slice(0, n)),
-        ("pos2", slice(n, None)),
-    ):
-        if (found := sheet.find(column)) is not None:
-            tags[side] = map(_pos, sheet.columns[found])
+    for heading, side, place in (("pos1", slice(0, n), 0), ("pos2", slice(n, None), -1)):
+        if found := sheet.under(heading) or sheet.under("pos"):  # one `pos` for both words, or one for each
+            tags[side] = map(_pos, sheet.columns[found[place]])
     pos = [one if one == other else "" for one, other in zip(tags[:n], tags[n:], strict=True)]
     return RatedPairs(name, words[:n], words[n:], np.array(ratings), pos)
 
@@ -89,8 +84,7 @@ def _score_column(sheet: Sheet, words: set[int], wanted: str | int | None) -> in
         if column is None or column not in others:
             raise WordkinError(f"{sheet.name} has no column of ratings {wanted!r}. It has: {choices}.")
         return column
-    known = set(map(heading_key, SCORE_HEADINGS))
-    named = [j for j in others if sheet.header and heading_key(sheet.header[j]) in known]
+    named = sheet.under("score") or sheet.under(*SCORE_HEADINGS)  # rivals get the advice below
     found = named or [j for j in numeric if not _numbers_rows(sheet.columns[j], j < min(words))] or numeric
     if len(found) > 1:
         raise WordkinError(

@@ -79,22 +79,33 @@ def cut(line: str, separator: str) -> list[str]:
     return cells
 
 
+def with_cell(row: str, separator: str, column: int, value: str) -> str:
+    """A row's text with a value that needs no quotes in one cell, and every other character as it was."""
+    if (missing := column + 1 - len(cut(row, separator))) > 0:
+        return row + separator * missing + value
+    cell = list(_cell_pattern(separator).finditer(row))[column]
+    start = cell.end() - len(cell[0].lstrip()) if separator == SPACES else cell.start()
+    return row[:start] + value + row[cell.start(3) :]
+
+
 def records(lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that is neither empty nor a comment."""
     resume = 0
     for number, line in enumerate(lines, 1):
         if number <= resume or (not line[:1].isalnum() and is_comment(line)):
             continue
-        if '"' in line and line.count('"') % 2 and separator != SPACES:
-            line, resume = _continued(lines, number, separator)
+        if '"' in line:
+            line, resume = whole_row(lines, number, separator)
         cells = cut(line, separator)
         if any(cells):
             yield number, cells
 
 
-def _continued(lines: Sequence[str], number: int, separator: str) -> tuple[str, int]:
+def whole_row(lines: Sequence[str], number: int, separator: str) -> tuple[str, int]:
     """A row whose quoted cell holds line breaks, and its last line. Otherwise the line as it is."""
     joined = lines[number - 1]
+    if joined.count('"') % 2 == 0 or separator == SPACES:
+        return joined, number
     for last in range(number + 1, min(number + MAX_LINES_IN_CELL, len(lines)) + 1):
         joined += "\n" + lines[last - 1]
         if joined.count('"') % 2 == 0:

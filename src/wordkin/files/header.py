@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from wordkin.errors import WordkinError
 from wordkin.files.cells import SPACES, cut
 from wordkin.files.numbers import MISSING, is_number, mostly_numbers
 
@@ -11,8 +12,24 @@ _SPOILED_NUMBER = re.compile(r"^[^\w(\[]|^\d|\d[.,]\d|^inf(inity)?$", re.IGNOREC
 
 
 def heading_key(heading: str) -> str:
-    """`Word 1`, `word_1` and `#Word1` are one heading."""
-    return re.sub(r"[\W_]+", "", heading.casefold())
+    """`Word 1`, `word_1` and `#Word1` are one heading, and so are `neighbour` and `neighbor`."""
+    return re.sub(r"[\W_]+", "", heading.casefold()).replace("neighbour", "neighbor")
+
+
+def columns_under(header: Sequence[str], *headings: str) -> list[int]:
+    keys = set(map(heading_key, headings))
+    return [column for column, cell in enumerate(header) if heading_key(cell) in keys]
+
+
+def find_column(name: str, header: Sequence[str], exact: str, *aliases: str) -> int | None:
+    """The column under the exact heading, or failing that under an alias. Two that compete are an error."""
+    found = columns_under(header, exact) or columns_under(header, *aliases)
+    if len(found) > 1:
+        rivals = " and ".join(f"{column + 1} ({header[column]})" for column in found)
+        raise WordkinError(
+            f"{name}: columns {rivals} could each be the {exact}. Give one alone the heading {exact!r}."
+        )
+    return found[0] if found else None
 
 
 def filled(cells: Sequence[str]) -> int:

@@ -12,15 +12,12 @@ from wordkin.files.tables import Sheet, cut_table, parse_table
 from wordkin.progress import note
 
 WORD_HEADINGS = ("word", "words", "term", "terms", "lemma", "headword", "stopword", "stopwords", "woord")
+_EXACT_PAIRS = (("word1", "word2"), ("word", "neighbor"))
 PAIR_HEADINGS = (
-    *(
-        (f"{stem}1", f"{stem}2")
-        for stem in ("word", "w", "term", "lemma", "concept", "item", "woord", "wort")
-    ),
+    *_EXACT_PAIRS,
+    *((f"{stem}1", f"{stem}2") for stem in ("w", "term", "lemma", "concept", "item", "woord", "wort")),
     *((f"{stem} a", f"{stem} b") for stem in ("word", "term")),
     ("first word", "second word"),
-    ("word", "neighbor"),
-    ("word", "neighbour"),
     ("word", "synonym"),
 )
 PAIR_HEADING_NAMES = tuple(heading for pair in PAIR_HEADINGS for heading in pair)
@@ -30,7 +27,7 @@ def read_pairs(path: PathLike, *, encoding: str = "utf-8") -> list[tuple[str, st
     """The pairs of a table, in order. Other columns are allowed, and `-` is standard input."""
     name, text = shown_name(path), read_text(path, encoding=encoding)
     sheet = parse_table(text, name, headings=PAIR_HEADING_NAMES)
-    if sheet.header and set(map(heading_key, sheet.header)) <= {"neighbor", "neighbour", "synonym"}:
+    if sheet.header and set(map(heading_key, sheet.header)) <= {"neighbor", "synonym"}:
         sheet = parse_table(text, name)  # headings of second columns alone: a pair of words
     if not len(sheet):
         raise WordkinError(f"{sheet.name} has no pairs. Give two words on each line.")
@@ -55,8 +52,15 @@ def read_pairs(path: PathLike, *, encoding: str = "utf-8") -> list[tuple[str, st
 
 def pair_columns(sheet: Sheet) -> tuple[int, int]:
     """The two columns of words: by their headings, else the first two that hold no numbers."""
-    for headings in PAIR_HEADINGS:
-        first, second = map(sheet.find, headings)
+    present = [pair for pair in PAIR_HEADINGS if all(map(sheet.under, pair))]
+    named = [pair for pair in present if pair in _EXACT_PAIRS] or present
+    if len(named) > 1:
+        rivals = ", or ".join(" and ".join(pair) for pair in named)
+        raise WordkinError(
+            f"{sheet.name}: the pair could be {rivals}. Head one pair 'word1' and 'word2', and rename the other."
+        )
+    if named:
+        first, second = map(sheet.find, named[0])
         if first is not None and second is not None:
             return first, second
     worded = [j for j in range(len(sheet.columns)) if not sheet.is_numeric(j)]

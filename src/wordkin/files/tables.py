@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from wordkin.errors import WordkinError
 from wordkin.files.cells import SPACES, cut, find_separator, records, spread
-from wordkin.files.header import commented_header, filled, find_start, heading_key
+from wordkin.files.header import columns_under, commented_header, filled, find_column, find_start, heading_key
 from wordkin.files.numbers import doubtful_count, mostly_numbers, parse_number
 from wordkin.files.output import PathLike
 from wordkin.files.reading import read_text, refuse_json, shown_name
@@ -37,10 +37,13 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def find(self, *headings: str) -> int | None:
-        """The column under the first of these headings that the header has."""
-        keys = [heading_key(cell) for cell in self.header or ()]
-        return next((keys.index(key) for key in map(heading_key, headings) if key in keys), None)
+    def find(self, exact: str, *aliases: str) -> int | None:
+        """The one column under the exact heading, or failing that under an alias."""
+        return find_column(self.name, self.header or (), exact, *aliases)
+
+    def under(self, *headings: str) -> list[int]:
+        """Every column under any of these headings."""
+        return columns_under(self.header or (), *headings)
 
     def title(self, column: int) -> str:
         """A column as a message names it."""

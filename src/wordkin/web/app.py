@@ -31,7 +31,7 @@ async def _page() -> Response:
     return await _asset("index.html")
 
 
-def create_app(explorer: Explorer, *, hosts: Iterable[str] = (), token: str | None = None) -> ASGIApp:
+def create_app(explorer: Explorer, *, hosts: Iterable[str] = (), token: str) -> ASGIApp:
     # FastAPI's own documentation pages would fetch scripts from another site.
     app = FastAPI(
         title="wordkin",

@@ -1,11 +1,10 @@
-"""Who may ask: no foreign Host, no other site, and beyond loopback nobody without the token."""
+"""Who may ask: no foreign Host, no other site, and nobody without the token."""
 
 import secrets
 from collections.abc import Iterable
-from urllib.parse import urlencode
 
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wordkin.web.answers import refusal
@@ -23,7 +22,7 @@ _HEADERS = [
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, *, hosts: Iterable[str], token: str | None) -> None:
+    def __init__(self, app: ASGIApp, *, hosts: Iterable[str], token: str) -> None:
         self.app, self.token = app, token
         self.hosts = {host.lower() for host in (*LOOPBACK_NAMES, *hosts)}
 
@@ -51,24 +50,23 @@ class Guard:
         return refusal(f"This server does not answer to {host!r:.100}. Add a name with --allow-host.", 403)
 
     def _stranger(self, request: Request) -> Response | None:
-        if self.token is None:
-            return None
-        # Cookies do not tell ports apart, so each server has its own.
-        cookie = f"wordkin-{(request.scope.get('server') or [0, 0])[1]}"
-        on_page = request.scope["path"] == "/"
-        if on_page and self._is_token(request.query_params.get("token")):
-            rest = urlencode([item for item in request.query_params.multi_items() if item[0] != "token"])
-            response = RedirectResponse(f"./?{rest}" if rest else "./", 303)
-            response.set_cookie(cookie, self.token, httponly=True, samesite="lax")
-            return response
-        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        if self._is_token(bearer) or self._is_token(request.cookies.get(cookie)):
-            return None
-        message = "This server needs its token. Open the whole address that wordkin serve printed."
-        return PlainTextResponse(message, 401) if on_page else refusal(message, 401)
+        """The page and its assets are the same for everyone. The page's script sends the token for the rest.
 
-    def _is_token(self, given: str | None) -> bool:
-        return bool(given and self.token and secrets.compare_digest(given.encode(), self.token.encode()))
+        A cookie would not do: browsers send it to every port of a host, and so to other accounts' servers.
+        """
+        path = request.scope["path"]
+        given = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if (
+            path == "/"
+            or path.startswith("/static/")
+            or secrets.compare_digest(given.encode(), self.token.encode())
+        ):
+            return None
+        return refusal(
+            "This server needs its token. Open the whole address that wordkin serve printed, "
+            "or in a script, send the header 'Authorization: Bearer TOKEN'.",
+            401,
+        )
 
 
 def _cross_site(request: Request) -> Response | None:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 
 import wordkin as wk
 from wordkin.errors import WordkinError
-from wordkin.thesaurus.review import Change
+from wordkin.thesaurus.review import Change, with_implied
 from wordkin.web import queries
 from wordkin.web.answers import answer, download
 from wordkin.web.api import Held
@@ -31,12 +31,10 @@ def review(explorer: Held, query: Annotated[queries.PageQuery, Query()]) -> Resp
 @router.get("/decisions")
 def decisions(explorer: Held, query: Annotated[queries.DecisionsQuery, Query()]) -> Response:
     """What holds for a word's neighbours. A rejection is `implied` if it was made for the reverse pair."""
-    kept = explorer.review
-    word, made = explorer.filed_as(query.word), kept.decisions()
-    holding = dict.fromkeys(kept.rejected(), "reject") | dict(made)
+    word, made = explorer.filed_as(query.word), explorer.review.decisions()
     rows = [
         {"neighbor": pair[1], "decision": decision, "implied": pair not in made}
-        for pair, decision in holding.items()
+        for pair, decision in with_implied(made).items()
         if pair[0] == word
     ]
     return answer({"word": word, "decisions": rows})
@@ -52,6 +50,28 @@ def decide(explorer: Held, body: queries.DecisionBody) -> Response:
 def undo(explorer: Held, body: queries.ChangeBody) -> Response:
     """Reverse a change that `decide` returned, unless the pair has been decided anew since."""
     return answer(vars(explorer.review.undo(Change(**body.model_dump()))))
+
+
+@router.get("/lost")
+def lost(explorer: Held) -> Response:
+    """The changes that would bring back the decisions that the file has lost."""
+    return _changes(explorer.review.lost())
+
+
+@router.post("/restore")
+def restore(explorer: Held) -> Response:
+    """Write the lost decisions back."""
+    return _changes(explorer.review.restore())
+
+
+@router.post("/keep")
+def keep(explorer: Held) -> Response:
+    """Take the file as it is, and give up the lost decisions."""
+    return _changes(explorer.review.keep())
+
+
+def _changes(changes: list[Change]) -> Response:
+    return answer({"changes": [vars(change) for change in changes]})
 
 
 @router.get("/export")

@@ -19,8 +19,7 @@ USUAL_PORT = 8750
 class Server:
     """An explorer with its port open. It takes the usual port, or any if that is taken and none is named.
 
-    Where other machines can reach it, by `host` or through a proxy in `allow_host`, it needs a token, and
-    makes one if none is given.
+    Other accounts can reach even loopback, so it always needs a token, and makes one if none is given.
     """
 
     def __init__(
@@ -40,7 +39,7 @@ class Server:
                 raise WordkinError(f"allow_host takes a bare name such as words.example.org, not {name!r}.")
         self.socket = _listening(host, port)
         bound, port = self.socket.getsockname()[:2]
-        self.token = token or (secrets.token_urlsafe(24) if needs_token(bound, names) else None)
+        self.token = token or secrets.token_urlsafe(24)
         shown = socket.gethostname() if ipaddress.ip_address(bound).is_unspecified else host
         self.origin = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}"
         self.explorer = explorer
@@ -55,7 +54,7 @@ class Server:
     @property
     def address(self) -> str:
         """What to open in a browser."""
-        return f"{self.origin}/?token={self.token}" if self.token else f"{self.origin}/"
+        return f"{self.origin}/?token={self.token}"
 
     def run(self) -> None:
         """Answer until Ctrl+C or `stop`."""
@@ -65,10 +64,6 @@ class Server:
 
     def stop(self) -> None:
         self._server.should_exit = True
-
-
-def needs_token(bound: str, other_names: list[str]) -> bool:
-    return bool(other_names) or not ipaddress.ip_address(bound).is_loopback
 
 
 def _listening(host: str, port: int | None) -> socket.socket:

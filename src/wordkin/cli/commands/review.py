@@ -1,7 +1,7 @@
-"""Keeping a review file: `review propose`, `accept`, `reject`, `clear` and `list`."""
+"""Keeping a review file: `review propose`, `accept`, `reject`, `clear`, `list`, `restore` and `keep`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
@@ -11,6 +11,9 @@ from wordkin.cli.options import EncodingOption, ModelArgument, ScoringOptions, w
 from wordkin.cli.printing import FormatOption, print_table
 from wordkin.errors import UnknownWordError, WordkinError
 from wordkin.progress import note
+
+if TYPE_CHECKING:
+    from wordkin.thesaurus.review import Change
 
 review = Typer(no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(review, name="review", help="Accept and reject neighbours, in a file that outlives the model.")
@@ -71,14 +74,17 @@ def _add_deciding_command(name: str, decision: str | None, summary: str) -> None
             check_distinct(kept.form(word), kept.form(neighbor))
         for neighbor in neighbors:
             for pair in [(word, neighbor), (neighbor, word)][: 1 + both]:
-                change = kept.decide(*pair, decision)
-                was = f" (was {change.before})" if change.before else ""
-                note(f"{change.word!r} → {change.neighbor!r}: {decision or 'undecided'}{was}")
+                _report(kept.decide(*pair, decision))
         if new:
             note(f"Started the review file {file}.")
 
     decide.__doc__ = summary
     review.command(name)(decide)
+
+
+def _report(change: "Change") -> None:
+    was = f" (was {change.before})" if change.before else ""
+    note(f"{change.word!r} → {change.neighbor!r}: {change.after or 'undecided'}{was}")
 
 
 def _is_new(path: Path) -> bool:
@@ -103,3 +109,30 @@ def list_rows(
     kept = Review(file, ScoringOptions().open(model), encoding=encoding).existing()
     print_table(kept.table(), format)
     kept.report_unmatched()
+    for lost in kept.lost():
+        note(f"Lost: {lost.word!r} → {lost.neighbor!r}: {lost.after or 'undecided'}")
+
+
+@review.command()
+def restore(model: ModelArgument, file: File, encoding: EncodingOption = "utf-8") -> None:
+    """Bring back decisions that the file has lost, as when a spreadsheet saved an older copy."""
+    from wordkin.thesaurus.review import Review
+
+    kept = Review(file, ScoringOptions().open(model), encoding=encoding)
+    restored = kept.restore()
+    kept.existing()
+    for change in restored:
+        _report(change)
+    note(f"Decisions restored: {len(restored):,}.")
+
+
+@review.command()
+def keep(model: ModelArgument, file: File, encoding: EncodingOption = "utf-8") -> None:
+    """Take the file as it is: the decisions that it lacks were removed or changed on purpose."""
+    from wordkin.thesaurus.review import Review
+
+    kept = Review(file, ScoringOptions().open(model), encoding=encoding)
+    given_up = kept.keep()
+    if not given_up:
+        kept.existing()
+    note(f"Kept {file} as it is. Decisions given up: {len(given_up):,}.")

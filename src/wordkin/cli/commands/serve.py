@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,6 @@ from typer import Argument, Option
 
 from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption, ScoringOptions, with_scoring
-from wordkin.errors import import_extra
 from wordkin.progress import note
 
 if TYPE_CHECKING:
@@ -24,9 +23,7 @@ def serve(
     models: Annotated[list[str], Argument(metavar="MODEL...", help="Models, or wordnet:PATH_OR_ID.")],
     scoring: ScoringOptions,
     port: Annotated[int | None, Option(help="8750, or any free port if that is taken.")] = None,
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Where to listen. Beyond loopback, a token is needed.")
-    ] = "127.0.0.1",
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
     allow_host: Annotated[
         list[str] | None, Option(metavar="NAME", help="Another name that it answers to. May be repeated.")
     ] = None,
@@ -45,11 +42,7 @@ def serve(
 
     The scoring options say how the page opens the first model.
     """
-    import webbrowser
-    from threading import Thread
-
-    for library in ("fastapi", "uvicorn"):
-        import_extra(library, "web")
+    from wordkin.web.browser import opened_in_browser
     from wordkin.web.explorer import Explorer
     from wordkin.web.server import Server
 
@@ -69,9 +62,7 @@ def serve(
     server = Server(explorer, host=host, port=port, allow_host=allow_host or (), token=token)
     print(server.address, flush=True)
     note(f"Decisions go to {explorer.review.path}. Press Ctrl+C to stop.")
-    if browser:
-        Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), opened_in_browser(server.address) if browser else nullcontext():
         server.run()
 
 

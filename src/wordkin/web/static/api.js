@@ -2,10 +2,21 @@
 
 import { queryString } from "./address.js";
 
-export const url = (name, query = {}) => `api/${name}${queryString(query)}`;
+// The token moves from the address to the storage of this host and port, where new tabs find it.
+const TOKEN = "wordkin-token";
+const opened = new URL(location);
+if (opened.searchParams.has("token")) {
+  localStorage.setItem(TOKEN, opened.searchParams.get("token"));
+  opened.searchParams.delete("token");
+  history.replaceState(null, "", opened);
+}
 
-async function request(address, init) {
-  const response = await fetch(address, init).catch(() => {
+const url = (name, query = {}) => `api/${name}${queryString(query)}`;
+
+async function request(address, init = {}) {
+  const token = encodeURIComponent(localStorage.getItem(TOKEN) ?? "");
+  const headers = { ...init.headers, Authorization: `Bearer ${token}` };
+  const response = await fetch(address, { ...init, headers }).catch(() => {
     throw new Error("The server does not answer. Start it again with wordkin serve.");
   });
   if (response.ok) return response;

@@ -2,7 +2,7 @@
 
 import { state } from "./address.js";
 import { get, post } from "./api.js";
-import { byId, fill, h, term } from "./dom.js";
+import { byId, fill, h, plural, term } from "./dom.js";
 
 const PAST = { accept: "Accepted", reject: "Rejected", null: "Cleared" };
 
@@ -47,6 +47,30 @@ export function undo() {
       undoButton(),
     ]);
   });
+}
+
+const SHOWN_LOSSES = 5;
+
+/** Offer to settle the decisions that the review file has lost. */
+export async function showLost() {
+  const { changes: lost } = await get("lost").catch(() => ({ changes: [] })); // the page gives the reason
+  const settle = (name, label) => h("button", { onclick: () => inTurn(() => post(name, {})) }, label);
+  const named = (change) => [" ", PAST[change.after], " ", pair(change), "."];
+  fill(
+    byId("lost"),
+    lost.length > 0 &&
+      h(
+        "div.problem",
+        { role: "alert" },
+        h(
+          "p",
+          `The review file has lost ${plural(lost.length, "decision")}, as when a spreadsheet saves an older copy.`,
+          lost.slice(-SHOWN_LOSSES).map(named),
+          lost.length > SHOWN_LOSSES && " …",
+        ),
+        h("p", settle("restore", "Restore"), " ", settle("keep", "Keep the file as it is")),
+      ),
+  );
 }
 
 /** Pressing the button of the decision that holds takes it back. */

@@ -3,8 +3,8 @@
 import { NO_SELECTION, go, link, state } from "./address.js";
 import { catalogue, loadCatalogue } from "./api.js";
 import { showControls } from "./controls.js";
-import { showDecisions } from "./decisions.js";
-import { byId } from "./dom.js";
+import { announce, showDecisions, showLost } from "./decisions.js";
+import { byId, h } from "./dom.js";
 import "./keys.js";
 import { showLines } from "./lines.js";
 import { showMap } from "./map.js";
@@ -37,6 +37,7 @@ function render() {
 /** The review file may have been changed by this tab, by another, or in an editor. */
 function rereadReview() {
   const now = state();
+  showLost();
   if (isWordPage(now)) showDecisions();
   else if (now.page === "review") showPage(now, { again: true });
 }
@@ -53,7 +54,11 @@ function setUpTheme() {
 }
 
 setUpTheme();
-await loadCatalogue();
+await loadCatalogue().catch((error) => {
+  announce(h("span", error.message), { failed: true });
+  return new Promise(() => {}); // there is nothing to draw
+});
+showLost();
 link(document.querySelector(".brand"), { word: null, page: null, start: null, ...NO_SELECTION });
 link(byId("to-review"), { page: "review", word: null, ...NO_SELECTION });
 addEventListener("popstate", render);

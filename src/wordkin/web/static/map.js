@@ -1,9 +1,10 @@
 // The map of a neighbourhood. The server draws it, and the page makes its words links.
 
 import { link, toNeighbor } from "./address.js";
-import { get, url } from "./api.js";
+import { get } from "./api.js";
 import { listing } from "./controls.js";
 import { byId, h, svg } from "./dom.js";
+import { save } from "./pages.js";
 import { panel } from "./panel.js";
 
 const MOST_WORDS = 200;
@@ -27,7 +28,7 @@ async function draw(query) {
     h(
       "header",
       h("h2", "Map"),
-      h("a.button", { href: url("map.svg", query), download: true }, "Save as SVG"),
+      h("button", { onclick: () => save("map.svg", query, `${query.word}.svg`) }, "Save as SVG"),
     ),
     drawing,
     h("p.note", "A line joins each word to the one that scores closest to it.", fit),

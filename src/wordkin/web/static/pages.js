@@ -41,9 +41,10 @@ function firstPage() {
   ];
 }
 
-async function save(query, name) {
+/** Download an answer. A plain link could not send the token. */
+export async function save(request, query, name) {
   try {
-    const href = URL.createObjectURL(await file("export", query));
+    const href = URL.createObjectURL(await file(request, query));
     h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {
@@ -61,7 +62,7 @@ function exports(decided) {
   const button = (label, query, name) => {
     const onclick = async ({ currentTarget: pressed }) => {
       pressed.textContent = "Writing…";
-      await save(query(), name);
+      await save("export", query(), name);
       pressed.textContent = label;
     };
     return h("button", { name, onclick }, label);
