@@ -283,6 +283,17 @@ def test_the_journal_is_no_more_readable_than_the_file(path):
 
 
 GROUP = 54_320
+needs_accounts = pytest.mark.skipif(
+    os.name != "posix" or os.getuid() != 0, reason="needs root, to act as two accounts"
+)
+
+
+@pytest.fixture
+def group_folder():
+    with tempfile.TemporaryDirectory() as folder:  # other accounts cannot enter pytest's own
+        os.chown(folder, -1, GROUP)
+        Path(folder).chmod(0o770)
+        yield Path(folder)
 
 
 def accept_as(user, path, word, killed_at=None):
@@ -305,23 +316,33 @@ def accept_as(user, path, word, killed_at=None):
         os._exit(1)
 
 
-@pytest.mark.skipif(os.name != "posix" or os.getuid() != 0, reason="needs root, to act as two accounts")
+@needs_accounts
 @pytest.mark.parametrize("killed_at", [0, 1])
-def test_two_accounts_share_a_review_even_after_a_kill(killed_at):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "review.tsv")
-        wk.Review(path).accept("first", "x")
-        for shared, mode in ((path.parent, 0o770), (path, 0o660)):
-            os.chown(shared, -1, GROUP)
-            shared.chmod(mode)
-        wk.Review(path).decisions()
-        assert accept_as(54_321, path, "one") == 0
-        assert accept_as(54_321, path, "killed", killed_at) == -signal.SIGKILL
-        assert accept_as(54_322, path, "two") == 0
-        assert [word for word, _ in wk.Review(path).decisions()] == ["first", "one", "two"]
-        assert [change.word for change in wk.Review(path).lost()] == ["killed"] * killed_at
-        files = {file.name: file.stat() for file in path.parent.iterdir() if "review" in file.name}
-        assert {name: (file.st_mode & 0o777, file.st_gid) for name, file in files.items()} == {
-            "review.tsv": (0o660, GROUP),
-            ".review.tsv.journal": (0o660, GROUP),
-        }
+def test_two_accounts_share_a_review_even_after_a_kill(group_folder, killed_at):
+    path = group_folder / "review.tsv"
+    wk.Review(path).accept("first", "x")
+    os.chown(path, -1, GROUP)
+    path.chmod(0o660)
+    wk.Review(path).decisions()
+    assert accept_as(54_321, path, "one") == 0
+    assert accept_as(54_321, path, "killed", killed_at) == -signal.SIGKILL
+    assert accept_as(54_322, path, "two") == 0
+    assert [word for word, _ in wk.Review(path).decisions()] == ["first", "one", "two"]
+    assert [change.word for change in wk.Review(path).lost()] == ["killed"] * killed_at
+    files = {file.name: file.stat() for file in path.parent.iterdir() if "review" in file.name}
+    assert {name: (file.st_mode & 0o777, file.st_gid) for name, file in files.items()} == {
+        "review.tsv": (0o660, GROUP),
+        ".review.tsv.journal": (0o660, GROUP),
+    }
+
+
+@needs_accounts
+def test_a_journal_that_is_still_private_shuts_nobody_out(group_folder):
+    path = group_folder / "review.tsv"
+    assert accept_as(54_321, path, "one") == 0
+    os.chown(path, -1, GROUP)
+    path.chmod(0o660)
+    assert accept_as(54_322, path, "two") == 0
+    assert wk.Review(path).accepted() == [("one", "x"), ("two", "x")]
+    path.write_text("")
+    assert [change.word for change in wk.Review(path).lost()] == ["one"]

@@ -29,8 +29,7 @@ class Journal:
 
     def read(self) -> Entries:
         """The last decision on each pair, with the words as the review file spells them."""
-        with suppress(OSError):  # only its owner can follow a chmod of the review file
-            copy_access(self.review, self.path)
+        self._follow_access()
         was_closed, self._closed = self._closed, False
         try:
             return {(word, neighbor): made for word, neighbor, made in json.loads(self.path.read_bytes())}
@@ -58,6 +57,11 @@ class Journal:
         with replacing(self.path) as scratch:
             copy_access(self.review, scratch)
             scratch.write_bytes(json.dumps([[*pair, made] for pair, made in entries.items()]).encode())
+        self._follow_access()
+
+    def _follow_access(self) -> None:
+        with suppress(OSError):  # only its owner can follow a chmod of the review file
+            copy_access(self.review, self.path)
 
 
 def copy_access(source: Path, target: Path) -> None:
