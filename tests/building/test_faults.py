@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -70,8 +71,9 @@ def test_an_interruption_at_any_stage(earlier, files_of, tmp_path_factory, stage
     else:
         assert len(listing(earlier)) > 2
     fresh = tmp_path_factory.mktemp("fresh") / "m"
+    shutil.copy(earlier / "a.txt", fresh.parent)
     for target in earlier / "m", fresh:
-        wk.build(earlier / "a.txt", window=1, output=target, force=True)
+        wk.build(target.with_name("a.txt"), window=1, output=target, force=True)
     assert (listing(earlier), files_of(earlier / "m")) == (["a.txt", "m"], files_of(fresh))
 
 

@@ -66,25 +66,28 @@ def test_a_model_that_lost_counts_is_refused(prose, cut):
 
 @pytest.mark.parametrize("options", [{}, {"window": 2}], ids=str)
 def test_text_too_short_for_a_model_can_still_be_added(cli, files_of, tmp_path, write, options):
-    path = write("a.txt", "red fox, red owl")
+    paths = [write(f"{name}.txt", f"red fox, red {name}") for name in ("owl", "hen", "elk")]
     options = options | {"mergeable": True, "min_count": 3}
-    assert wk.build(path, output=tmp_path / "part", **options).words == []
-    assert (cli("info", tmp_path / "part").code, cli("similar", tmp_path / "part", "red").code) == (0, 2)
-    wk.merge([tmp_path / "part"] * 3, output=tmp_path / "merged")
-    wk.build([path] * 3, output=tmp_path / "whole", **options)
+    parts = [path.with_suffix(".wk") for path in paths]
+    for path, part in zip(paths, parts, strict=True):
+        assert wk.build(path, output=part, **options).words == []
+    assert (cli("info", parts[0]).code, cli("similar", parts[0], "red").code) == (0, 2)
+    wk.merge(parts, output=tmp_path / "merged")
+    wk.build(paths, output=tmp_path / "whole", **options)
     assert files_of(tmp_path / "merged") == files_of(tmp_path / "whole")
 
 
 def test_the_command(cli, files_of, prose, tmp_path):
     for name, window in ("a", 2), ("b", 2), ("c", 3):
-        wk.build(texts=prose(), window=window, min_count=1, output=tmp_path / name)
+        wk.build(texts=prose(seed=ord(name)), window=window, min_count=1, output=tmp_path / name)
     a, b, c, out = (tmp_path / name for name in ("a", "b", "c", "out"))
     before = files_of(a)
     assert "--window: 2 and 3" in cli("merge", a, c, "-o", out).err
     assert cli("merge", a, b, "-o", a, "--force").code == 2
     assert files_of(a) == before
     assert cli("merge", a, b, "-o", out).code == 0
-    assert (wk.load(out).counts != 2 * wk.load(a).counts).nnz == 0
+    whole = wk.build(texts=prose(seed=ord("a")) + prose(seed=ord("b")), window=2, min_count=1)
+    assert (wk.load(out).counts != whole.counts).nnz == 0
 
 
 @pytest.mark.parametrize("large", [2_147_483_647, 16_777_216, 2**53])
@@ -97,4 +100,4 @@ def test_counts_neither_overflow_nor_round(cells, large):
 def test_a_sum_past_the_limit_is_refused():
     space = wk.Space.from_counts([[2**62]], ["a"], ["x"])
     with pytest.raises(wk.WordkinError, match="limit"):
-        wk.merge([space, space])
+        wk.merge([space, wk.Space.from_counts([[1]], ["a"], ["x"])])

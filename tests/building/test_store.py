@@ -54,7 +54,8 @@ def test_large_arrays_are_mapped_and_copies_are_their_own(tmp_path):
 def test_a_model_of_format_1_still_loads(cells):
     space = wk.load(Path(__file__).parent / "format-1.wk")
     assert cells(space) == {("go", "go"): 4, ("go", "stop"): 3, ("stop", "go"): 3}
-    assert cells(wk.merge([space, space]))["go", "go"] == 8
+    more = wk.build(texts=["go go"], window=2, min_count=1)
+    assert cells(wk.merge([space, more]))["go", "go"] == 6
 
 
 def test_a_later_format_is_refused_naming_both_versions(saved):
@@ -140,7 +141,7 @@ def test_any_manifest_gives_an_answer_or_a_clear_error(cli, saved, data):
         rewrite(saved, change)
         assert cli("info", saved).code in (0, 2)
         assert cli("similar", saved, "w0").code in (0, 2)
-        assert cli("merge", saved, saved, "-o", saved.with_name("merged"), "--force").code in (0, 2)
+        assert cli("merge", saved, "-o", saved.with_name("merged"), "--force").code in (0, 2)
     finally:
         (saved / MANIFEST).write_bytes(whole)
 

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, tee
 from typing import TYPE_CHECKING, Any
 
@@ -145,6 +146,34 @@ def whole_documents(pieces: Iterable[str]) -> Iterator[str]:
             if document.strip():
                 yield document
         held.append(rest)
+
+
+def parses_of(texts: list[Source], parses: list[Source], settings: ReadingSettings) -> set[Source]:
+    """Those of `wordkin parse`'s files whose every paragraph is in `texts`."""
+    if not texts:
+        return set()
+    wanted = {parse: set(_parsed_paragraphs(parse)) for parse in parses}
+    missing = set().union(*wanted.values())
+    for source in texts:
+        # The parse may have read plain text either way.
+        for document in ("line", "paragraph") if source.format == "text" else (None,):
+            with suppress(WordkinError):  # whoever reads it for its words will say what is wrong
+                marked = Reader(replace(settings, document=document)).marked(source)
+                for text in whole_documents(marked) if missing else ():
+                    missing.difference_update(map(_paragraph_key, text.split("\t")))
+    return {parse for parse in parses if missing.isdisjoint(wanted[parse])}
+
+
+def _parsed_paragraphs(parse: Source) -> Iterator[int]:
+    lines = whole_documents(Reader(ReadingSettings()).marked(parse))
+    comments = (line for line in lines if line.startswith(("# newpar", "# text = ")))
+    for are_sentences, run in groupby(comments, lambda line: line.startswith("# text = ")):
+        if are_sentences:
+            yield _paragraph_key("".join(line.removeprefix("# text = ") for line in run))
+
+
+def _paragraph_key(text: str) -> int:
+    return hash("".join(text.split()))
 
 
 def total_size(sources: list[Source]) -> int | None:

@@ -4,12 +4,17 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
-from typing import Any
+from functools import partial
+from io import FileIO
+from pathlib import Path
+from typing import IO, Any
 
+from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.corpus.remote import file_system
+from wordkin.corpus.settings import ReadingSettings
 from wordkin.errors import WordkinError
 from wordkin.files.output import PathLike
 from wordkin.files.reading import unreadable
@@ -51,6 +56,38 @@ class Source:
 class Listing:
     sources: list[Source] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)  # by kind: hidden, model, or an extension
+    parses: list[Source] = field(default_factory=list)  # the sources from folders that `wordkin parse` wrote
+    _seen: set[Hashable] = field(default_factory=set)
+
+    def add_named(self, source: Source) -> bool:
+        """Add a file, unless it is there already."""
+        if (key := identity(source.location)) in self._seen:
+            self.left_out["files reached a second time"] += 1
+            return False
+        self._seen.add(key)
+        self.sources.append(source)
+        return True
+
+    def add_found(self, source: Source, open_file: Callable[[], IO[bytes]]) -> None:
+        """Add a file from a folder, unless it is one of wordkin's results."""
+        kind = None
+        with suppress(Exception), open_file() as file:  # reading it will say what is wrong with it
+            kind = output_kind(file, source.name, source.format, source.compression)
+        if kind not in (None, PARSE):
+            self.left_out[f"wordkin's own {kind}"] += 1
+        elif self.add_named(source) and kind == PARSE:
+            self.parses.append(source)
+
+
+def identity(location: str) -> Hashable:
+    """What all the names of one file have in common."""
+    path = re.sub("^(file|local)://", "", location)
+    if path != "-" and not is_url(path):
+        with suppress(OSError, ValueError):
+            status = os.stat(path)  # noqa: PTH116
+            # Some network drives do not number their files.
+            return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+    return path.partition("#")[0] if path.startswith("http") else path
 
 
 def is_url(location: str) -> bool:
@@ -62,8 +99,8 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(://[^?#\s]*)[?#][^\s'\"]*", r"\1", re.sub(r"://(?:(?!://)[^?\s])*@", "://", text))
 
 
-def list_sources(corpus: Corpus) -> Listing:
-    """The files of a corpus in reading order: as named, and sorted within a folder."""
+def list_sources(corpus: Corpus, reading: ReadingSettings | None = None) -> Listing:
+    """The files of a corpus in reading order, each once: as named, and sorted within a folder."""
     named = list(corpus) if isinstance(corpus, Iterable) and not isinstance(corpus, str) else [corpus]
     listing = Listing()
     for item in named:
@@ -71,11 +108,18 @@ def list_sources(corpus: Corpus) -> Listing:
             raise WordkinError(f"Expected a file or a folder, not {item!r:.60}. Pass text itself as texts=.")
         name = os.fspath(item)
         if name == "-":
-            listing.sources.append(Source("-", "standard input"))
+            listing.add_named(Source("-", "standard input"))
         elif is_url(name):
-            listing.sources.extend(_list_url(name, listing.left_out))
+            _list_url(name, listing)
         else:
-            listing.sources.extend(_list_path(name, listing.left_out))
+            _list_path(name, listing)
+    if listing.parses:
+        from wordkin.corpus.reader import parses_of
+
+        texts = [source for source in listing.sources if source.format != "conllu" and source.size]
+        if repeats := parses_of(texts, listing.parses, reading or ReadingSettings()):
+            listing.sources = [source for source in listing.sources if source not in repeats]
+            listing.left_out["wordkin's own parses of this text"] += len(repeats)
     if not listing.sources:
         kinds = ", ".join(sorted(listing.left_out)[:8])
         where = ", ".join(without_credentials(os.fspath(item)) for item in named[:3]) or "the corpus"
@@ -96,9 +140,9 @@ def current_stamp(location: str) -> str:
 
 def _kind(name: str) -> tuple[str, str | None]:
     """A file's extension under any compression, and the compression."""
-    path = PurePosixPath(name.lower())
-    compression = COMPRESSIONS.get(path.suffix)
-    suffix = path.with_suffix("").suffix if compression else path.suffix
+    stem, suffix = os.path.splitext(name.lower().rstrip("."))  # noqa: PTH122
+    if compression := COMPRESSIONS.get(suffix):
+        suffix = os.path.splitext(stem)[1]  # noqa: PTH122
     return suffix, None if suffix == ".parquet" else compression  # Parquet compresses inside the file
 
 
@@ -111,19 +155,21 @@ def _local_stamp(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def _local_source(path: Path) -> Source:
-    status = path.stat()
+def _local_source(location: str, name: str, status: os.stat_result) -> Source:
     if not stat.S_ISREG(status.st_mode):
-        return _source(str(path.absolute()), str(path), None, None)
-    return _source(str(path.absolute()), str(path), status.st_size, _local_stamp(status))
+        return _source(location, name, None, None)
+    return _source(location, name, status.st_size, _local_stamp(status))
 
 
-def _list_path(name: str, left_out: Counter[str]) -> list[Source]:
+def _list_path(name: str, listing: Listing) -> None:
     try:
         path = Path(name).expanduser()
         if (path / MODEL_MANIFEST).is_file():
             raise WordkinError(f"{name} is a model, not a corpus. To combine models, use: wordkin merge")
-        return list(_walk(path, left_out, set())) if path.is_dir() else [_local_source(path)]
+        if path.is_dir():
+            _walk(path, listing, set())
+        else:
+            listing.add_named(_local_source(str(path.absolute()), str(path), path.stat()))
     except (OSError, ValueError, RuntimeError) as error:
         if len(name) > 200 or (len(name.split()) > 1 and not re.search(r"/|\.\w+$", name)):
             raise WordkinError(
@@ -132,43 +178,48 @@ def _list_path(name: str, left_out: Counter[str]) -> list[Source]:
         raise unreadable(getattr(error, "filename", None) or name, error) from error
 
 
-def _walk(folder: Path, left_out: Counter[str], seen: set[Path]) -> Iterator[Source]:
-    seen.add(folder.resolve())
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name == "__MACOSX":
-            left_out.update([] if SCRATCH_NAME.fullmatch(path.name) else ["hidden files"])
-        elif path.is_dir():
-            if (path / MODEL_MANIFEST).is_file():
+def _walk(folder: Path, listing: Listing, seen: set[Hashable]) -> None:
+    """In strings and directory entries, since a `Path` for each file would take most of the time."""
+    seen.add(identity(str(folder)))
+    left_out, shown = listing.left_out, f"{folder}{os.sep}".removeprefix(f".{os.sep}")
+    with os.scandir(folder.absolute()) as found:
+        entries = sorted(found, key=lambda entry: entry.name)
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name == "__MACOSX":
+            left_out.update([] if SCRATCH_NAME.fullmatch(entry.name) else ["hidden files"])
+        elif entry.is_dir():
+            if Path(entry, MODEL_MANIFEST).is_file():
                 left_out["models"] += 1
-            elif path.resolve() in seen:
+            elif identity(entry.path) in seen:
                 left_out["folders seen before"] += 1
             else:
-                yield from _walk(path, left_out, seen)
-        elif (suffix := _kind(path.name)[0]) not in FORMATS:
+                _walk(folder / entry.name, listing, seen)
+        elif (suffix := _kind(entry.name)[0]) not in FORMATS:
             left_out[f"{suffix} files"] += 1
-        elif (source := _local_source(path)).size is None:
+        # Not entry.stat(), whose sizes and times may be stale on Windows.
+        elif (source := _local_source(entry.path, shown + entry.name, os.stat(entry))).size is None:  # noqa: PTH116
             left_out["special files"] += 1
         else:
-            yield source
+            listing.add_found(source, partial(FileIO, entry.path))
 
 
 def _remote_stamp(facts: dict[str, Any]) -> str:
     return " ".join(str(facts.get(key)) for key in ("size", "mtime", "ETag", "etag", "LastModified"))
 
 
-def _list_url(url: str, left_out: Counter[str]) -> list[Source]:
-    shown = without_credentials(url)
+def _list_url(url: str, listing: Listing) -> None:
+    shown, left_out = without_credentials(url), listing.left_out
     try:
         system, root = file_system(url)
         if (facts := system.info(root))["type"] != "directory":
-            return [_source(url, shown, facts.get("size"), _remote_stamp(facts))]
+            listing.add_named(_source(url, shown, facts.get("size"), _remote_stamp(facts)))
+            return
         found = {path[len(root) :].lstrip("/"): system.info(path) for path in system.find(root)}
     except Exception as error:  # each file system has errors of its own
         cause = "No such file or directory" if isinstance(error, FileNotFoundError) else error
         raise WordkinError(without_credentials(f"Cannot read {shown}: {cause}.")) from None
     models = tuple(path.removesuffix(MODEL_MANIFEST) for path in found if path.endswith(MODEL_MANIFEST))
     left_out.update(["models"] * len(models))
-    sources = []
     outer, chained, inner = url.partition("::")
     for path in sorted((path for path in found if not path.startswith(models)), key=lambda p: p.split("/")):
         if "/." in f"/{path}":
@@ -178,7 +229,5 @@ def _list_url(url: str, left_out: Counter[str]) -> list[Source]:
         else:
             location = f"{outer.removesuffix('/')}/{path}{chained}{inner}"
             facts = found[path]
-            sources.append(
-                _source(location, without_credentials(location), facts["size"], _remote_stamp(facts))
-            )
-    return sources
+            source = _source(location, without_credentials(location), facts["size"], _remote_stamp(facts))
+            listing.add_found(source, partial(system.open, facts["name"], "rb", block_size=1 << 16))

@@ -91,7 +91,7 @@ def _read(
     if corpus is None:
         _check_formats({"texts": "texts"}, needs)
         return read_texts(texts, needs, workers.room), PRIVATE  # type: ignore[arg-type]
-    listing = list_sources(corpus)
+    listing = list_sources(corpus, needs.settings)
     _check_formats({source.format: source.name for source in reversed(listing.sources)}, needs)
     reading = read_sources(listing.sources, needs, workers)
     reading.notes.update(listing.left_out)

@@ -12,6 +12,7 @@ from wordkin.files.output import PathLike, refuse_inputs
 from wordkin.pipeline.assembly import assemble
 from wordkin.pipeline.merged_evidence import MergedEvidence
 from wordkin.pipeline.options import flag
+from wordkin.pipeline.overlap import check_apart
 from wordkin.pipeline.presets import PRESETS
 from wordkin.pipeline.recipe import Recipe
 from wordkin.pipeline.session import Session
@@ -37,6 +38,7 @@ def merge(
     """The model that one build of all the models' text would give, in that order.
 
     They must have the same settings, and have lost no counts to cut-offs or be built with `mergeable=True`.
+    No text may be in two of them.
     """
     given = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
     if not given:
@@ -45,16 +47,21 @@ def merge(
         refuse_inputs(output, [path for path in given if isinstance(path, str | os.PathLike)])
     session = Session(output=output, force=force, threads=threads, memory=memory, scratch=scratch)
     loaded = [item.model if isinstance(item, Space) else load_model(item) for item in given]  # type: ignore[arg-type]
-    _check_alike(loaded)
+    names = _names(loaded)
+    _check_alike(loaded, names)
+    try:
+        held = check_apart(loaded, names)
+    except (LookupError, TypeError) as error:
+        raise WordkinError("A model's list of sources is damaged. Build it again.") from error
     barriers = frozenset(barrier for model in loaded for barrier in model.barriers)
     if not loaded[0].settings:
-        return session.deliver(replace(_sum_given(loaded), barriers=barriers))
+        return session.deliver(replace(_sum_given(loaded), summary=held, barriers=barriers))
     recipe = Recipe.from_settings(loaded[0].settings, _scoring(loaded))
     recipe = replace(recipe, mergeable=any(model.settings.get("mergeable") for model in loaded))
     with session.workers() as workers:
         try:
             merged = assemble(MergedEvidence.of(loaded, workers), recipe, workers)
-            return session.deliver(replace(merged, barriers=barriers))
+            return session.deliver(replace(merged, summary={**merged.summary, **held}, barriers=barriers))
         except (LookupError, ValueError, TypeError) as error:
             raise WordkinError("A model's counts do not match its settings. Build it again.") from error
 
@@ -68,9 +75,12 @@ def _scoring(models: list[Model]) -> Mapping[str, Any]:
     return next((model.scoring for model in models if model.words), preset.scoring if preset else {})
 
 
-def _check_alike(models: list[Model]) -> None:
+def _names(models: list[Model]) -> list[str]:
+    return [f"model {i}" if model.path is None else model.path.name for i, model in enumerate(models, 1)]
+
+
+def _check_alike(models: list[Model], names: list[str]) -> None:
     first = models[0]
-    names = [f"model {i}" if model.path is None else model.path.name for i, model in enumerate(models, 1)]
     for name, model in zip(names, models, strict=True):
         if bool(model.settings) != bool(first.settings):
             raise WordkinError(

@@ -32,9 +32,11 @@ _OPEN_URL = re.compile(r"(https?|ftp)://[^@?]*")  # the other kinds find credent
 
 def barriers_to(locations: Iterable[PathLike]) -> Barriers:
     """What stands between other accounts and these files, URLs or `-`. A file that is gone adds nothing."""
+    if os.name != "posix":
+        return frozenset()
     found: set[Barrier] = set()
     on_the_way = cache(_on_the_way)
-    for location in map(os.fspath, locations if os.name == "posix" else ()):
+    for location in (os.fspath(location) for location in locations):
         if location == "-" or is_url(location):
             found.update(() if _OPEN_URL.fullmatch(location) else PRIVATE)
             continue

@@ -1,6 +1,8 @@
 """A space from a table of word, context and count."""
 
 from collections import Counter
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +16,8 @@ from wordkin.files.reading import read_text, shown_name
 from wordkin.files.tables import Sheet, parse_table
 from wordkin.progress import note
 from wordkin.scoring.space import Space
-from wordkin.space.given import MAX_COUNT
+from wordkin.space.given import MAX_COUNT, model_from_counts
+from wordkin.space.privacy import barriers_to
 
 _WORD = ("word", "target", "lemma", "term", "word1")
 _CONTEXT = ("context", "feature", "collocate", "word2")
@@ -50,9 +53,9 @@ def import_counts(path: PathLike, *, encoding: str = "utf-8") -> Space:
     related = all(0 < len(label) < len(name) - 1 for label, name in zip(labels, contexts, strict=True))
     if related and relation is None:
         note(f"Took the part before each context's colon for its relation, such as {labels[0]!r}.")
-    return Space.from_counts(
-        coo_array((counts, (rows, columns))), words, contexts, labels if related else None
-    )
+    matrix = coo_array((counts, (rows, columns)))
+    model = model_from_counts(matrix, words, contexts, labels if related else None)
+    return Space(replace(model, barriers=barriers_to([Path(path).expanduser()])))
 
 
 def _read(text: str, name: str) -> tuple[Sheet, list[pa.Array]]:

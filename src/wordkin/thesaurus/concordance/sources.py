@@ -47,7 +47,7 @@ def corpus_files(model: Model, reading: ReadingSettings, corpus: Corpus | None) 
         if not model.sources:
             raise WordkinError(f"This model was not built from files. {_WAY_OUT}")
         return [file for record in model.sources if (file := _recorded(record, reading))]
-    sources = list_sources(corpus).sources
+    sources = list_sources(corpus, reading).sources
     same = [source.size for source in sources] == [record.get("bytes") for record in model.sources]
     records = model.sources if same else [{}] * len(sources)
     return [File(s, _as_read(record, reading), _stamp(s)) for s, record in zip(sources, records, strict=True)]

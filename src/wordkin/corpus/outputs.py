@@ -1,0 +1,78 @@
+"""Telling what wordkin wrote by how it begins, so that a folder's results are not read back as its text."""
+
+import re
+from importlib import import_module
+from typing import IO
+
+PARSE = "parses"
+_START_BYTES = 2048
+
+# A table is wordkin's if its header has all the columns of one of these. A spreadsheet may have added more.
+_COLUMNS = [
+    frozenset(columns.split())
+    for columns in (
+        "word neighbor score",  # thesaurus, similar, export, senses
+        "word neighbor decision",  # review
+        "word1 word2 score",  # score
+        "word context count weight",  # collocates
+        "word context neighbor neighbor_count",  # collocates --anti
+        "context group weight1 weight2",  # explain
+        "link sense words gloss",  # explain, by a wordnet
+        "source measure bits weight",  # explain, by both
+        "file line left match right",  # lines
+        "cluster word path",  # clusters
+        "word change frequency1 frequency2",  # compare
+        "kind side item value1 value2",  # compare, for one word
+        "dataset model measure covered",  # evaluate
+        "dataset common difference",  # evaluate --differences
+        "section model metric dataset value",  # study: the rest of its folder is hidden, or not text
+        "measure kind weighting when",  # measures
+    )
+]
+# These headers are too plain to tell alone, so the file's name must agree.
+_MATRIX_LABELS = {".words.tsv": "word\tfrequency", ".contexts.tsv": "context"}
+_BEGINNINGS = {
+    "tables": r"property\tvalue\nformat_version\t",  # info
+    "Solr files": r"# Synonyms written by wordkin|(?P<word>[^\n]{1,200}?) => (?P=word), \S",
+    "graphs": r"<\?xml .*\n<graphml |@prefix skos: ",
+    "matrices": r"%%MatrixMarket matrix coordinate ",
+    PARSE: r"# newdoc\n# newpar\n# text = ",
+}
+_BEGINS = {kind: re.compile(pattern).match for kind, pattern in _BEGINNINGS.items()}
+_VECTORS = re.compile(r"\d+ (\d{1,9})\n\S+((?: [\d.e+-]+)+)(\n| ?\Z)")
+_REMARKS = re.compile(r'(?:"?#.*\n|[\t,; ]*\n)*')
+
+
+def output_kind(file: IO[bytes], name: str, format: str, compression: str | None) -> str | None:
+    """What kind of wordkin's output an open file is, if any."""
+    if format == "parquet":
+        columns = import_module("pyarrow.parquet").read_schema(file).names
+        return "tables" if _is_header(columns) else None
+    if compression == "zstd":
+        file = import_module("pyarrow").input_stream(file, compression="zstd")
+    elif compression:
+        file = import_module(compression).open(file, "rb")
+    start = file.read(_START_BYTES).decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+    for kind, begins in _BEGINS.items():
+        if begins(start):
+            return kind
+    if vectors := _VECTORS.match(start):  # the first has as many numbers as is promised, or runs on
+        dimensions, numbers, end = vectors.groups()
+        if numbers.count(" ") == int(dimensions) or (end != "\n" and len(numbers) > _START_BYTES // 2):
+            return "word2vec files"
+    for ending, header in _MATRIX_LABELS.items():
+        if name.endswith(ending) and start.startswith((f"{header}\n", f"{header}\t")):
+            return "matrix labels"
+    return "tables" if _is_header(_header(start)) else None
+
+
+def _header(start: str) -> list[str]:
+    if start.startswith('[\n {\n  "'):  # --format json
+        return re.findall(r'(?m)^  "(\w+)":', start)
+    line, _, rest = _REMARKS.sub("", start, count=1).partition("\n")
+    cells = line.split() if rest.startswith("─") else re.split("[\t,;]", line)  # a rule: --format table
+    return [cell.strip('"').lower() for cell in cells]
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > 2 and any(map(set(cells).issuperset, _COLUMNS))
