@@ -152,7 +152,8 @@ def test_exports(client):
     decide(client, "cat", "dog", "accept")
     decide(client, "cat", "fox", "reject")
     decide(client, "ferret", "cat", "accept")  # a word of the wordnet alone
-    assert client.get("/api/export?to=solr").text == "cat => cat, dog\nferret => ferret, cat\n"
+    rules = client.get("/api/export?to=solr").text.splitlines()[1:]
+    assert rules == ["cat => cat, dog", "ferret => ferret, cat"]
     graph = rdflib.Graph().parse(data=client.get("/api/export?to=skos").text, format="turtle")
     related = {
         tuple(str(graph.value(end, rdflib.SKOS.prefLabel)) for end in pair)
