@@ -85,7 +85,7 @@ def test_printed_results_are_left_out(cli, command):
 
 def test_exports_and_reviews_are_left_out(cli):
     built("c", "m")
-    put("c/review.csv", '# ours\n"Status";"Word";"Neighbor";"Decision"\nok;fox;owl;accept\n')
+    put("c/review.csv", 'Our pairs;;\n\n"Status"; Word ;"Neighbor";"Decision"\nok;fox;owl;accept\n')
     put("c/old.txt", "fox => fox, owl\n")
     put("c/new.txt", "# Synonyms written by wordkin\nfox, owl\n")
     put("c/results.tsv", "section\tmodel\tmetric\tdataset\tvalue\tlow\thigh\tn\n")

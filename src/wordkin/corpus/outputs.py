@@ -6,6 +6,7 @@ from typing import IO
 
 PARSE = "parses"
 _START_BYTES = 2048
+_TITLE_ROWS = 10
 
 # A table is wordkin's if its header has all the columns of one of these. A spreadsheet may have added more.
 _COLUMNS = [
@@ -63,7 +64,10 @@ def output_kind(file: IO[bytes], name: str, format: str, compression: str | None
     for ending, header in _MATRIX_LABELS.items():
         if name.endswith(ending) and start.startswith((f"{header}\n", f"{header}\t")):
             return "matrix labels"
-    return "tables" if _is_header(_header(start)) else None
+    headers = [start]
+    if format in ("csv", "tsv"):  # in a spreadsheet, people put titles above the header
+        headers += start.split("\n")[1:_TITLE_ROWS]
+    return "tables" if any(_is_header(_header(text)) for text in headers) else None
 
 
 def _header(start: str) -> list[str]:
@@ -71,7 +75,7 @@ def _header(start: str) -> list[str]:
         return re.findall(r'(?m)^  "(\w+)":', start)
     line, _, rest = _REMARKS.sub("", start, count=1).partition("\n")
     cells = line.split() if rest.startswith("─") else re.split("[\t,;]", line)  # a rule: --format table
-    return [cell.strip('"').lower() for cell in cells]
+    return [cell.strip('" ').lower() for cell in cells]
 
 
 def _is_header(cells: list[str]) -> bool:
