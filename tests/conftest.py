@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,6 +59,15 @@ def spacy_model():
     if not path:
         pytest.skip("WORDKIN_TEST_PARSER does not name spaCy's en_core_web_sm")
     return path
+
+
+@pytest.fixture(scope="session")
+def symlinks(tmp_path_factory):
+    link = tmp_path_factory.mktemp("links") / "link"
+    with suppress(OSError):
+        link.symlink_to(link.parent)
+    if not link.is_symlink():
+        pytest.skip("this account or system makes no symbolic links")
 
 
 @dataclass

@@ -38,8 +38,10 @@ def built(corpus, name, **options):
 
 
 @pytest.mark.parametrize("again", ["c/a.txt", "c", "./c/../c/a.txt", "soft.txt", "hard.txt", "file://{}/c"])
-def test_a_file_reached_twice_is_read_once(again, tmp_path):
-    Path("soft.txt").symlink_to("c/a.txt")
+def test_a_file_reached_twice_is_read_once(again, request, tmp_path):
+    if again == "soft.txt":
+        request.getfixturevalue("symlinks")
+        Path("soft.txt").symlink_to("c/a.txt")
     Path("hard.txt").hardlink_to("c/a.txt")
     assert read(["c", again.format(tmp_path)]) == (12, {"files reached a second time": 1})
 

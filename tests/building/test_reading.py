@@ -148,6 +148,7 @@ def test_lines_of_a_wrapped_length_without_blocks_are_documents(write):
     assert build(write("a.txt", ("word " * 14 + "\n") * 20 + "\n")).model.summary["documents"] == 20
 
 
+@pytest.mark.usefixtures("symlinks")
 def test_a_folder_is_walked_in_order_and_says_what_it_left_out(cli, tmp_path, write):
     for name in "b.md", "a/z.RST", "README", "c.txt", ".hidden", ".git/config", "x.pdf", "y.pdf":
         write(f"corpus/{name}", "one two")
@@ -158,7 +159,7 @@ def test_a_folder_is_walked_in_order_and_says_what_it_left_out(cli, tmp_path, wr
     )
     assert ".pdf files (2), folders seen before (1), hidden files (2), models (1)" in outcome.err
     model = wk.load(tmp_path / "corpus/new.wk").model
-    assert [s["path"].partition("corpus/")[2] for s in model.sources] == [
+    assert [s["path"].replace("\\", "/").partition("corpus/")[2] for s in model.sources] == [
         "README",
         "a/z.RST",
         "b.md",
@@ -238,6 +239,7 @@ def test_a_bad_file_gets_a_short_error_and_leaves_nothing(cli, tmp_path, write, 
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.usefixtures("symlinks")
 def test_paths_that_hold_no_corpus(tmp_path, write):
     write("pictures/a.png", "x")
     build(texts=TEXTS, output=tmp_path / "m")

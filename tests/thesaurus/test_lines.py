@@ -220,7 +220,7 @@ def test_one_private_index_serves_many_threads_and_can_be_cleared(cli, tmp_path)
         totals = set(pool.map(lambda space: wk.lines(space, "dog").total, spaces * 3))
     assert totals == {spaces[0].frequency("dog")}
     [index] = (path for path in (tmp_path / "cache/wordkin-cache/lines").iterdir() if path.is_dir())
-    assert index.stat().st_mode & 0o077 == 0
+    assert os.name != "posix" or index.stat().st_mode & 0o077 == 0
     assert cli("cache", "clear").code == 0
     assert not index.exists()
     assert [row["megabytes"] for row in cli("cache", "list").rows if row["part"] == "lines"] == ["0.0"]

@@ -171,7 +171,7 @@ def _list_path(name: str, listing: Listing) -> None:
         else:
             listing.add_named(_local_source(str(path.absolute()), str(path), path.stat()))
     except (OSError, ValueError, RuntimeError) as error:
-        if len(name) > 200 or (len(name.split()) > 1 and not re.search(r"/|\.\w+$", name)):
+        if len(name) > 200 or (len(name.split()) > 1 and not re.search(r"[/\\]|\.\w+$", name)):
             raise WordkinError(
                 f"There is no file {name[:60]!r}. In Python, pass text itself as texts=."
             ) from None
