@@ -171,6 +171,6 @@ def test_a_failed_parse_changes_no_file(cli, spacy_model, tmp_path, source, outp
     files = {"a.txt": "Dogs bark.", "empty.txt": " \n", "p.conllu": "# an earlier parse"}
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    outcome = cli("parse", tmp_path / source, "--parser", spacy_model, "-o", tmp_path / output)
+    outcome = cli("parse", tmp_path / source, "--parser", spacy_model, "-o", tmp_path / output, "--force")
     assert (outcome.code, message in outcome.err) == (2, True)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
