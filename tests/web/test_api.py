@@ -140,8 +140,8 @@ def test_a_decision_is_on_disk_and_an_edit_meanwhile_is_kept(client, review_file
     assert wk.Review(review_file).decisions() == {("cat", "dog"): "accept"}
     review_file.write_text(review_file.read_text() + "fox\tcat\treject\n")
     assert ask(client, "decisions", word="cat")["decisions"] == [
-        {"neighbor": "fox", "decision": "reject", "implied": True},
         {"neighbor": "dog", "decision": "accept", "implied": False},
+        {"neighbor": "fox", "decision": "reject", "implied": True},
     ]
     assert client.post("/api/undo", json=change).status_code == 200
     assert wk.Review(review_file).decisions() == {("fox", "cat"): "reject"}
@@ -173,6 +173,7 @@ def test_twenty_clients_get_what_one_would(start, model, space, review_file):
     def one_client(number):
         chance, word = random.Random(number), words[number]
         with httpx.Client(base_url=server.base_url, trust_env=False, timeout=120, verify=False) as client:
+            client.headers["Authorization"] = server.headers["Authorization"]
             together.wait()
             for n in chance.sample(range(len(SCORINGS)), len(SCORINGS)):
                 neighbor, score = expected[word, n][0]

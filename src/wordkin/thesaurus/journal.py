@@ -25,19 +25,18 @@ def journal_path(review: Path) -> Path:
 class Journal:
     def __init__(self, review: Path) -> None:
         self.review, self.path = review, journal_path(review)
-        self._closed = False
+        self._noted = False
 
     def read(self) -> Entries:
         """The last decision on each pair, with the words as the review file spells them."""
         self._follow_access()
-        was_closed, self._closed = self._closed, False
         try:
             return {(word, neighbor): made for word, neighbor, made in json.loads(self.path.read_bytes())}
         except FileNotFoundError:
             return {}
         except PermissionError:
-            self._closed = True
-            if not was_closed:
+            if not self._noted:
+                self._noted = True
                 note(
                     f"You may not read {self.path}, so lost decisions go unnoticed. "
                     "It takes on the review file's permissions when its owner next opens the review."
@@ -49,8 +48,8 @@ class Journal:
             ) from error
 
     def write(self, entries: Entries) -> None:
-        if self._closed:  # replacing it would drop another reviewer's entries
-            return
+        if self.path.exists() and not os.access(self.path, os.R_OK):
+            return  # replacing it would drop another reviewer's entries
         if not entries:
             self.path.unlink(missing_ok=True)
             return
