@@ -40,7 +40,9 @@ def built(corpus="c", name="m", **options):
 
 
 def stored(model):
-    return [source["path"] for source in json.loads(Path(model, "wordkin.json").read_text())["sources"]]
+    return [
+        source["path"] for source in json.loads(Path(model, "wordkin.json").read_text("utf-8"))["sources"]
+    ]
 
 
 def shown(model):
@@ -147,7 +149,7 @@ def test_no_more_folders_are_named_than_it_takes(tmp_path, monkeypatch):
 def test_a_parsers_folder_is_relative_too(tmp_path):
     model, folder = wk.build("c", **PLAIN).model, str(Path("parser").absolute())
     wk.Space(replace(model, settings={**model.settings, "parser": folder})).save("m")
-    assert str(tmp_path) not in Path("m/wordkin.json").read_text()
+    assert str(tmp_path) not in Path("m/wordkin.json").read_text("utf-8")
     assert wk.load("m").model.settings["parser"] == folder
 
 

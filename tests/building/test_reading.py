@@ -139,7 +139,7 @@ def test_the_build_says_how_it_read_and_can_be_overruled(cli, prose, tmp_path, w
     said = cli("build", path, "-o", tmp_path / "m", "--window", 2).err
     assert "60 documents" in said
     assert "hard-wrapped" in said
-    n_lines = len(list(filter(None, path.read_text().split("\n"))))
+    n_lines = len(list(filter(None, path.read_text("utf-8").split("\n"))))
     assert build(path, document="line").model.summary["documents"] == n_lines
     assert build(path, document="file").model.summary["documents"] == 1
 
@@ -304,7 +304,7 @@ def test_a_bad_option_is_refused(options, cause):
 
 def test_an_error_in_the_callers_own_texts_stays_theirs(tmp_path):
     with pytest.raises(FileNotFoundError):
-        build(texts=(path.read_text() for path in [tmp_path / "missing"]))
+        build(texts=(path.read_text("utf-8") for path in [tmp_path / "missing"]))
 
 
 def test_whole_documents(write):

@@ -60,7 +60,7 @@ def test_a_model_of_format_1_still_loads(cells):
 
 def test_a_later_format_is_refused_naming_both_versions(saved):
     (saved / MANIFEST).write_text(
-        json.dumps(json.loads((saved / MANIFEST).read_text()) | {"format_version": 999})
+        json.dumps(json.loads((saved / MANIFEST).read_text("utf-8")) | {"format_version": 999}), "utf-8"
     )
     with pytest.raises(wk.WordkinError, match=r"version 999.*version 1\b"):
         wk.load(saved)
@@ -109,7 +109,7 @@ def test_right_checksums_do_not_make_wrong_arrays_load(tmp_path, name):
 
 
 def rewrite(folder, change):
-    content = json.loads((folder / MANIFEST).read_text())
+    content = json.loads((folder / MANIFEST).read_text("utf-8"))
     del content["checksum"]
     change(content)
     (folder / MANIFEST).write_bytes(encode_manifest(content))

@@ -165,7 +165,7 @@ def test_the_tasks_that_read_text_run_from_the_command_line(cli, tmp_path):
         [[a + b for b in ("at", "an", "ap", "ar", "ab")] for a in "bcfmprt"],
     )
     lines = (" ".join(random.choice(words[n % 7] * 30 + words[n % 5], 50)) for n in range(100))
-    (text := tmp_path / "text.txt").write_text("\n".join(lines))
+    (text := tmp_path / "text.txt").write_text("\n".join(lines), "utf-8")
     wk.build(text, window=2, output=tmp_path / "m.wk")
     (row,) = cli("evaluate", tmp_path / "m.wk", text, "--protocol", "spelling").rows
     assert row["errors"] == "18"  # 25 stretches, less the quarter for development

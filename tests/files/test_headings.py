@@ -33,8 +33,8 @@ def relations(path):
 )
 def test_an_exact_heading_wins_and_rival_aliases_are_named(tmp_path, read, text, expected, exact, alias):
     path = tmp_path / "table.csv"
-    path.write_text(text)
+    path.write_text(text, "utf-8")
     assert read(path) == expected
-    path.write_text(text.replace(exact, alias))
+    path.write_text(text.replace(exact, alias), "utf-8")
     with pytest.raises(wk.WordkinError, match=f"(could|may be).*{alias[:2]}|{alias}.*could"):
         read(path)

@@ -17,7 +17,7 @@ def test_a_file_that_appears_meanwhile_is_kept_and_none_of_the_set_is_written(tm
 
     with pytest.raises(WordkinError, match="--force"):
         write()
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["mine"]
 
 
 def test_a_missing_folder_is_named_and_not_made(tmp_path):
@@ -52,4 +52,7 @@ def test_the_next_writer_clears_up_after_a_killed_one_but_not_a_live_one(tmp_pat
     assert list(tmp_path.glob(".wordkin-*"))
     with replacing(tmp_path / "slow") as slow, replacing(tmp_path / "quick"):
         slow.write_text("whole")
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"slow": "whole", "quick": ""}
+    assert {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()} == {
+        "slow": "whole",
+        "quick": "",
+    }

@@ -14,7 +14,8 @@ import wordkin as wk
 from wordkin.measures.catalogue import MEASURES
 
 CASES = [
-    json.loads(line) for line in (Path(__file__).parent / "golden" / "scores.jsonl").read_text().splitlines()
+    json.loads(line)
+    for line in (Path(__file__).parent / "golden" / "scores.jsonl").read_text("utf-8").splitlines()
 ]
 
 

@@ -61,7 +61,7 @@ def world(tmp_path_factory):
                     file.write(f"{n}\t{word}\t{word}\t{tag}\t_\t_\t{head}\t{label}\t_\t_\n")
                 file.write("\n")
     lines = (" ".join(token[0] for sentence in document for token in sentence) for document in documents)
-    (folder / "corpus.txt").write_text("\n".join(lines))
+    (folder / "corpus.txt").write_text("\n".join(lines), "utf-8")
     is_a = [(noun, noun[:2] + "kind") for noun in NOUNS] + [(kind + "kind", "thing") for kind in CLASSES]
     pairs = [(a, b) for a, b in product(NOUNS, NOUNS) if a != b]
     rated = [

@@ -97,7 +97,9 @@ def test_a_change_reuses_nothing_stale(world, study, tmp_path, change):
     corpus, options = shutil.copy2(world.parsed, tmp_path), {"max_contexts": 3}
     if change == "text":  # of the same size and age, too
         options = {}
-        (tmp_path / "corpus.conllu").write_text(world.parsed.read_text().replace("baka", "deka"))
+        (tmp_path / "corpus.conllu").write_text(
+            world.parsed.read_text("utf-8").replace("baka", "deka"), "utf-8"
+        )
         shutil.copystat(world.parsed, corpus)
     shutil.copytree(study.report.parent, tmp_path / "used")
     for folder in "used", "fresh":
@@ -111,14 +113,14 @@ def test_raw_text_without_a_parser_or_norms(world, tmp_path, cli):
     assert "--parser" in done.err
     assert "--norms" in done.err
     assert [row["question"] for row in done.rows if "associat" in row["question"]] == []
-    results = (tmp_path / "results.tsv").read_text()
+    results = (tmp_path / "results.tsv").read_text("utf-8")
     assert "window-20-order-2\twup" in results
     assert "syntax" not in results
 
 
 def test_raw_text_is_parsed_once(tmp_path, spacy_model, monkeypatch, value):
     lines = [f"The {animal} eats the {food}." for animal in ("dog", "cat") for food in ("apple", "bread")]
-    (tmp_path / "text.txt").write_text("\n".join(lines * 5))
+    (tmp_path / "text.txt").write_text("\n".join(lines * 5), "utf-8")
     (tmp_path / "net.tsv").write_text("dog\tanimal\ncat\tanimal\napple\tfood\nbread\tfood\n")
     options = {"wordnet": tmp_path / "net.tsv", "parser": spacy_model, "force": True}
     for _ in range(2):
@@ -134,7 +136,7 @@ def test_samples_share_the_corpus_out(world, tmp_path, kind):
     for keep in (lambda n: n % 10 == 0, lambda n: n % 10 != 0):
         with material.sample(keep, tmp_path) as sample:
             words.append(list(sample.words({})))
-    assert sorted(words[0] + words[1]) == sorted(world.text.read_text().replace(".", "").split())
+    assert sorted(words[0] + words[1]) == sorted(world.text.read_text("utf-8").replace(".", "").split())
     assert len(words[0]) / len(words[1]) == pytest.approx(1 / 9, abs=0.02)
 
 
@@ -169,4 +171,4 @@ def test_a_report_is_not_replaced_unasked(world, tmp_path, cli, name):
     for study in (["contexts"], ["measures", "--gold", world.ratings[0]]):
         done = cli("study", *study, "-o", tmp_path, world.parsed, "--wordnet", world.taxonomy)
         assert (done.code, f"{name} exists. Replace it with --force" in done.err) == (2, True)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["mine"]

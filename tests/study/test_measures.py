@@ -34,7 +34,7 @@ def study(world, tmp_path_factory):
 )
 def test_figures_are_those_of_the_whole_model(world, study, value, name, options):
     space = wk.build(world.parsed, context="syntax")
-    _, *rows = csv.reader(world.ratings[1].read_text().splitlines(), delimiter="\t")
+    _, *rows = csv.reader(world.ratings[1].read_text("utf-8").splitlines(), delimiter="\t")
     scores = space.score_pairs([row[:2] for row in rows], **options) * (-1 if "kld" in name else 1)
     ratings = [float(row[2]) for row in rows]
     assert value(study, name, "spearman", dataset="two") == pytest.approx(stats.spearmanr(scores, ratings)[0])

@@ -30,7 +30,7 @@ def cells(space):
 @pytest.fixture(params=[UD, CLEARNLP], ids=["ud", "clearnlp"])
 def parsed(request, conllu, tmp_path):
     path = tmp_path / "a.conllu"
-    path.write_text(conllu(*request.param))
+    path.write_text(conllu(*request.param), "utf-8")
     return path
 
 
@@ -126,7 +126,7 @@ def test_found_terms_are_queried_with_a_space(options):
     ],
 )
 def test_bad_input_gives_an_error_and_no_model(cli, tmp_path, name, text, message):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, "utf-8")
     outcome = cli("build", tmp_path / name, "--context", "syntax", "--min-count", 1, "-o", tmp_path / "m.wk")
     assert (outcome.code, message in outcome.err) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == [name]
@@ -170,7 +170,7 @@ def test_a_saved_parse_gives_the_model_that_parsing_in_the_build_does(cli, spacy
 def test_a_failed_parse_changes_no_file(cli, spacy_model, tmp_path, source, output, message):
     files = {"a.txt": "Dogs bark.", "empty.txt": " \n", "p.conllu": "# an earlier parse"}
     for name, text in files.items():
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, "utf-8")
     outcome = cli("parse", tmp_path / source, "--parser", spacy_model, "-o", tmp_path / output, "--force")
     assert (outcome.code, message in outcome.err) == (2, True)
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+    assert {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()} == files

@@ -20,7 +20,7 @@ def cells(space):
     ],
 )
 def test_layouts(tmp_path, text):
-    (tmp_path / "counts.txt").write_text(text)
+    (tmp_path / "counts.txt").write_text(text, "utf-8")
     space = import_counts(tmp_path / "counts.txt")
     assert (space.words, space.contexts) == (["ice cream", "null"], ["007", "x"])
     assert cells(space) == {("null", "x"): 3, ("ice cream", "x"): 1, ("ice cream", "007"): 4}
@@ -30,25 +30,25 @@ def test_layouts(tmp_path, text):
     "text", ["a\tobj:eat\t2\nb\tsubj:eat\t1\n", "word,relation,context,count\na,obj,eat,2\nb,subj,eat,1\n"]
 )
 def test_relations(tmp_path, text):
-    (tmp_path / "counts.txt").write_text(text)
+    (tmp_path / "counts.txt").write_text(text, "utf-8")
     view = import_counts(tmp_path / "counts.txt").model.primary
     assert (view.contexts, view.relations) == (["obj:eat", "subj:eat"], ["obj", "subj"])
 
 
 def test_plain_and_odd_lines_of_a_long_file_add_up(tmp_path):
     text = "a\tx\t1\n" * 1500 + '"a"\t x\t2\n#tag\ty\t0.5\nice cream\ty\t007\n'
-    (tmp_path / "c.tsv").write_text(text)
+    (tmp_path / "c.tsv").write_text(text, "utf-8")
     expected = {("a", "x"): 1502, ("#tag", "y"): 0.5, ("ice cream", "y"): 7}
     assert cells(import_counts(tmp_path / "c.tsv")) == expected
-    (tmp_path / "c.tsv").write_text(f"context\tword\tcount\n{text}")
+    (tmp_path / "c.tsv").write_text(f"context\tword\tcount\n{text}", "utf-8")
     assert cells(import_counts(tmp_path / "c.tsv")) == {pair[::-1]: n for pair, n in expected.items()}
-    (tmp_path / "c.tsv").write_text(f"{text}b\ty\tmany\n")
+    (tmp_path / "c.tsv").write_text(f"{text}b\ty\tmany\n", "utf-8")
     with pytest.raises(wk.WordkinError, match="line 1504"):
         import_counts(tmp_path / "c.tsv")
 
 
 def test_the_command_keeps_large_counts_exact_and_an_earlier_model(cli, tmp_path):
-    (tmp_path / "c.tsv").write_text(f"a\tx\t{2**53 + 1}\nb\tx\t1\n")
+    (tmp_path / "c.tsv").write_text(f"a\tx\t{2**53 + 1}\nb\tx\t1\n", "utf-8")
     command = "import", tmp_path / "c.tsv", "-o", tmp_path / "m.wk"
     assert cli(*command).code == 0
     assert cells(wk.load(tmp_path / "m.wk"))["a", "x"] == 2**53 + 1
@@ -65,6 +65,6 @@ def test_the_command_keeps_large_counts_exact_and_an_earlier_model(cli, tmp_path
     ],
 )
 def test_mistakes(tmp_path, text, message):
-    (tmp_path / "c.tsv").write_text(text)
+    (tmp_path / "c.tsv").write_text(text, "utf-8")
     with pytest.raises(wk.WordkinError, match=message):
         import_counts(tmp_path / "c.tsv")

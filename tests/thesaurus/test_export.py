@@ -144,7 +144,7 @@ def test_solr_takes_unreviewed_pairs_only_when_asked(plain, tmp_path):
     review.accept("car", third)
     review.accept("w1", "w2")
     wk.export(plain, target, "solr", k=3, words=["car"], review=review, unreviewed=True)
-    assert target.read_text() == f"# Synonyms written by wordkin\ncar => car, {second}, {third}\n"
+    assert target.read_text("utf-8") == f"# Synonyms written by wordkin\ncar => car, {second}, {third}\n"
 
 
 @pytest.mark.parametrize("binary", [False, True])
@@ -221,7 +221,7 @@ def test_a_failed_export_leaves_the_old_file(plain, tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "joined", fail)
     with pytest.raises(wk.WordkinError, match="No space left"):
         wk.export(plain, tmp_path / "t.tsv", force=True)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["old"]
 
 
 @pytest.mark.parametrize(
@@ -244,7 +244,7 @@ def test_mistakes(cli, plain_path, tmp_path, monkeypatch, arguments, message):
     Path("words.txt").write_text("cat\n")
     outcome = cli("export", plain_path, *arguments)
     assert (outcome.code, message in outcome.err) == (2, True), outcome.err
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["cat\n"]
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["cat\n"]
 
 
 def test_no_export_replaces_its_models_corpus(tmp_path):
@@ -254,7 +254,7 @@ def test_no_export_replaces_its_models_corpus(tmp_path):
     for space in (built, wk.load(tmp_path / "m.wk")):
         with pytest.raises(wk.WordkinError, match="would change the input"):
             wk.export(space, corpus, force=True)
-    assert corpus.read_text() == "text\nthe hard disk failed\n"
+    assert corpus.read_text("utf-8") == "text\nthe hard disk failed\n"
 
 
 @pytest.mark.parametrize(
@@ -270,9 +270,9 @@ def test_a_file_is_replaced_only_with_force(cli, plain_path, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     Path(kept).write_text("mine")
     assert f"{kept} exists. Replace it with --force" in cli(*arguments, plain_path).err
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["mine"]
     assert cli(*arguments, plain_path, "--force").code == 0
-    assert "cat" in Path(kept).read_text() or "c29" in Path(kept).read_text()
+    assert "cat" in Path(kept).read_text("utf-8") or "c29" in Path(kept).read_text("utf-8")
 
 
 def test_a_map_a_parse_and_the_demo_replace_nothing_unasked(cli, plain, plain_path, tmp_path):
@@ -283,9 +283,9 @@ def test_a_map_a_parse_and_the_demo_replace_nothing_unasked(cli, plain, plain_pa
     assert cli("demo", "-o", plain_path).err.startswith("Error: The model")
     with pytest.raises(wk.WordkinError, match="--force"):
         around.save(path)
-    assert path.read_text() == "mine"
+    assert path.read_text("utf-8") == "mine"
     around.save(path, force=True)
-    assert path.read_text() == around.to_svg()
+    assert path.read_text("utf-8") == around.to_svg()
 
 
 def read_pairs(path):

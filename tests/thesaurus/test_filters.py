@@ -18,7 +18,7 @@ def test_the_command_writes_tsv_or_parquet(cli, plain, plain_path, tmp_path):
             cli("thesaurus", plain_path, "-o", tmp_path / name, "-k3", "--top=20", "--measure=l1").code == 0
         )
     assert pq.read_table(tmp_path / "t.parquet") == expected
-    rows = csv.DictReader((tmp_path / "t.txt").read_text().splitlines(), delimiter="\t")
+    rows = csv.DictReader((tmp_path / "t.txt").read_text("utf-8").splitlines(), delimiter="\t")
     assert [
         row | {"rank": int(row["rank"]), "score": float(row["score"])} for row in rows
     ] == expected.to_pylist()
@@ -91,4 +91,4 @@ def test_a_cluster_writes_the_same_file(cli, plain_path, tmp_path):
     with distributed.LocalCluster(n_workers=1, processes=False, **loopback) as cluster:
         assert cli(*command, tmp_path / "far.tsv", "--scheduler", cluster.scheduler_address).code == 0
     assert cli(*command, tmp_path / "near.tsv").code == 0
-    assert (tmp_path / "far.tsv").read_text() == (tmp_path / "near.tsv").read_text()
+    assert (tmp_path / "far.tsv").read_text("utf-8") == (tmp_path / "near.tsv").read_text("utf-8")

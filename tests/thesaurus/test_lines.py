@@ -57,7 +57,7 @@ def write_parse():
                 form, lemma, tag, head, label = word.split("/")
                 rows.append("\t".join([str(n), form, lemma, tag, "_", "_", head, label, "_", "_"]))
             rows.append("")
-        Path("parse", name).write_text("\n".join(rows))
+        Path("parse", name).write_text("\n".join(rows), "utf-8")
     return "parse"
 
 
@@ -100,7 +100,9 @@ def test_text(options):
 
 
 def test_found_terms():
-    Path("c.txt").write_text("".join(f"w{n % 50} Carbon dioxide v{n % 7} x{n % 11}\n" for n in range(60)))
+    Path("c.txt").write_text(
+        "".join(f"w{n % 50} Carbon dioxide v{n % 7} x{n % 11}\n" for n in range(60)), "utf-8"
+    )
     space = wk.build("c.txt", window=1, find_terms=True)
     assert wk.lines(space, "carbon dioxide", k=1)[0].parts == ("w0 ", "Carbon dioxide", " v0 x0")
     assert_counted(space)
@@ -123,7 +125,9 @@ def test_parsed_text(options):
     assert_counted(space)
     for word in space.words:
         for line in wk.lines(space, word, k=None):
-            assert Path(line.file).read_text().split("\n")[line.line - 1].split("\t")[1] == line.parts[1]
+            assert (
+                Path(line.file).read_text("utf-8").split("\n")[line.line - 1].split("\t")[1] == line.parts[1]
+            )
 
 
 def test_a_bare_lemma_stands_for_every_relation():
@@ -147,9 +151,9 @@ def test_each_line_is_where_it_says():
 
 def test_every_format_and_a_merge_of_encodings():
     prose = "lorem ipsum dolor sit amet " * 3
-    Path("wrapped.txt").write_text(f"{prose}\n{prose}\nend\n\n{prose}\nan owl\n")
+    Path("wrapped.txt").write_text(f"{prose}\n{prose}\nend\n\n{prose}\nan owl\n", "utf-8")
     Path("lines.txt.gz").write_bytes(gzip.compress(b"one\r\n\r\nthe owl\r\n"))
-    Path("d.jsonl").write_text(f'{{"text": "x"}}\n\n{json.dumps({"text": "an owl"})}\n')
+    Path("d.jsonl").write_text(f'{{"text": "x"}}\n\n{json.dumps({"text": "an owl"})}\n', "utf-8")
     Path("d.csv").write_text('id,text\n1,"two\nlines"\n2,owl\n')
     pq.write_table(pa.table({"text": ["x", None, "owl"]}), "d.parquet")
     Path("old.txt").write_text("café owl", "latin-1")
@@ -164,7 +168,7 @@ def test_every_format_and_a_merge_of_encodings():
 
 
 def test_a_parser_is_loaded_only_when_the_user_names_it(spacy_model):
-    Path("a.txt").write_text("Dogs chase  cats.\n\nThe café's mice eat cheese.\tCats eat mice.\n")
+    Path("a.txt").write_text("Dogs chase  cats.\n\nThe café's mice eat cheese.\tCats eat mice.\n", "utf-8")
     Path("b.txt").write_text("Big cats eat fish.\n")
     space = wk.build(["a.txt", "b.txt"], context="syntax", parser=spacy_model, min_count=1)
     with pytest.raises(wk.WordkinError, match="--parser"):

@@ -26,7 +26,7 @@ def test_the_file_is_plain_and_safe_in_a_spreadsheet(path):
     review.accept("ice cream", "café")
     review.reject("=x", "007")
     review.accept("true", "mar-1")
-    assert path.read_text() == (
+    assert path.read_text("utf-8") == (
         "word\tneighbor\tdecision\tnote\nice cream\tcafé\taccept\t\n"
         "[=x]\t[007]\treject\t\n[true]\t[mar-1]\taccept\t\n"
     )
@@ -104,7 +104,7 @@ def test_an_edit_during_a_write_is_kept(path, monkeypatch):
 
     def edit_meanwhile(*arguments):
         monkeypatch.undo()
-        path.write_text(path.read_text() + "typed\tmeanwhile\tno\n")
+        path.write_text(path.read_text("utf-8") + "typed\tmeanwhile\tno\n", "utf-8")
         return edited(*arguments)
 
     monkeypatch.setattr(ReviewFile, "edited", edit_meanwhile)
@@ -144,7 +144,9 @@ def test_from_proposal_to_synonyms(cli, plain, plain_path, path, tmp_path):
     assert [row["decision"] for row in listed.rows] == ["accept", "reject", "accept"]
     assert "'lorry' on line 4" in listed.err
     assert cli("export", plain_path, "--to", "solr", "--review", path, "-o", tmp_path / "s.txt").code == 0
-    assert (tmp_path / "s.txt").read_text() == f"# Synonyms written by wordkin\ncar => car, {first}, lorry\n"
+    assert (tmp_path / "s.txt").read_text(
+        "utf-8"
+    ) == f"# Synonyms written by wordkin\ncar => car, {first}, lorry\n"
 
 
 @pytest.mark.parametrize(
@@ -175,11 +177,11 @@ def test_a_word_in_brackets_that_needs_none_is_that_word(path):
 
 def test_an_exact_heading_wins_over_an_alias(path):
     header = "status,term,synonym,word,Neighbour,decision\n"
-    path.write_text(header + "ok,x,y,hot,cold,reject\n")
+    path.write_text(header + "ok,x,y,hot,cold,reject\n", "utf-8")
     review = wk.Review(path)
     assert review.decisions() == {("hot", "cold"): "reject"}
     review.accept("hot", "cold")
-    assert path.read_text() == header + "ok,x,y,hot,cold,accept\n"
+    assert path.read_text("utf-8") == header + "ok,x,y,hot,cold,accept\n"
 
 
 @pytest.mark.parametrize("separator", "\t,; ")
@@ -187,12 +189,12 @@ def test_an_exact_heading_wins_over_an_alias(path):
 @pytest.mark.parametrize("remark", ["# a remark", '# a 5" nail', '# "so" it is', ""])
 def test_a_quote_never_makes_an_edit_touch_another_line(path, separator, note, remark):
     text = f"word|neighbor|decision|note\na|b|yes|{note}\n{remark}\n\nc|d|no\n".replace("|", separator)
-    path.write_text(text)
+    path.write_text(text, "utf-8")
     review = wk.Review(path)
     review.decide("a", "b", None)
     assert review.decisions() == {("c", "d"): "reject"}
     review.reject("a", "b")
-    assert path.read_text() == text.replace("yes", "reject")
+    assert path.read_text("utf-8") == text.replace("yes", "reject")
 
 
 @pytest.mark.parametrize(
@@ -214,11 +216,11 @@ def test_a_file_without_a_header_is_a_review_if_it_reads_as_one(path, text, expe
 def overwritten(path):
     """A spreadsheet adds one decision to its older copy, and saves that over three made meanwhile."""
     path.write_text("word\tneighbor\tdecision\nCar\tauto\tno\ncar\tcat\tyes\n")
-    older, review = path.read_text(), wk.Review(path)
+    older, review = path.read_text("utf-8"), wk.Review(path)
     review.accept("Car", "auto")
     review.decide("car", "cat", None)
     review.reject("hot", "cold")
-    path.write_text(older + "typed\tthere\tyes\n")
+    path.write_text(older + "typed\tthere\tyes\n", "utf-8")
     return path
 
 
@@ -259,7 +261,7 @@ def test_every_command_notices_a_stale_save(cli, plain_path, overwritten, tmp_pa
         assert (outcome.code, outcome.err.count("has lost 3")) == (code, 1)
     assert not target.exists()
     assert (cli("review", way_out, *files).code, cli(*export).code) == (0, 0)
-    assert f"car => car, {synonym}\n" in target.read_text()
+    assert f"car => car, {synonym}\n" in target.read_text("utf-8")
 
 
 def test_a_decision_that_was_refused_is_not_lost(path):

@@ -31,7 +31,7 @@ def topics(words):
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("topics") / "corpus.txt"
-    path.write_text("\n".join(documents(4000, 0)))
+    path.write_text("\n".join(documents(4000, 0)), "utf-8")
     return path
 
 

@@ -65,7 +65,7 @@ def space(model):
 
 @pytest.fixture(scope="session")
 def taxonomy(model):
-    model.with_name("animals.tsv").write_text(TAXONOMY)
+    model.with_name("animals.tsv").write_text(TAXONOMY, "utf-8")
     return model.with_name("animals.tsv")
 
 

@@ -138,7 +138,7 @@ def test_lines_follow_a_corpus_that_has_moved(start, write_corpus, tmp_path):
 def test_a_decision_is_on_disk_and_an_edit_meanwhile_is_kept(client, review_file):
     change = decide(client, "Cat", "dog", "accept").json()
     assert wk.Review(review_file).decisions() == {("cat", "dog"): "accept"}
-    review_file.write_text(review_file.read_text() + "fox\tcat\treject\n")
+    review_file.write_text(review_file.read_text("utf-8") + "fox\tcat\treject\n", "utf-8")
     assert ask(client, "decisions", word="cat")["decisions"] == [
         {"neighbor": "dog", "decision": "accept", "implied": False},
         {"neighbor": "fox", "decision": "reject", "implied": True},

@@ -110,7 +110,7 @@ def test_review_by_keyboard_in_two_tabs_beside_an_editor(visit, client, space, r
     expect(listed(page).first).to_have_text(first)
     page.keyboard.type("jar")
     expect(row(page, second)).to_have_attribute("data-decision", "reject")
-    review_file.write_text(review_file.read_text() + f"cat\t{third}\taccept\n")
+    review_file.write_text(review_file.read_text("utf-8") + f"cat\t{third}\taccept\n", "utf-8")
     row(other, fourth).get_by_label("Accept").click()
     expect(other.locator("[data-decision=accept] .name")).to_have_text([first, third, fourth])
     page.keyboard.press("u")

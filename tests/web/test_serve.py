@@ -49,7 +49,7 @@ def test_it_prints_and_opens_its_address_and_stops_quietly(model, tmp_path):
             opened = run.stdout.readline().strip()  # the browser's command line, which every account sees
             page = Path(url2pathname(opened.removeprefix("opened file://")))
             assert token not in opened
-            assert (address in page.read_text(), page.stat().st_mode & 0o777) == (True, 0o600)
+            assert (address in page.read_text("utf-8"), page.stat().st_mode & 0o777) == (True, 0o600)
         finally:
             run.send_signal(signal.SIGINT)
         assert "Traceback" not in run.communicate(timeout=60)[1]

@@ -150,7 +150,9 @@ def test_command_line(cli, hybrid, space, path, tmp_path):
     assert float(row["score"]) == pytest.approx(hybrid.score("cat", "dog"))
     assert "hierarchy" in cli("explain", model, "cat", "dog", "--wordnet", path, "--format", "table").out
     pairs = [(a, b) for a, b in product(CORPUS[:10], repeat=2) if a < b]
-    (gold := tmp_path / "gold.tsv").write_text("".join(f"{a}\t{b}\t{space.score(a, b)}\n" for a, b in pairs))
+    (gold := tmp_path / "gold.tsv").write_text(
+        "".join(f"{a}\t{b}\t{space.score(a, b)}\n" for a, b in pairs), "utf-8"
+    )
     fitted = cli("fit", model, gold, "--wordnet", path)
     assert "--weights 0.9,0.05,0.05" in fitted.err
     assert fitted.rows[0]["scoring"] == "corpus"

@@ -134,9 +134,9 @@ def test_satellites_by_nltks_names(princeton, nltk):
 
 
 def test_a_file_for_another_version_is_refused(wordnet_data, tmp_path):
-    lines = (wordnet_data / "wordnet_ic" / "ic-semcor.dat").read_text().splitlines()
+    lines = (wordnet_data / "wordnet_ic" / "ic-semcor.dat").read_text("utf-8").splitlines()
     for changed in (["wnver::2.1", *lines[1:]], [*lines[:2], "1931n 5", *lines[3:]]):
-        (tmp_path / "ic.dat").write_text("\n".join(changed))
+        (tmp_path / "ic.dat").write_text("\n".join(changed), "utf-8")
         with pytest.raises(wk.WordkinError, match=r"another wordnet than WordNet 3\.0"):
             wk.WordNet.load(wordnet_data / "wordnet", ic=tmp_path / "ic.dat")
 

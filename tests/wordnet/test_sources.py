@@ -27,7 +27,9 @@ def database(tmp_path):
         "00000200 05 n 01 goose 0 001 @ 00000000 n 0000 | it honks",
     ]
     (folder / "data.noun").write_bytes("".join(f"{line:99}\n" for line in lines).encode())
-    (folder / "index.noun").write_text("".join(f"{line.split()[4]} n 1 0 1 0 {line[:8]}\n" for line in lines))
+    (folder / "index.noun").write_text(
+        "".join(f"{line.split()[4]} n 1 0 1 0 {line[:8]}\n" for line in lines), "utf-8"
+    )
     (folder / "noun.exc").write_text("geese goose\n")
     (folder / "cntlist.rev").write_text("goose%1:05:00:: 1 5\n")
     return folder
@@ -75,7 +77,7 @@ def test_damaged_databases(database):
     ],
 )
 def test_bad_information_files(database, tmp_path, text, message):
-    (tmp_path / "ic.dat").write_text(text)
+    (tmp_path / "ic.dat").write_text(text, "utf-8")
     with pytest.raises(wk.WordkinError, match=message):
         wk.WordNet.load(database, ic=tmp_path / "ic.dat")
 
@@ -169,7 +171,7 @@ def test_a_taxonomy_keeps_its_spellings(taxonomy):
     ],
 )
 def test_files_that_are_no_wordnet(tmp_path, name, text, message):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, "utf-8")
     with pytest.raises(wk.WordkinError, match=message):
         wk.WordNet.load(tmp_path / name)
 
