@@ -139,6 +139,7 @@ def test_serve(built):
                 assert "<html" in client.get(address).text
                 script = client.get(address.join("static/main.js"))
                 assert "javascript" in script.headers["content-type"]
+                client.headers["Authorization"] = f"Bearer {address.params['token']}"
                 found = client.get(address.join("api/similar"), params={"word": WORD, "k": 1})
                 assert found.json()["neighbors"][0]["neighbor"] == TWIN
         finally:
