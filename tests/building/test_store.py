@@ -160,9 +160,10 @@ def test_a_large_extra_is_checked_when_it_is_first_used(cli, tmp_path):
     with pytest.raises(wk.WordkinError, match="altered"):
         altered.arrays["wide"]
     assert "altered" in cli("info", tmp_path / "copy").err
-    file.write_bytes(file.read_bytes()[:-8])
+    short = shutil.copytree(tmp_path / "copy", tmp_path / "short")  # Windows cuts no file that is mapped
+    (short / file.name).write_bytes(file.read_bytes()[:-8])
     with pytest.raises(wk.WordkinError, match="cut short"):
-        load_model(tmp_path / "copy")
+        load_model(short)
 
 
 def test_only_a_model_is_replaced_and_only_by_force(files_of, saved, tmp_path, write):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -70,6 +70,9 @@ def _damaged(path: PathLike, cause: str) -> WordkinError:
 
 def _open_current(folder: Path) -> tuple[Entry, Parts]:
     """A rebuild removes the old files only after it has replaced the manifest: then start again."""
+    with suppress(OSError):  # first without holding the manifest open, which on Windows holds up a rebuild
+        content = decode_manifest((folder / MANIFEST).read_bytes(), folder)
+        return content, Parts(folder, list(files_in(content)))
     while True:
         with (folder / MANIFEST).open("rb") as manifest:
             try:
