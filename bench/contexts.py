@@ -57,9 +57,9 @@ def svd(parsed, text):
     """Accuracy is the share of the matrix's squared norm that the left vectors capture. Both get float32."""
     from sklearn.utils.extmath import randomized_svd
 
-    from wordkin.space.model import Rows
-    from wordkin.space.reduction import truncated_svd
-    from wordkin.space.weightings import weigh
+    from wordkin.model.model import Rows
+    from wordkin.model.reduction import truncated_svd
+    from wordkin.model.weightings import weigh
 
     view = wk.build(text, window=5, threads=THREADS).model.primary
     matrix = weigh(view, "ppmi").to_scipy().astype(np.float32)
@@ -94,8 +94,8 @@ def peirsman(parsed, text):
 
 
 def eleven_models(parsed, text):
-    from wordkin.pipeline.build import build_many
-    from wordkin.study.peirsman.models import ELEVEN
+    from wordkin.building.build import build_many
+    from wordkin.studies.peirsman.models import ELEVEN
 
     shared = {"pos": "NOUN", "stop_words": "en", "max_words": 10_000, "max_contexts": 2000}
     shared["context_pos"] = "NOUN,PROPN,VERB,ADJ,ADV"  # the paper leaves out words without content

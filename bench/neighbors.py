@@ -17,7 +17,7 @@ from scipy import sparse
 
 import wordkin as wk
 from wordkin.measures.catalogue import MEASURES
-from wordkin.space.weightings import weigh
+from wordkin.model.weightings import weigh
 
 K = 100
 

@@ -24,7 +24,7 @@ import numpy as np
 from build import build, glove, token_runs, write_tokens
 from harness import report
 
-from wordkin.space.store import load_model
+from wordkin.model.store import load_model
 
 FIXED_WORDS = 300
 

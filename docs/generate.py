@@ -8,7 +8,7 @@ from pathlib import Path
 import wordkin as wk
 from wordkin.cli.main import app
 from wordkin.cli.options import ScoringOptions
-from wordkin.scoring.listing import list_measures, list_weightings
+from wordkin.scorers.measure_tables import list_measures, list_weightings
 
 DOCS = Path(__file__).parent
 

@@ -41,7 +41,7 @@ def wordnet_data(shared_data):
 
     from filelock import FileLock
 
-    from wordkin.cache import cache_folder
+    from wordkin.runtime.cache import cache_folder
 
     folder = cache_folder("test-data") / "wordnet-3.0"
     with FileLock(f"{folder}.lock"):

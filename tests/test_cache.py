@@ -103,7 +103,7 @@ def test_any_damage_to_an_index_is_mended():
 
 
 def test_a_large_file_of_an_index_is_checked_once_it_is_touched(monkeypatch):
-    monkeypatch.setattr("wordkin.thesaurus.concordance.index._ALWAYS_CHECKED", 0)
+    monkeypatch.setattr("wordkin.concordance.index._ALWAYS_CHECKED", 0)
     space = indexed(write("c.txt"))
     text = indexes()[0] / "text"
     text.write_bytes(text.read_bytes().replace(b"mat", b"hat"))
@@ -176,7 +176,10 @@ print([oct(os.stat(path).st_mode & 0o777) for path in glob.glob("temp/.wordkin-*
 
 
 def test_compiled_code_is_kept_where_it_can_be_and_is_never_needed(confined):
-    write("install/small.py", "from wordkin.jit import kernel\n@kernel()\ndef twice(x):\n    return 2 * x\n")
+    write(
+        "install/small.py",
+        "from wordkin.runtime.jit import kernel\n@kernel()\ndef twice(x):\n    return 2 * x\n",
+    )
     use = "from small import twice; {}; print(twice(21), len(twice.stats.cache_hits))"
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
     assert confined("-c", use.format("pass")) == "42 0\n"

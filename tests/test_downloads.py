@@ -10,7 +10,7 @@ import pytest
 import wordkin as wk
 from wordkin.corpus import remote
 from wordkin.evaluation.datasets import DATASETS
-from wordkin.files.reading import unreadable
+from wordkin.io.paths import unreadable
 
 TEXT = b"the cat sat on the mat\nthe dog sat on the log\n" * 20
 

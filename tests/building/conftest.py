@@ -113,10 +113,10 @@ def squeeze(monkeypatch):
         monkeypatch.setattr(passages, "PASSAGE_BYTES", passage_bytes)
         monkeypatch.setattr(reader, "_PIECE_CHARACTERS", 37)
         monkeypatch.setattr(reader, "START_CHARACTERS", 600)
-        monkeypatch.setattr("wordkin.pipeline.workers.Workers.task_memory", task_bytes)
-        monkeypatch.setattr("wordkin.pipeline.workers.Workers.holding", lambda self, *needs: self)
-        monkeypatch.setattr("wordkin.contexts.accumulation.BLOCK_CELLS", 2000)
-        monkeypatch.setattr("wordkin.contexts.accumulation._SLICE_TOKENS", 50)
-        monkeypatch.setattr("wordkin.pipeline.merged_evidence.BLOCK_CELLS", 300)
+        monkeypatch.setattr("wordkin.counting.workers.Workers.task_memory", task_bytes)
+        monkeypatch.setattr("wordkin.counting.workers.Workers.holding", lambda self, *needs: self)
+        monkeypatch.setattr("wordkin.counting.accumulation.BLOCK_CELLS", 2000)
+        monkeypatch.setattr("wordkin.counting.accumulation._SLICE_TOKENS", 50)
+        monkeypatch.setattr("wordkin.building.merged_evidence.BLOCK_CELLS", 300)
 
     return squeeze

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import wordkin as wk
-from wordkin.pipeline import cluster, splitting
+from wordkin.building import cluster, splitting
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = {

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import wordkin as wk
-from wordkin.pipeline.build import build_many
+from wordkin.building.build import build_many
 
 
 def naive(documents, window=5, side="both", taper="flat", positional=False, context="window", keep=None):

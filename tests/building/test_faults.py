@@ -35,10 +35,10 @@ main(arguments)
 """
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # on Windows, neither can be caught
 STAGES = {
-    "reading": ("wordkin.pipeline.reading.text_chunk", 1),
-    "tallying": ("wordkin.pipeline.tallying._sum", 1),
-    "counting": ("wordkin.files.arrays.GrowingArray.finish", 2),
-    "saving": ("wordkin.space.saving._write", 4),
+    "reading": ("wordkin.building.reading.text_chunk", 1),
+    "tallying": ("wordkin.counting.tallying._sum", 1),
+    "counting": ("wordkin.io.arrays.GrowingArray.finish", 2),
+    "saving": ("wordkin.model.saving._write", 4),
     "installing": ("pathlib.Path.replace", 4),
 }
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import wordkin as wk
-from wordkin.space.manifest import decode_manifest, encode_manifest
-from wordkin.space.privacy import PRIVATE, barriers_to
+from wordkin.model.manifest import decode_manifest, encode_manifest
+from wordkin.model.privacy import PRIVATE, barriers_to
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs modes and symbolic links")
 

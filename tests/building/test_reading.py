@@ -20,7 +20,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import wordkin as wk
-from wordkin.corpus import records
+from wordkin.corpus.formats import records
 from wordkin.corpus.reader import documents
 from wordkin.corpus.sources import without_credentials
 

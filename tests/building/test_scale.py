@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import wordkin as wk
-from wordkin.memory import free_in_container, memory_limit
-from wordkin.pipeline.partials import Partial
+from wordkin.counting.partials import Partial
+from wordkin.runtime.memory import free_in_container, memory_limit
 
 
 @pytest.mark.parametrize(

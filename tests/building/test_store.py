@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordkin as wk
-from wordkin.space.manifest import MANIFEST, encode_manifest
-from wordkin.space.model import Model, Rows, View
-from wordkin.space.store import load_model, save_model
+from wordkin.model.manifest import MANIFEST, encode_manifest
+from wordkin.model.model import Model, Rows, View
+from wordkin.model.store import load_model, save_model
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import wordkin as wk
+from wordkin.building.reading import text_chunk
 from wordkin.corpus import strings
 from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE
 from wordkin.corpus.settings import ReadingSettings
-from wordkin.pipeline.reading import text_chunk
 
 
 def words(text, **options):

@@ -4,7 +4,7 @@ import pytest
 
 import wordkin as wk
 from wordkin.evaluation.gold import read_norms, read_rated_pairs, read_relations
-from wordkin.files.lists import read_pairs, read_word_list
+from wordkin.io.lists import read_pairs, read_word_list
 
 
 def ratings(path):

@@ -5,7 +5,7 @@ import io
 import pytest
 
 from wordkin import WordkinError
-from wordkin.files.lists import read_pairs, read_word_list
+from wordkin.io.lists import read_pairs, read_word_list
 
 
 @pytest.fixture

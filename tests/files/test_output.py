@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from wordkin.errors import WordkinError
-from wordkin.files.output import Outputs, replacing
+from wordkin.io.output import Outputs, replacing
 
 
 def test_a_file_that_appears_meanwhile_is_kept_and_none_of_the_set_is_written(tmp_path):
@@ -46,7 +46,7 @@ def test_a_replaced_file_keeps_its_mode_and_a_new_one_follows_the_umask(tmp_path
 
 def test_the_next_writer_clears_up_after_a_killed_one_but_not_a_live_one(tmp_path):
     script = (
-        "import os, sys\nfrom wordkin.files.output import replacing\nwith replacing(sys.argv[1]): os._exit(1)"
+        "import os, sys\nfrom wordkin.io.output import replacing\nwith replacing(sys.argv[1]): os._exit(1)"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "killed"])
     assert list(tmp_path.glob(".wordkin-*"))

@@ -8,8 +8,8 @@ import pytest
 
 import wordkin as wk
 from wordkin.measures.catalogue import MEASURES
-from wordkin.measures.lanes import evaluator
-from wordkin.space.weightings import WEIGHTINGS
+from wordkin.measures.engine.lanes import evaluator
+from wordkin.model.weightings import WEIGHTINGS
 
 HELLINGER = """
 import numpy as np, wordkin as wk

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from wordkin.measures.catalogue import MEASURES
-from wordkin.ranking import closest
+from wordkin.measures.engine.ranking import closest
 
 OPTIONS = [
     *({"measure": name} for name, measure in MEASURES.items() if measure.source),

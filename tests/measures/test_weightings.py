@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from wordkin.space.weightings import weigh
+from wordkin.model.weightings import weigh
 
 
 def weights(space, name, **parameters):

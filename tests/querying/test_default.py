@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import wordkin as wk
-from wordkin.measures.dense import whole_numbers
-from wordkin.pipeline.word_forms import pool_forms
-from wordkin.scoring import shards
+from wordkin.measures.engine.dense import whole_numbers
+from wordkin.scorers import shards
+from wordkin.scorers.word_forms import pool_forms
 
 
 @pytest.mark.parametrize("preset", ["default", "similar", "related"])

@@ -3,9 +3,9 @@ import pytest
 from scipy.sparse import csr_array
 
 from wordkin.errors import WordkinError
-from wordkin.space import reduction
-from wordkin.space.model import Rows
-from wordkin.space.reduction import reduce_rows, truncated_svd
+from wordkin.model import reduction
+from wordkin.model.model import Rows
+from wordkin.model.reduction import reduce_rows, truncated_svd
 
 
 def rows(dense):

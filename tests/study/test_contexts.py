@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 import wordkin as wk
-from wordkin.study.material import Material
-from wordkin.study.peirsman import neighbors
-from wordkin.study.peirsman.models import ELEVEN, MODELS, Settings
+from wordkin.studies.material import Material
+from wordkin.studies.peirsman import neighbors
+from wordkin.studies.peirsman.models import ELEVEN, MODELS, Settings
 
 
 def run(world, folder, corpus=None, **options):
@@ -127,7 +127,7 @@ def test_raw_text_is_parsed_once(tmp_path, spacy_model, monkeypatch, value):
         study = wk.study_contexts(tmp_path / "text.txt", tmp_path / "out", **options)
         assert value(study, "syntax", "covered") == 4
         assert "cannot tell" in study.answers["answer"][0]
-        monkeypatch.setattr("wordkin.study.material.parse", None)
+        monkeypatch.setattr("wordkin.studies.material.parse", None)
 
 
 @pytest.mark.parametrize("kind", ["parsed", "text"])

@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 import wordkin as wk
-from wordkin.study.material import Material
-from wordkin.study.questions.dissimilar import shares_on_top
-from wordkin.study.questions.removal import cosines_without, near_synonyms
-from wordkin.study.questions.spaces import narrowed
-from wordkin.study.questions.variants import OWN, variants
+from wordkin.studies.material import Material
+from wordkin.studies.mohammad_hirst.dissimilar import shares_on_top
+from wordkin.studies.mohammad_hirst.removal import cosines_without, near_synonyms
+from wordkin.studies.mohammad_hirst.spaces import narrowed
+from wordkin.studies.mohammad_hirst.variants import OWN, variants
 
 
 def run(world, folder, **options):

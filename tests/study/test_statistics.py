@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from wordkin.study.findings import Finding, corrected, in_words, of_means, of_resamples
-from wordkin.study.questions.judge import Contrast, Judge, RatedSet, Side
-from wordkin.study.questions.resampling import resampled_spearman
+from wordkin.studies.findings import Finding, corrected, in_words, of_means, of_resamples
+from wordkin.studies.mohammad_hirst.judge import Contrast, Judge, RatedSet, Side
+from wordkin.studies.mohammad_hirst.resampling import resampled_spearman
 
 
 def test_resampled_spearman_is_scipys_on_each_resample():

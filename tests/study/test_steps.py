@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from wordkin.errors import WordkinError
-from wordkin.study import steps as module
-from wordkin.study.steps import open_steps
+from wordkin.studies import steps as module
+from wordkin.studies.steps import open_steps
 
 
 def run(folder, key, result):

@@ -1,8 +1,8 @@
 import pytest
 
-from wordkin.contexts.relations import RelationSet
-from wordkin.contexts.syntax import dependencies
-from wordkin.corpus.conllu import Block, read_block
+from wordkin.corpus.formats.conllu import Block, read_block
+from wordkin.counting.relations import RelationSet
+from wordkin.counting.syntax import dependencies
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordkin.corpus import conllu as reader
 from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE, TAGS
-from wordkin.corpus.conllu import Block, blocks, read_block
+from wordkin.corpus.formats import conllu as reader
+from wordkin.corpus.formats.conllu import Block, blocks, read_block
 from wordkin.errors import WordkinError
 
 TEXT = """\

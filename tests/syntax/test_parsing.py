@@ -3,7 +3,7 @@ import pytest
 
 from wordkin.corpus import parsing
 from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE
-from wordkin.corpus.conllu import Block, read_block
+from wordkin.corpus.formats.conllu import Block, read_block
 from wordkin.corpus.parsing import check_parser, to_conllu
 from wordkin.errors import WordkinError
 

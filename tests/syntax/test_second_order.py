@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, eye_array
 
-from wordkin.contexts import second_order as module
-from wordkin.contexts.second_order import second_order
+from wordkin.counting import second_order as module
+from wordkin.counting.second_order import second_order
 from wordkin.errors import WordkinError
 
 

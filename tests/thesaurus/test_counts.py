@@ -1,7 +1,7 @@
 import pytest
 
 import wordkin as wk
-from wordkin.thesaurus.counts import import_counts
+from wordkin.building.counts import import_counts
 
 
 def cells(space):

@@ -14,8 +14,8 @@ import pytest
 import scipy.io
 
 import wordkin as wk
-from wordkin.thesaurus import entries
-from wordkin.thesaurus.formats import tables, workbook
+from wordkin.exports import tables, workbook
+from wordkin.scorers import listing as entries
 
 
 def rows_of(space, k, **options):

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import wordkin as wk
-from wordkin.progress import show_progress, stage
+from wordkin.runtime.progress import show_progress, stage
 
 TITLE = "x\x1b]0;title\x07\x9b2J"
 WORDS = ["tea", TITLE, "=1+1", "'=1+1", "-ing", "@you", "\tab", "\r=cr", "it's"]

@@ -7,7 +7,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import jensenshannon, pdist
 
 import wordkin as wk
-from wordkin.thesaurus import clusters as clustering
+from wordkin.analysis import clusters as clustering
 
 NAMES = "money", "river", "food", "sport", "law", "art", "sky", "war", "farm", "road"
 TOPICS = {name: [f"{name}{letter}" for letter in "abcdefghijkl"] for name in NAMES}

@@ -11,8 +11,8 @@ from rich.text import Text
 from wordkin.errors import printable
 
 if TYPE_CHECKING:
-    from wordkin.thesaurus.lines import Line, Lines
-    from wordkin.thesaurus.senses import Senses
+    from wordkin.analysis.senses import Senses
+    from wordkin.concordance.lines import Line, Lines
 
 
 def print_concordance(lines: "Lines", senses: "Senses | None") -> None:

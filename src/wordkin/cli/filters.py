@@ -35,7 +35,7 @@ class FilterOptions:
         given = {name: value for name, value in vars(self).items() if value is not None}
         del given["encoding"]
         for name in given.keys() & _LISTS:
-            from wordkin.files.lists import read_word_list
+            from wordkin.io.lists import read_word_list
 
             given[name] = read_word_list(given[name], encoding=self.encoding)
         return given

@@ -12,7 +12,7 @@ from typer.models import CommandInfo
 from wordkin.cli import commands
 from wordkin.cli.app import app
 from wordkin.errors import WordkinError, printable
-from wordkin.progress import log, show_progress
+from wordkin.runtime.progress import log, show_progress
 
 for module in pkgutil.iter_modules(commands.__path__):
     import_module(f"{commands.__name__}.{module.name}")

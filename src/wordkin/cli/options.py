@@ -8,7 +8,7 @@ from typer import Argument, Option
 from wordkin.cli.spreading import spreading
 
 if TYPE_CHECKING:
-    from wordkin.scorer import Scorer
+    from wordkin.scorers.scorer import Scorer
 
 ModelArgument = Annotated[str, Argument(metavar="MODEL", help="A model, or wordnet:PATH_OR_ID.")]
 EncodingOption = Annotated[str, Option(metavar="NAME", help="The encoding of the files that are read.")]
@@ -53,7 +53,7 @@ class ScoringOptions:
         return {name: value for name, value in given.items() if name not in _OPENING}
 
     def open(self, model: str, encoding: str = "utf-8") -> "Scorer":
-        from wordkin.scoring.opening import open_scorer
+        from wordkin.scorers.opening import open_scorer
 
         return open_scorer(model, encoding=encoding, **{name: getattr(self, name) for name in _OPENING})
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 from wordkin.corpus.remote import file_system
 from wordkin.corpus.sources import Source, current_stamp, is_url, without_credentials
 from wordkin.errors import WordkinError
-from wordkin.files.reading import DAMAGE, cause_of, unreadable
+from wordkin.io.paths import DAMAGE, cause_of, unreadable
 
 _SIGNATURES = {
     b"%PDF-": "a PDF",

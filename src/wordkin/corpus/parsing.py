@@ -19,7 +19,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from wordkin.errors import WordkinError, import_extra
-from wordkin.machine import in_threads, thread_count
+from wordkin.runtime.threads import in_threads, thread_count
 
 # The parser's memory grows with its input, so a longer paragraph is cut, after a sentence if it can be.
 _PASSAGE_CHARACTERS = 20_000

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, tee
 from typing import TYPE_CHECKING, Any
 
-from wordkin.corpus import records
+from wordkin.corpus.formats import records
 from wordkin.corpus.layout import START_CHARACTERS, is_hard_wrapped, mark_record, mark_text
 from wordkin.corpus.opening import Metered, checked_start, opened, text_of
 from wordkin.corpus.passages import Passage, cut_passages
 from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import Corpus, Source, list_sources
 from wordkin.errors import WordkinError
-from wordkin.progress import stage
+from wordkin.runtime.progress import stage
 
 if TYPE_CHECKING:
-    from wordkin.corpus.conllu import Block
+    from wordkin.corpus.formats.conllu import Block
 
 _PIECE_CHARACTERS = 1 << 18
 _PIECES_IN_BLOCK = 12
@@ -41,7 +41,7 @@ class Reader:
         """Passages of text, and blocks of CoNLL-U. Small text files share a passage."""
         for parsed, run in groupby(sources, lambda source: source.format == "conllu"):
             if parsed:
-                from wordkin.corpus.conllu import blocks
+                from wordkin.corpus.formats.conllu import blocks
 
                 for source in run:
                     yield from blocks(_joined(piece.encode() for piece in self.marked(source)), source.name)
@@ -67,7 +67,7 @@ class Reader:
     def _cut(self, sources: Iterable[tuple[str, Iterable[str]]]) -> Iterator["Passage | Block"]:
         if self.settings.parser is None:
             return cut_passages(sources, self.settings)
-        from wordkin.corpus.conllu import blocks
+        from wordkin.corpus.formats.conllu import blocks
         from wordkin.corpus.parsing import to_conllu
 
         whole = whole_documents(piece for _, pieces in sources for piece in pieces)

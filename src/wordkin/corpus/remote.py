@@ -7,7 +7,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 from wordkin.errors import import_extra
-from wordkin.files.reading import cause_of
+from wordkin.io.paths import cause_of
 
 STALL_SECONDS = 120
 

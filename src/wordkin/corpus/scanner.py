@@ -8,7 +8,7 @@ import regex
 from numba import uint64
 
 from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE
-from wordkin.jit import kernel
+from wordkin.runtime.jit import kernel
 
 # The classes of characters. Those up to DOCUMENT are the units that a character ends.
 _LINK, _POINT, _COMMA, _JOINER, _SOFT_HYPHEN, _MARK, _ALONE, _KATAKANA, _LETTER, _DIGIT = range(5, 15)

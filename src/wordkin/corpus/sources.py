@@ -16,9 +16,9 @@ from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.corpus.remote import file_system
 from wordkin.corpus.settings import ReadingSettings
 from wordkin.errors import WordkinError
-from wordkin.files.output import PathLike
-from wordkin.files.reading import unreadable
-from wordkin.files.scratch import SCRATCH_NAME
+from wordkin.io.output import PathLike
+from wordkin.io.paths import unreadable
+from wordkin.runtime.scratch import SCRATCH_NAME
 
 MODEL_MANIFEST = "wordkin.json"
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "zstd", ".zstd": "zstd"}

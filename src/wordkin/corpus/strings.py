@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numba import uint64
 
-from wordkin.files.arrays import read_only
-from wordkin.jit import kernel
+from wordkin.io.arrays import read_only
+from wordkin.runtime.jit import kernel
 
 _SHORT = 7  # a string of up to this many bytes is its own key, and needs no comparing
 # A multiplier that no text can know keeps crafted words from piling up in the table. No number depends on it.

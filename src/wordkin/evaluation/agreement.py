@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from wordkin.evaluation.nouns import neighbors_among
 from wordkin.evaluation.protocol import Protocol, Trial, as_similarity
-from wordkin.scorer import Scoring
+from wordkin.scorers.scorer import Scoring
 
 
 class Agreement(Protocol):

@@ -10,7 +10,7 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.nouns import positions
 from wordkin.evaluation.protocol import Protocol, Trial
 from wordkin.results import Table
-from wordkin.scorer import Scoring
+from wordkin.scorers.scorer import Scoring
 
 
 class Associations(Protocol):

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordkin.building.build import build
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.held_out import occurrences, split_pairs
 from wordkin.evaluation.nouns import neighbors_among
 from wordkin.evaluation.protocol import Protocol, Trial, best_setting, closeness, held_out
-from wordkin.pipeline.build import build
-from wordkin.scorer import Scoring
-from wordkin.scoring.space import Space
+from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.space import Space
 
 FIRST_WORDS, SECOND_WORDS, MOST_BIGRAMS, DISCOUNTED = 2_000, 10_000, 20_000, 5
 

@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from wordkin.cache import WAY_OUT, cache_folder, cache_path, cached, lasting_folder
 from wordkin.errors import WordkinError, import_extra
-from wordkin.files.output import PathLike
-from wordkin.files.reading import cause_of
-from wordkin.files.tables import heading_key
-from wordkin.progress import note
+from wordkin.io.output import PathLike
+from wordkin.io.paths import cause_of
+from wordkin.io.tables import heading_key
 from wordkin.results import Table
+from wordkin.runtime.cache import WAY_OUT, cache_folder, cache_path, cached, lasting_folder
+from wordkin.runtime.progress import note
 
 LOCAL_FOLDER = "WORDKIN_DATA"
 WORDNETS = {

@@ -5,8 +5,8 @@ import numpy as np
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import Protocol, Trial, closeness
 from wordkin.results import Table
-from wordkin.scorer import Scoring
-from wordkin.scoring.space import Space
+from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.space import Space
 
 
 class Direction(Protocol):

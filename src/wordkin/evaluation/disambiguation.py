@@ -9,8 +9,8 @@ import numpy as np
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import Protocol, Trial, as_similarity, best_setting, held_out
 from wordkin.evaluation.statistics import SEED
-from wordkin.scorer import Scoring
-from wordkin.wordnet.network import WordNet
+from wordkin.scorers.network import WordNet
+from wordkin.scorers.scorer import Scoring
 
 MOST_EXAMPLES, SCOPES = 4_000, (1, 2, 4, 100)  # the scope is how many of the nearest content words count
 

@@ -11,14 +11,14 @@ from wordkin.evaluation.datasets import known_set, locate
 from wordkin.evaluation.protocol import Protocol
 from wordkin.evaluation.rated import Ratings
 from wordkin.evaluation.report import Evaluation, tabulate
-from wordkin.files.lists import PAIR_HEADING_NAMES
-from wordkin.files.output import PathLike
-from wordkin.files.tables import read_table
-from wordkin.progress import stage
+from wordkin.io.lists import PAIR_HEADING_NAMES
+from wordkin.io.output import PathLike
+from wordkin.io.tables import read_table
 from wordkin.results import Table
-from wordkin.scorer import Scorer, Scoring
-from wordkin.scoring.opening import WORDNET_PREFIX, names_wordnet, open_scorer
-from wordkin.scoring.space import Space
+from wordkin.runtime.progress import stage
+from wordkin.scorers.opening import WORDNET_PREFIX, names_wordnet, open_scorer
+from wordkin.scorers.scorer import Scorer, Scoring
+from wordkin.scorers.space import Space
 
 Given = Scorer | PathLike
 
@@ -239,7 +239,7 @@ class _Setup:
         return next(filter(None, nets), None)
 
     def _wordnet(self, given: Any) -> Any:
-        from wordkin.wordnet.network import WordNet
+        from wordkin.scorers.network import WordNet
 
         return given if isinstance(given, WordNet) else WordNet.load(str(given).removeprefix(WORDNET_PREFIX))
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from wordkin.errors import WordkinError
 from wordkin.evaluation.datasets import locate
-from wordkin.files.lists import PAIR_HEADING_NAMES, pair_columns
-from wordkin.files.output import PathLike
-from wordkin.files.reading import read_text, shown_name
-from wordkin.files.tables import Sheet, parse_table, read_table
+from wordkin.io.lists import PAIR_HEADING_NAMES, pair_columns
+from wordkin.io.output import PathLike
+from wordkin.io.paths import read_text, shown_name
+from wordkin.io.tables import Sheet, parse_table, read_table
 from wordkin.results import Table
 
 SCORE_HEADINGS = (

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wordkin.evaluation.statistics import SEED
-from wordkin.scoring.space import Space
+from wordkin.scorers.space import Space
 
 TRAINING_SHARE = 0.8
 

@@ -6,10 +6,10 @@ from itertools import islice
 import numpy as np
 
 from wordkin.errors import WordkinError, check_integer
-from wordkin.progress import note
 from wordkin.results import Thesaurus
-from wordkin.scorer import Scorer, Scoring
-from wordkin.wordnet.network import WordNet
+from wordkin.runtime.progress import note
+from wordkin.scorers.network import WordNet
+from wordkin.scorers.scorer import Scorer, Scoring
 
 
 def frequent_nouns(scorers: Sequence[Scorer], net: WordNet | None, most: int) -> list[str]:

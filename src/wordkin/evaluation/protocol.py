@@ -9,7 +9,7 @@ import numpy as np
 
 from wordkin.evaluation import statistics
 from wordkin.results import Kind, Table
-from wordkin.scorer import Scoring
+from wordkin.scorers.scorer import Scoring
 
 Setting = TypeVar("Setting")
 

@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from wordkin.building.build import build
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.held_out import occurrences, split_pairs
 from wordkin.evaluation.nouns import neighbors_among
 from wordkin.evaluation.protocol import Protocol, Trial, best_setting, held_out
 from wordkin.evaluation.statistics import SEED
-from wordkin.pipeline.build import build
-from wordkin.scorer import Scoring
-from wordkin.scoring.space import Space
+from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.space import Space
 
 NOUNS, MOST_TRIALS, NEIGHBORS = 1_000, 20_000, (10, 20, 50, 100, 200, 400)
 

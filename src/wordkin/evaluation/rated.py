@@ -7,7 +7,7 @@ import numpy as np
 from wordkin.evaluation import statistics
 from wordkin.evaluation.gold import RatedPairs
 from wordkin.evaluation.protocol import Protocol, Trial, closeness
-from wordkin.scorer import Scoring
+from wordkin.scorers.scorer import Scoring
 
 
 class Ratings(Protocol):

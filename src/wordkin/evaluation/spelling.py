@@ -17,7 +17,7 @@ from wordkin.corpus.tokenizer import normalized, tokenize
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import Protocol, Trial, best_setting, closeness
 from wordkin.evaluation.statistics import SEED, estimate
-from wordkin.scorer import Scoring
+from wordkin.scorers.scorer import Scoring
 
 STRETCH, MOST_STRETCHES = 200, 600  # words to an error, and errors
 SCOPES = (10, 30, 200)  # words to either side

@@ -8,10 +8,10 @@ import numpy as np
 from wordkin.evaluation import statistics
 from wordkin.evaluation.nouns import neighbors_among
 from wordkin.evaluation.protocol import Protocol, Trial
-from wordkin.progress import note
 from wordkin.results import Table
-from wordkin.scorer import Scoring
-from wordkin.wordnet.network import WordNet
+from wordkin.runtime.progress import note
+from wordkin.scorers.network import WordNet
+from wordkin.scorers.scorer import Scoring
 
 ENVIRONMENT = ("synonym", "hypernym", "hyponym", "co-hyponym")
 

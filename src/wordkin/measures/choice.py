@@ -12,8 +12,8 @@ from wordkin.measures import formula
 from wordkin.measures.catalogue import MEASURES
 from wordkin.measures.formula import ONE, ZERO, Node, make, number
 from wordkin.measures.measure import Measure
-from wordkin.space.model import Rows, View
-from wordkin.space.weightings import WEIGHTINGS, Weighting, find_weighting, weigh
+from wordkin.model.model import Rows, View
+from wordkin.model.weightings import WEIGHTINGS, Weighting, find_weighting, weigh
 
 
 @dataclass(frozen=True)

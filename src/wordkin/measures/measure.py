@@ -9,8 +9,8 @@ from typing import Any, Literal, TypeVar
 
 from wordkin.errors import WordkinError, check_choice
 from wordkin.measures.formula import SUMS, A, B, Node, Term, as_node, children, has, is_symmetric
+from wordkin.model.weightings import find_weighting, keyword_defaults
 from wordkin.results import Kind
-from wordkin.space.weightings import find_weighting, keyword_defaults
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

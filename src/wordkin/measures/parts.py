@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordkin.measures.engine.plan import alone
 from wordkin.measures.formula import SUMS, Node, has, unnamed, walk
-from wordkin.measures.plan import alone
 
 
 def total(parts: np.ndarray) -> float:

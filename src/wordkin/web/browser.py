@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Thread, Timer
 
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 _SECONDS_TO_START = 120
 _PAGE = '<!doctype html><meta http-equiv="refresh" content="0;url={0}"><a href="{0}">Open wordkin</a>'

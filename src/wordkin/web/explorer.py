@@ -9,10 +9,10 @@ from typing import Any
 import wordkin
 from wordkin.corpus.sources import list_sources
 from wordkin.errors import WordkinError, check_choice
-from wordkin.files.output import PathLike
-from wordkin.machine import thread_count
-from wordkin.scorer import Scorer
-from wordkin.thesaurus.review import Review
+from wordkin.io.output import PathLike
+from wordkin.review.review import Review
+from wordkin.runtime.threads import thread_count
+from wordkin.scorers.scorer import Scorer
 from wordkin.web.queries import ScoringQuery
 from wordkin.web.searches import Searches
 from wordkin.web.sources import Source
@@ -91,7 +91,7 @@ class Explorer:
         """Start to index the corpus, once, for a user who is one click away from its lines."""
 
         def work() -> None:
-            from wordkin.thesaurus.lines import prepare
+            from wordkin.concordance.lines import prepare
 
             with suppress(WordkinError):
                 prepare(source.require_space(), **self.reading(source))

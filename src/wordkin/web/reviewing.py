@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 
 import wordkin as wk
 from wordkin.errors import WordkinError
-from wordkin.thesaurus.review import Change, with_implied
+from wordkin.review.review import Change, with_implied
 from wordkin.web import queries
 from wordkin.web.answers import answer, download
 from wordkin.web.api import Held

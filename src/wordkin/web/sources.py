@@ -11,9 +11,9 @@ from wordkin.errors import WordkinError
 from wordkin.measures.catalogue import MEASURES
 from wordkin.measures.choice import choose, weightings_for
 from wordkin.measures.measure import Measure
-from wordkin.scorer import Scorer
-from wordkin.scoring.space import Space
-from wordkin.space.weightings import WEIGHTINGS
+from wordkin.model.weightings import WEIGHTINGS
+from wordkin.scorers.scorer import Scorer
+from wordkin.scorers.space import Space
 from wordkin.wordnet import measures as network
 
 _ACCENTS = re.compile("[\u0300-\u036f]")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wordkin.wordnet.draft import POS, Link
 from wordkin.wordnet.graph import Graph
+from wordkin.wordnet.readers.draft import POS, Link
 
 
 def categories(graph: Graph, weights: np.ndarray, size: float) -> np.ndarray:

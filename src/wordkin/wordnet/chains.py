@@ -12,11 +12,11 @@ from itertools import product
 
 import numpy as np
 
-from wordkin.jit import kernel
 from wordkin.results import Table
-from wordkin.wordnet.draft import Link
+from wordkin.runtime.jit import kernel
 from wordkin.wordnet.graph import Graph
 from wordkin.wordnet.lexicon import Lexicon, Senses
+from wordkin.wordnet.readers.draft import Link
 
 MAX_LINKS = 5
 SHAPES = ("U", "D", "H", "UD", "UH", "UHD", "DH", "HD")

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from wordkin.files.output import replacing
-from wordkin.wordnet.draft import POS, Link
+from wordkin.io.output import replacing
+from wordkin.wordnet.readers.draft import POS, Link
 
 SEPARATOR = "\x1f"  # between the lemmas, or the examples, of one synset
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.wordnet.draft import POS, normal_form
 from wordkin.wordnet.graph import Graph, spans, unpack
 from wordkin.wordnet.inflection import Inflection
+from wordkin.wordnet.readers.draft import POS, normal_form
 
 if TYPE_CHECKING:
     from simplemma import Lemmatizer

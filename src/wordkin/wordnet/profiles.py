@@ -8,7 +8,7 @@ context, going by the category's other words.
 import numpy as np
 from scipy import sparse
 
-from wordkin.jit import kernel
+from wordkin.runtime.jit import kernel
 from wordkin.wordnet.categories import categories
 from wordkin.wordnet.graph import Graph, spans
 from wordkin.wordnet.lexicon import Senses

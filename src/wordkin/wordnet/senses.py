@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from wordkin.wordnet.draft import POS
 from wordkin.wordnet.graph import SEPARATOR, Graph, unpack
+from wordkin.wordnet.readers.draft import POS
 
 
 @dataclass(frozen=True)

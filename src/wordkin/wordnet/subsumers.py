@@ -7,8 +7,8 @@ the sum of their senses in time, not the product.
 
 import numpy as np
 
-from wordkin.jit import kernel
 from wordkin.results import Table
+from wordkin.runtime.jit import kernel
 from wordkin.wordnet.graph import Graph
 from wordkin.wordnet.lexicon import Senses
 from wordkin.wordnet.measures import Measure

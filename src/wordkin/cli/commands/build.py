@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from wordkin.cli.app import app
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 if TYPE_CHECKING:
-    from wordkin.scoring.space import Space
+    from wordkin.scorers.space import Space
 
 
 def _text(metavar: str, help: str) -> Any:
@@ -101,8 +101,8 @@ def merge(
 @app.command()
 def info(model: Annotated[str, Argument(metavar="MODEL")], format: FormatOption = None) -> None:
     """Check a model, and show its sizes, settings, sources and format version."""
-    from wordkin.pipeline.report import facts
-    from wordkin.space.store import check_whole, load_model
+    from wordkin.building.report import facts
+    from wordkin.model.store import check_whole, load_model
 
     table = facts(check_whole(load_model(model)))
     if chosen(format) is Format.table:  # as text, so that the column is not set flush right
@@ -113,7 +113,7 @@ def info(model: Annotated[str, Argument(metavar="MODEL")], format: FormatOption 
 def _report(space: "Space", output: str, start: float) -> None:
     import shlex
 
-    from wordkin.pipeline.report import closing_lines
+    from wordkin.building.report import closing_lines
 
     for line in closing_lines(space.model):
         note(line)

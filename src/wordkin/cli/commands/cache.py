@@ -7,7 +7,7 @@ from typer import Argument, Typer
 from wordkin.cli.app import app
 from wordkin.cli.printing import FormatOption, print_table
 from wordkin.errors import check_choice
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 cache = Typer(no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(cache, name="cache", help="See or clear what wordkin keeps in your cache folder.")
@@ -20,8 +20,8 @@ def _megabytes(size: int) -> float:
 @cache.command("list")
 def list_parts(format: FormatOption = None) -> None:
     """List the parts of the cache, and their sizes."""
-    from wordkin.cache import PARTS, cache_path, drop_outdated_indexes, part_bytes
     from wordkin.results import Table
+    from wordkin.runtime.cache import PARTS, cache_path, drop_outdated_indexes, part_bytes
 
     drop_outdated_indexes()
     rows = (
@@ -43,7 +43,7 @@ def clear(
     ] = None,
 ) -> None:
     """Remove the indexes of corpora, or other parts. Each is made again when it is needed."""
-    from wordkin.cache import INDEXES, PARTS, clear_part, drop_outdated_indexes
+    from wordkin.runtime.cache import INDEXES, PARTS, clear_part, drop_outdated_indexes
 
     for part in parts or ():
         check_choice("part of the cache", part, (*PARTS, "all"))

@@ -7,7 +7,7 @@ from typer import Argument, Option
 from wordkin.cli.app import app
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.errors import WordkinError, check_choice
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 
 @app.command()
@@ -18,7 +18,7 @@ def measures(
 ) -> None:
     """List the measures, and when to choose each."""
     from wordkin.results import Table
-    from wordkin.scoring.listing import list_measures, list_weightings
+    from wordkin.scorers.measure_tables import list_measures, list_weightings
 
     table = list_weightings() if weightings else list_measures()
     if name is not None:

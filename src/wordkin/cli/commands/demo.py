@@ -7,7 +7,7 @@ from typer import Option
 
 from wordkin.cli.app import app
 from wordkin.errors import printable
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 WORDS = ("matrix", "error", "file", "integer", "compute", "large", "thread", "gaussian")
 
@@ -21,9 +21,9 @@ def demo(
 ) -> None:
     """Build a thesaurus of programmers' English from the docstrings of Python, NumPy and SciPy."""
     import wordkin as wk
-    from wordkin.cache import cache_folder
     from wordkin.corpus.docstrings import docstrings
-    from wordkin.space.saving import check_target
+    from wordkin.model.saving import check_target
+    from wordkin.runtime.cache import cache_folder
 
     if output is not None:
         check_target(output, force=force)

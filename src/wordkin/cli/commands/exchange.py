@@ -32,7 +32,7 @@ def thesaurus(
     force: Force = False,
 ) -> None:
     """Write the nearest neighbours of every word, as TSV or as the extension says: .parquet, .csv, .xlsx."""
-    from wordkin.thesaurus.export import format_of
+    from wordkin.exports.export import format_of
 
     to = format_of(output) or "tsv"
     resources = {"threads": threads, "memory": memory, "scheduler": scheduler}
@@ -96,8 +96,8 @@ def _export(
     review: str | None,
     **options: Any,
 ) -> None:
-    from wordkin.thesaurus.export import export
-    from wordkin.thesaurus.review import Review
+    from wordkin.exports.export import export
+    from wordkin.review.review import Review
 
     scorer = scoring.open(model)
     inputs = [model.removeprefix("wordnet:"), scoring.wordnet, scoring.ic, *filters.files]
@@ -113,9 +113,9 @@ def import_counts(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Make a model from counts that you already have."""
-    from wordkin.files.output import refuse_inputs
-    from wordkin.progress import note
-    from wordkin.thesaurus.counts import import_counts
+    from wordkin.building.counts import import_counts
+    from wordkin.io.output import refuse_inputs
+    from wordkin.runtime.progress import note
 
     refuse_inputs(output, [counts])
     refuse_inputs(counts, [output])

@@ -8,7 +8,7 @@ from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption, ScoringOptions, with_scoring
 from wordkin.cli.printing import FormatOption, print_table
 from wordkin.errors import WordkinError
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 
 @app.command()
@@ -24,7 +24,7 @@ def fit(
 ) -> None:
     """Fit the weights of a model and its --wordnet to rated pairs."""
     from wordkin.evaluation.gold import read_rated_pairs
-    from wordkin.scoring.hybrid import Hybrid
+    from wordkin.scorers.hybrid import Hybrid
 
     rated = read_rated_pairs(gold, score_column=score_column, encoding=encoding)
     hybrid = scoring.open(model)

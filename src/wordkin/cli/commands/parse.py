@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 
 @app.command()
@@ -27,7 +27,7 @@ def parse(
 ) -> None:
     """Parse text with spaCy and save it as CoNLL-U, to build from as often as you like."""
     options = dict(locals())
-    from wordkin.pipeline.parse import parse
+    from wordkin.building.parse import parse
 
     sentences = parse(**options)
     note(f"Wrote {sentences:,} sentence{'s' * (sentences != 1)} to {output}.")

@@ -8,10 +8,10 @@ from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption, ModelArgument, ScoringOptions, with_scoring
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.errors import WordkinError, check_integer
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 if TYPE_CHECKING:
-    from wordkin.scorer import Scorer
+    from wordkin.scorers.scorer import Scorer
 
 Words = Annotated[list[str], Argument(metavar="WORD...", help="Quote a term that has a space.")]
 
@@ -35,7 +35,7 @@ def similar(
     words = [scorer.require(tagged(word)) for word in words]
     candidates = None
     if among is not None:
-        from wordkin.files.lists import read_word_list
+        from wordkin.io.lists import read_word_list
 
         candidates = scorer.known(read_word_list(among, encoding=encoding), among)
     if top is not None or min_frequency is not None:
@@ -76,7 +76,7 @@ def score(
     """Score two words, or a file of pairs."""
     import numpy as np
 
-    from wordkin.files.lists import read_pairs
+    from wordkin.io.lists import read_pairs
     from wordkin.results import Table
 
     if len(words or ()) != (2 if pairs is None else 0):
@@ -149,7 +149,7 @@ def collocates(
 ) -> None:
     """List a word's strongest contexts, by --weighting (log-dice), or its anti-collocations."""
     from wordkin.results import Table
-    from wordkin.scoring.space import Space
+    from wordkin.scorers.space import Space
 
     space = scoring.open(model)
     if not isinstance(space, Space):

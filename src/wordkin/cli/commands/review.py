@@ -10,10 +10,10 @@ from wordkin.cli.filters import FilterOptions, with_filters
 from wordkin.cli.options import EncodingOption, ModelArgument, ScoringOptions, with_scoring
 from wordkin.cli.printing import FormatOption, print_table
 from wordkin.errors import UnknownWordError, WordkinError
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 if TYPE_CHECKING:
-    from wordkin.thesaurus.review import Change
+    from wordkin.review.review import Change
 
 review = Typer(no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(review, name="review", help="Accept and reject neighbours, in a file that outlives the model.")
@@ -32,9 +32,9 @@ def propose(
     k: Annotated[int, Option("-k", help="Neighbours for each word.")] = 5,
 ) -> None:
     """Add undecided rows for new neighbours."""
-    from wordkin.files.output import refuse_inputs
-    from wordkin.thesaurus.entries import filtered_thesaurus
-    from wordkin.thesaurus.review import Review
+    from wordkin.io.output import refuse_inputs
+    from wordkin.review.review import Review
+    from wordkin.scorers.listing import filtered_thesaurus
 
     refuse_inputs(file, [model, *filters.files])
     scorer = scoring.open(model)
@@ -57,7 +57,7 @@ def _add_deciding_command(name: str, decision: str | None, summary: str) -> None
         ] = False,
         encoding: EncodingOption = "utf-8",
     ) -> None:
-        from wordkin.thesaurus.review import Review, check_distinct
+        from wordkin.review.review import Review, check_distinct
 
         scorer = ScoringOptions().open(model)
         kept = Review(file, scorer, encoding=encoding)
@@ -104,7 +104,7 @@ def list_rows(
     model: ModelArgument, file: File, encoding: EncodingOption = "utf-8", format: FormatOption = None
 ) -> None:
     """List the rows, and any unknown words in them."""
-    from wordkin.thesaurus.review import Review
+    from wordkin.review.review import Review
 
     kept = Review(file, ScoringOptions().open(model), encoding=encoding).existing()
     print_table(kept.table(), format)
@@ -116,7 +116,7 @@ def list_rows(
 @review.command()
 def restore(model: ModelArgument, file: File, encoding: EncodingOption = "utf-8") -> None:
     """Bring back decisions that the file has lost, as when a spreadsheet saved an older copy."""
-    from wordkin.thesaurus.review import Review
+    from wordkin.review.review import Review
 
     kept = Review(file, ScoringOptions().open(model), encoding=encoding)
     restored = kept.restore()
@@ -129,7 +129,7 @@ def restore(model: ModelArgument, file: File, encoding: EncodingOption = "utf-8"
 @review.command()
 def keep(model: ModelArgument, file: File, encoding: EncodingOption = "utf-8") -> None:
     """Take the file as it is: the decisions that it lacks were removed or changed on purpose."""
-    from wordkin.thesaurus.review import Review
+    from wordkin.review.review import Review
 
     kept = Review(file, ScoringOptions().open(model), encoding=encoding)
     given_up = kept.keep()

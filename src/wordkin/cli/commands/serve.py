@@ -11,10 +11,10 @@ from typer import Argument, Option
 
 from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption, ScoringOptions, with_scoring
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 if TYPE_CHECKING:
-    from wordkin.scorer import Scorer
+    from wordkin.scorers.scorer import Scorer
 
 
 @app.command()
@@ -68,7 +68,7 @@ def serve(
 
 def _opened(models: list[str], scoring: ScoringOptions, encoding: str) -> Iterator[tuple[str, "Scorer"]]:
     """Each model by name. With --wordnet, the first comes combined and then as its two parts."""
-    from wordkin.scoring.opening import WORDNET_PREFIX
+    from wordkin.scorers.opening import WORDNET_PREFIX
 
     wordnets = [model for model in models if model.startswith(WORDNET_PREFIX)]
     for number, model in enumerate(models):

@@ -9,10 +9,10 @@ from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.errors import printable
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 if TYPE_CHECKING:
-    from wordkin.study.report import Study
+    from wordkin.studies.report import Study
 
 study = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a paper's experiments on your corpus.")
 app.add_typer(study, name="study")
@@ -73,7 +73,7 @@ def contexts(
 ) -> None:
     """Which contexts find similar words, and which find related ones (Peirsman 2008)."""
     options = {name: value for name, value in locals().items() if name != "format"}
-    from wordkin.study.contexts import study_contexts
+    from wordkin.studies.contexts import study_contexts
 
     _show(study_contexts(**options), format)
 
@@ -101,7 +101,7 @@ def measures(
 ) -> None:
     """Every measure and weighting, and the open questions of Mohammad and Hirst (2005)."""
     options = {name: value for name, value in locals().items() if name != "format"}
-    from wordkin.study.measures import study_measures
+    from wordkin.studies.measures import study_measures
 
     _show(study_measures(**options), format)
 

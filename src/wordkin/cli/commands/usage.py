@@ -9,7 +9,7 @@ from wordkin.cli.app import app
 from wordkin.cli.options import EncodingOption, ModelArgument, ScoringOptions, with_scoring
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table, shown
 from wordkin.errors import WordkinError
-from wordkin.progress import note
+from wordkin.runtime.progress import note
 
 Model = Annotated[str, Argument(metavar="MODEL")]
 Word = Annotated[str, Argument(metavar="WORD", help="Quote a term that has a space.")]
@@ -101,7 +101,7 @@ def clusters(
 ) -> None:
     """Sort words into classes, or into a tree."""
     import wordkin as wk
-    from wordkin.files.lists import read_word_list
+    from wordkin.io.lists import read_word_list
 
     if tree is not None and (groups is not None or format is not None):
         raise WordkinError("--groups and --format apply to classes, and --tree prints the whole tree.")

@@ -1,0 +1,1 @@
+"""How words are used: senses, word classes, maps, and differences between corpora."""

@@ -1,0 +1,147 @@
+"""A word's neighbourhood as a map in two dimensions.
+
+Only the order of the scores is used, so similarities, distances and infinite scores all make a map.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordkin.analysis.svg import draw_map
+from wordkin.errors import WordkinError, check_integer
+from wordkin.io.output import Outputs, PathLike
+from wordkin.results import Table
+from wordkin.review.review_file import is_review_file
+from wordkin.scorers.scorer import Scorer, Scoring
+from wordkin.scorers.selection import model_of
+
+if TYPE_CHECKING:
+    from wordkin.analysis.senses import Senses
+
+MAX_WORDS = 500
+
+_ROUNDS = 80
+_CLOSEST = 0.02  # added to each pair's quantile, so that the nearest pair is not pinned to one spot
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Neighborhood:
+    """`words[0]` and its neighbours, closest first. Words that score as close lie close."""
+
+    words: list[str]
+    points: np.ndarray  # x and y of each word, with the first word at the origin
+    links: list[tuple[int, int]]  # each neighbour, and the other neighbour that is closest to it
+    senses: list[int | None]
+    fit: float  # the correlation of the map's distances with those that the scores ask for
+    inputs: tuple[PathLike | None, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Neighborhood of {self.words[0]!r}, {len(self.words) - 1} neighbours>"
+
+    def to_table(self) -> Table:
+        """A row for each word: `word`, `x`, `y` and `sense`."""
+        x, y = self.points.T
+        return Table({"word": self.words, "x": x, "y": y, "sense": self.senses})
+
+    def to_svg(self, width: int = 720, height: int | None = None) -> str:
+        """The map as a drawing, in which words are moved as far as it takes to read them all."""
+        check_integer("width", width, 200, 10_000)
+        if height is not None:
+            check_integer("height", height, 200, 10_000)
+        return draw_map(self.words, self.points, self.links, self.senses, width, height)
+
+    def save(
+        self, path: PathLike, width: int = 720, height: int | None = None, *, force: bool = False
+    ) -> None:
+        """Write `to_svg` to a file. One that exists is replaced only with `force`."""
+        with Outputs(path, force=force, inputs=self.inputs, is_review=is_review_file).writing() as (scratch,):
+            scratch.write_text(self.to_svg(width, height), encoding="utf-8")
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+
+def neighborhood(
+    scorer: Scorer,
+    word: str,
+    k: int | None = None,
+    *,
+    among: Iterable[str] | None = None,
+    senses: "Senses | None" = None,
+    **options: Any,
+) -> Neighborhood:
+    """Map `word` and its `k` nearest (30), or the neighbours in `senses`, coloured by sense.
+
+    `among` limits the neighbours, and the other options choose the scoring.
+    """
+    word = scorer.require(word)
+    listed: dict[str, int | None]
+    if senses is None:
+        k = 30 if k is None else k
+        check_integer("k", k, 1, MAX_WORDS)
+        listed = {neighbor: None for neighbor, _ in scorer.most_similar(word, k, among, **options)}
+    elif k is not None or among is not None:
+        raise WordkinError("senses names the neighbours to map. Give k and among to wk.senses.")
+    elif senses.word != word:
+        raise WordkinError(f"These are the senses of {senses.word!r}, not of {word!r}.")
+    else:
+        listed = {neighbor: sense.number for sense in senses for neighbor, _ in sense.neighbors}
+        check_integer("The number of neighbours", len(listed), 0, MAX_WORDS)
+    words = [word, *listed]
+    wanted = _wanted_distances(scorer.using(**options), words)
+    points = _embed(wanted)
+    inputs = (getattr(model_of(scorer), "path", None),)
+    return Neighborhood(
+        words, points - points[0], _links(wanted), [None, *listed.values()], _fit(points, wanted), inputs
+    )
+
+
+def _wanted_distances(scoring: Scoring, words: list[str]) -> np.ndarray:
+    """The root of each pair's quantile, as in a plane the pairs within r grow as r². Undefined is far."""
+    scores = scoring.matrix(words, words)
+    far = np.nan_to_num(-scores if scoring.kind == "similarity" else scores, nan=np.finfo(float).max)
+    ordered = np.sort(far[~np.eye(len(words), dtype=bool)])
+    quantiles = (ordered.searchsorted(far) + ordered.searchsorted(far, "right")) / (2 * len(ordered) or 1)
+    wanted = np.sqrt(_CLOSEST + (quantiles + quantiles.T) / 2)
+    np.fill_diagonal(wanted, 0)
+    return wanted
+
+
+def _distances(points: np.ndarray) -> np.ndarray:
+    x, y = points.T
+    return np.sqrt((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2)
+
+
+def _embed(wanted: np.ndarray) -> np.ndarray:
+    """Stress majorization from classical scaling, with weights 1/d² that put short distances first."""
+    n = len(wanted)
+    if n == 1:
+        return np.zeros((1, 2))
+    centring = np.eye(n) - 1 / n
+    values, vectors = np.linalg.eigh(centring @ (wanted**2 / -2) @ centring)
+    points = vectors[:, :-3:-1] * np.sqrt(values[:-3:-1].clip(0))
+    points += np.random.default_rng(0).normal(0, 1e-3, (n, 2))  # words with equal scores would never part
+    inverse = np.divide(1, wanted, out=np.zeros_like(wanted), where=wanted > 0)
+    solve = np.linalg.inv(np.diag((inverse**2).sum(1)) - inverse**2 + 1 / n)
+    for _ in range(_ROUNDS):
+        pull = inverse / _distances(points).clip(1e-9)
+        points = solve @ (pull.sum(1)[:, None] * points - pull @ points)
+    # The longest axis runs across, and the first neighbour lies up and to the left.
+    points = points @ np.linalg.svd(points, full_matrices=False)[2].T
+    return points * np.where(points[1] > points[0], -1, 1)
+
+
+def _links(wanted: np.ndarray) -> list[tuple[int, int]]:
+    if len(wanted) < 3:
+        return []
+    others = wanted[1:, 1:] + np.diag(np.full(len(wanted) - 1, np.inf))
+    return sorted({(min(i, j) + 1, max(i, j) + 1) for i, j in enumerate(others.argmin(1).tolist())})
+
+
+def _fit(points: np.ndarray, wanted: np.ndarray) -> float:
+    pairs = np.triu_indices(len(points), 1)
+    if len(points) < 3 or not np.ptp(wanted[pairs]):
+        return float("nan")
+    return float(np.corrcoef(_distances(points)[pairs], wanted[pairs])[0, 1])

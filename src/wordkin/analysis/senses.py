@@ -1,0 +1,224 @@
+"""A word's senses: its contexts in groups, and the neighbours that go with each.
+
+It is the contexts that are clustered, since the nearest neighbours often all belong to the commonest sense:
+the hundred nearest to `mercury` are chemicals, while `venus` and `freddie` are among its best contexts.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wordkin.analysis.association import Association, unit_rows
+from wordkin.errors import WordkinError, check_integer
+from wordkin.model.model import Model, View
+from wordkin.results import Neighbors, Table
+from wordkin.runtime.progress import note
+from wordkin.scorers.scorer import MAX_K, Scorer
+from wordkin.scorers.selection import require_model
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_SENSES = 20
+
+_CONTEXTS = 200  # a word's strongest, which are the ones clustered
+_LINKS = 10  # each context is linked to this many that are most like it
+_APART = 0.5  # two groups are one sense while they have this share of the links that chance would give them
+_LEAST_SHARE = 0.04  # of the contexts' strength
+_SEARCHED = 4000  # neighbours among which a minor sense looks for its own
+_LEAST_NEIGHBORS = 8
+_TELLING = 8
+_OWN_CONTEXT = 0.05  # in a profile of length 1, what a context gets for being in the sense's own group
+
+
+@dataclass(frozen=True, eq=False)
+class Sense:
+    number: int  # from 1, the strongest first
+    neighbors: Neighbors
+    contexts: list[str]  # those that tell it apart best
+    share: float  # of the strength of the word's best contexts, which is not its share of occurrences
+    columns: np.ndarray = field(repr=False)  # all its contexts
+
+
+class Senses(list[Sense]):
+    """The senses of `word`, found in the model's `view`: None for the primary one."""
+
+    def __init__(self, found: Iterable[Sense], word: str, view: str | None, weights: Association) -> None:
+        super().__init__(found)
+        self.word, self.view, self._weights = word, view, weights
+
+    def to_table(self) -> Table:
+        """A row for each neighbour: `word`, `sense`, `neighbor`, `score`, and the sense's `contexts`."""
+        rows = (
+            {"word": self.word, "sense": sense.number, "neighbor": neighbor, "score": score}
+            | {"contexts": ", ".join(sense.contexts)}
+            for sense in self
+            for neighbor, score in sense.neighbors
+        )
+        return Table.from_rows(rows, ("word", "sense", "neighbor", "score", "contexts"))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return self.to_table().to_pandas()
+
+    def summary(self, most: int = 12) -> Table:
+        """A row for each sense."""
+        return Table(
+            {
+                "word": [self.word] * len(self),
+                "sense": [sense.number for sense in self],
+                "neighbors": [", ".join(word for word, _ in sense.neighbors[:most]) for sense in self],
+                "contexts": [", ".join(sense.contexts) for sense in self],
+            }
+        )
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
+    def voting(self, model: Model) -> Callable[[list[str]], np.ndarray]:
+        """A function that says how well each of an occurrence's contexts goes with each sense."""
+        view, profiles = self._weights.view, self._profiles(model)
+
+        def by_context(names: list[str]) -> np.ndarray:
+            return np.vstack([profiles, np.zeros(len(self))])[[columns.get(name, -1) for name in names]]
+
+        def by_row(words: list[str]) -> np.ndarray:
+            rows = np.array([model.index.get(word, -1) for word in words], int)
+            return unit_rows(self._weights.rows(rows.clip(0))) @ profiles * (rows >= 0)[:, None]
+
+        # Under a second order, the words around an occurrence vote through their own contexts.
+        if (model.settings["views"][self.view] if self.view else model.settings)["order"] == 2:
+            return by_row
+        columns = {view.contexts[c]: c for c in view.counts.row(model.index[self.word])[0].tolist()}
+        return by_context
+
+    def _profiles(self, model: Model) -> np.ndarray:
+        """A column for each sense: the sum of its neighbours' rows, and a little for its own contexts."""
+        if self._weights.view is not (model.primary if self.view is None else model.views.get(self.view)):
+            raise WordkinError("These senses were found in another model. Find them again in this one.")
+        profiles = np.zeros((self._weights.view.counts.n_columns, len(self)))
+        for profile, sense in zip(profiles.T, self, strict=True):
+            rows = np.array([model.index[word] for word, _ in sense.neighbors if word in model.index], int)
+            profile += unit_rows(self._weights.rows(rows)).sum(axis=0)
+            profile /= np.linalg.norm(profile) or 1
+            profile[sense.columns] += _OWN_CONTEXT
+        return profiles
+
+
+def senses(
+    scorer: Scorer,
+    word: str,
+    k: int = 40,
+    *,
+    groups: int | None = None,
+    among: Iterable[str] | None = None,
+    **options: Any,
+) -> Senses:
+    """The `k` nearest neighbours of `word` by sense, and further ones for a sense that has few of those.
+
+    `groups` asks for that many senses. `among` limits the neighbours, and other options choose the scoring.
+    """
+    check_integer("k", k, 1, MAX_K)
+    if groups is not None:
+        check_integer("groups", groups, 1, MAX_SENSES)
+    model, word = require_model(scorer, "senses"), scorer.require(scorer.using(**options).tagged(word))
+    if word not in model.index:
+        raise WordkinError(f"{word!r} is not in the corpus, so it has no contexts to tell senses by.")
+    neighbors = scorer.most_similar(word, max(k, _SEARCHED), among, **options)
+    name, view = max([(None, model.primary), *model.views.items()], key=lambda v: len(v[1].counts.data))
+    weights, columns, strengths = _best_contexts(view, model.index[word], word)
+    words = weights.columns(columns)
+    words.data[slice(*words.indptr[model.index[word] :][:2])] = 0  # it links all its contexts to each other
+    links = _links(words)
+    found = _groups(links, strengths, groups)
+    rows = np.array([model.index.get(neighbor, model.index[word]) for neighbor, _ in neighbors], int)
+    listed = _share_out(words[rows], strengths, found, k)
+
+    def sense(number: int, members: np.ndarray, places: np.ndarray) -> Sense:
+        loyalty = links[np.ix_(members, members)].sum(1) / links[members].sum(1)
+        best = columns[members[np.argsort(-strengths[members] * loyalty, kind="stable")]]
+        share = float(strengths[members].sum() / (strengths.sum() or 1))
+        own = Neighbors(neighbors[place] for place in places.tolist())
+        return Sense(number, own, [view.contexts[column] for column in best[:_TELLING].tolist()], share, best)
+
+    filled = [(members, places) for members, places in zip(found, listed, strict=True) if len(places)]
+    if len(filled) < (groups or 1):
+        note(f"{word!r} has the contexts and neighbours for only {len(filled)} senses.")
+    return Senses((sense(number, *each) for number, each in enumerate(filled, 1)), word, name, weights)
+
+
+def _best_contexts(view: View, row: int, word: str) -> tuple[Association, np.ndarray, np.ndarray]:
+    """A weighting fit for the word, its strongest contexts, and their strengths."""
+    own, counts = view.counts.row(row)
+    itself = {word, word.rpartition("/")[0], f"left:{word}", f"right:{word}"}
+
+    def strongest(weights: Association) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        cells = weights.rows(np.array([row]))
+        strengths = cells.data * np.log1p(counts[own.searchsorted(cells.indices)])
+        best = np.argsort(-strengths, kind="stable")[:_CONTEXTS]
+        best = best[[view.contexts[column] not in itself for column in cells.indices[best].tolist()]]
+        return cells.indices[best], strengths[best], cells.data[best]
+
+    # Weak associations link everything to everything. One bit off is too much where all PMIs are small.
+    unshifted = strongest(Association(view))[2]
+    if unshifted.max(initial=0) < 0.5:  # it goes with everything, as in a corpus of only its own two topics
+        return Association(view), *strongest(Association(view, -1))[:2]
+    weights = Association(view, min(1.0, float(np.median(unshifted)) / 2))
+    return weights, *strongest(weights)[:2]
+
+
+def _links(words: csr_array) -> np.ndarray:
+    """The cosine of two contexts over the words that have them, where one is among the other's nearest."""
+    contexts = unit_rows(words.T.tocsr())
+    cosines = (contexts @ contexts.T).toarray()
+    np.fill_diagonal(cosines, 0)
+    floor = np.sort(cosines, axis=1)[:, -_LINKS:][:, :1]
+    return np.where((cosines >= floor) | (cosines >= floor.T), cosines, 0) + 1e-9
+
+
+def _merges(links: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+    """Each grouping, and how many times as linked as chance its two closest groups are, which then merge."""
+    between, labels = links / links.sum(), np.arange(len(links))
+    degrees = between.sum(1)
+    np.fill_diagonal(between, -np.inf)
+    for _ in range(len(links)):
+        ratios = between / np.outer(degrees, degrees)
+        first, second = np.unravel_index(ratios.argmax(), ratios.shape)
+        yield labels, ratios[first, second]
+        between[first] = between[:, first] = between[first] + between[second]
+        between[second] = between[:, second] = -np.inf
+        degrees[first] += degrees[second]
+        labels = np.where(labels == second, first, labels)
+
+
+def _groups(links: np.ndarray, strengths: np.ndarray, wanted: int | None) -> list[np.ndarray]:
+    """The members of each group, the strongest group first. Stray contexts are in none."""
+    groups: list[np.ndarray] = [np.arange(len(links))]
+    for labels, closeness in _merges(links):
+        shares = np.bincount(labels, strengths) / strengths.sum()
+        large = np.argsort(-shares, kind="stable")[
+            : (shares >= _LEAST_SHARE / (1 + (wanted or 0) // 6)).sum()
+        ]
+        if len(large) >= min(wanted or 1, len(groups)):
+            groups = [np.flatnonzero(labels == label) for label in large[:wanted]]
+        if wanted is None and closeness < _APART:
+            break
+    return groups
+
+
+def _share_out(words: csr_array, strengths: np.ndarray, groups: list[np.ndarray], k: int) -> list[np.ndarray]:
+    """For each group, the places of its neighbours: those of the first `k`, then others that clearly fit."""
+    fits = np.column_stack([words[:, g] @ strengths[g] / (np.linalg.norm(strengths[g]) or 1) for g in groups])
+    best, clear = fits.argmax(axis=1), fits.max(axis=1) > 0.6 * fits.sum(axis=1)
+    listed = []
+    for number in range(len(groups)):
+        near, far = np.flatnonzero(best[:k] == number), k + np.flatnonzero(((best == number) & clear)[k:])
+        merits = fits[far, number] / far**0.25  # fit counts for more than nearness to the word as a whole
+        far = far[np.argsort(-merits, kind="stable")[: max(min(_LEAST_NEIGHBORS, k) - len(near), 0)]]
+        listed.append(np.append(near, np.sort(far)))
+    return listed

@@ -1,0 +1,1 @@
+"""Making a model: from text, from other models, or from a table of counts."""

@@ -1,0 +1,113 @@
+"""Building models from a corpus."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from wordkin.building.assembly import assemble, chosen_tags
+from wordkin.building.corpus_evidence import CorpusEvidence, needs_of
+from wordkin.building.options import make_recipe
+from wordkin.building.reading import Needs, Reading, check_parsed, read_texts
+from wordkin.building.recipe import Recipe, names, pick
+from wordkin.building.session import Session
+from wordkin.building.splitting import read_sources
+from wordkin.corpus.reader import Text
+from wordkin.corpus.sources import Corpus, list_sources
+from wordkin.counting.workers import Workers
+from wordkin.errors import WordkinError
+from wordkin.io.output import PathLike
+from wordkin.model.model import Model
+from wordkin.model.privacy import PRIVATE, Barriers, barriers_to
+from wordkin.runtime.scratch import scratch_folder
+from wordkin.scorers.space import Space
+
+
+def build(
+    corpus: Corpus | None = None,
+    *,
+    texts: Iterable[Text] | None = None,
+    output: PathLike | None = None,
+    force: bool = False,
+    **options: Any,
+) -> Space:
+    """Count the contexts of every word.
+
+    `corpus` is a file, a folder, a URL, or several. `texts` are documents instead, each a string or a list of
+    tokens. With `output` the model is saved too, and `force` lets it replace an earlier one.
+
+    The options are those of `wordkin build`, such as `window=5`, `min_count=10`, `stop_words="en"`,
+    `context="syntax"` or `memory="2G"`. With no context option, the tuned default is built.
+    """
+    session, options = _session(options | {"output": output, "force": force})
+    recipe = make_recipe(options)
+    with session.workers() as workers:
+        return session.deliver(_model(*_read(corpus, texts, [recipe], workers), recipe, workers))
+
+
+def build_many(
+    corpus: Corpus | None,
+    models: Mapping[str, Mapping[str, Any]],
+    *,
+    texts: Iterable[Text] | None = None,
+    **shared: Any,
+) -> Iterator[tuple[str, Space]]:
+    """Build several models from one reading of a corpus, each when it is asked for.
+
+    `models` gives each one's name and its own options, which add to the `shared` ones. Each model equals the
+    one that `build` makes from the same options.
+    """
+    session, shared = _session(shared)
+    if session.output is not None:
+        raise WordkinError("build_many takes no output. Save each model that it yields.")
+    recipes = {name: make_recipe(shared | dict(options)) for name, options in models.items()}
+    if len({recipe.reading for recipe in recipes.values()}) > 1:
+        raise WordkinError("Models that share a reading must have the same tokenizer, case rule and parser.")
+    if not recipes:
+        return
+    with session.workers() as workers:
+        reading, barriers = _read(corpus, texts, list(recipes.values()), workers)
+        for name, recipe in recipes.items():
+            with scratch_folder(workers.room.folder) as folder:
+                yield name, Space(_model(reading, barriers, recipe, workers.in_folder(folder)))
+
+
+def _model(reading: Reading, barriers: Barriers, recipe: Recipe, workers: Workers) -> Model:
+    model = assemble(CorpusEvidence.of(reading, recipe, workers), recipe, workers)
+    return replace(model, barriers=barriers | recipe.barriers)
+
+
+def _session(options: dict[str, Any]) -> tuple[Session, dict[str, Any]]:
+    return pick(Session, options), {name: v for name, v in options.items() if name not in names(Session)}
+
+
+def _read(
+    corpus: Corpus | None, texts: Iterable[Text] | None, recipes: list[Recipe], workers: Workers
+) -> tuple[Reading, Barriers]:
+    if (corpus is None) == (texts is None):
+        raise WordkinError("Give either a corpus of files or texts=[...], and not both.")
+    for recipe in recipes:
+        chosen_tags(recipe)
+    needs = needs_of(recipes)
+    if corpus is None:
+        _check_formats({"texts": "texts"}, needs)
+        return read_texts(texts, needs, workers.room), PRIVATE  # type: ignore[arg-type]
+    listing = list_sources(corpus, needs.settings)
+    _check_formats({source.format: source.name for source in reversed(listing.sources)}, needs)
+    reading = read_sources(listing.sources, needs, workers)
+    reading.notes.update(listing.left_out)
+    return reading, barriers_to(source.location for source in listing.sources)
+
+
+def _check_formats(formats: dict[str, str], needs: Needs) -> None:
+    """Refuse options that these formats, each given with a file of its kind, cannot serve."""
+    for name in (name for format, name in formats.items() if format != "conllu"):
+        check_parsed(needs, name)
+    settings = needs.settings
+    if settings.text_field is not None and formats.keys() <= {"text", "texts", "conllu"}:
+        raise WordkinError("--text-field is for .jsonl, .csv, .tsv and .parquet files, and there are none.")
+    if settings.document not in (None, "line") and "text" not in formats:
+        raise WordkinError(
+            "--document is for plain text files. Elsewhere a record or `# newdoc` is a document."
+        )
+    if settings.token_pattern is not None and formats.keys() == {"conllu"}:
+        raise WordkinError("--token-pattern is for text, and CoNLL-U has its tokens already.")

@@ -1,0 +1,109 @@
+"""Saving a corpus's parse as CoNLL-U, so that it is parsed once for any number of models."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+
+from wordkin.corpus.parsing import to_conllu
+from wordkin.corpus.reader import Reader, total_size, whole_documents
+from wordkin.corpus.settings import ReadingSettings
+from wordkin.corpus.sources import COMPRESSIONS, Corpus, list_sources
+from wordkin.errors import WordkinError
+from wordkin.io.output import Outputs, PathLike
+from wordkin.runtime.progress import note, stage
+
+
+def parse(
+    corpus: Corpus,
+    output: PathLike,
+    *,
+    parser: PathLike,
+    threads: int | None = None,
+    document: str | None = None,
+    text_field: str | None = None,
+    encoding: str = "utf-8",
+    force: bool = False,
+) -> int:
+    """Parse text with a spaCy model, write it to a `.conllu` file, and return the number of sentences.
+
+    The corpus is read as `build` reads it. `threads` is the number of processes. A file that exists is
+    replaced only with `force`.
+    """
+    compression = _compression(Path(output))
+    settings = ReadingSettings(document=document, text_field=text_field, encoding=encoding)
+    listing = list_sources(corpus)
+    texts = listing.sources
+    if parsed := [source for source in texts if source.format == "conllu"]:
+        raise WordkinError(
+            f"{parsed[0].name} is parsed already. Give it to `wordkin build`, and only text here."
+        )
+    sentences = 0
+    with (
+        Outputs(output, force=force, inputs=[source.location for source in texts]).writing() as (scratch,),
+        _writer(scratch, compression) as file,
+        stage("Parsing", total_size(texts)) as advance,
+    ):
+        meter = _Meter(advance)
+        reader = Reader(settings, meter.read_bytes)
+        documents = whole_documents(meter.read_text(p for source in texts for p in reader.marked(source)))
+        with closing(to_conllu(documents, parser, processes=threads)) as pieces:
+            for piece in pieces:
+                file.write(piece)
+                sentences += meter.parsed(piece)
+        if not sentences:
+            raise WordkinError(
+                "The corpus is empty: it has no words. Check the files, and --text-field for a table."
+            )
+    if listing.left_out:
+        note(
+            "Left out: " + ", ".join(f"{count:,} {kind}" for kind, count in sorted(listing.left_out.items()))
+        )
+    return sentences
+
+
+def _compression(output: Path) -> str | None:
+    compression = COMPRESSIONS.get(output.suffix.lower())
+    if not (output.stem if compression else output.name).lower().endswith(".conllu"):
+        raise WordkinError(
+            f"A build would take {output} for plain text. End its name in .conllu or .conllu.gz."
+        )
+    return compression
+
+
+def _writer(path: Path, compression: str | None) -> IO[bytes]:
+    if compression == "zstd":
+        return pa.output_stream(str(path), compression="zstd")
+    return import_module(compression).open(path, "wb") if compression else path.open("wb")
+
+
+@dataclass
+class _Meter:
+    """Progress in stored bytes. Reading runs far ahead, so they count once their text is parsed."""
+
+    advance: Callable[[float], None]
+    waiting_bytes: float = 0
+    waiting_characters: int = 0
+
+    def read_bytes(self, amount: float) -> None:
+        self.waiting_bytes += amount
+
+    def read_text(self, pieces: Iterable[str]) -> Iterator[str]:
+        for piece in pieces:
+            self.waiting_characters += len(piece)
+            yield piece
+
+    def parsed(self, piece: bytes) -> int:
+        """Move the bar on, and return the number of sentences in the piece."""
+        sentences = re.findall(r"(?m)^# text = (.*\n)", piece.decode())
+        done = min(sum(map(len, sentences)), self.waiting_characters)
+        amount = self.waiting_bytes * done / max(self.waiting_characters, 1)
+        self.waiting_bytes -= amount
+        self.waiting_characters -= done
+        self.advance(amount)
+        return len(sentences)

@@ -1,0 +1,121 @@
+"""Telling what a model holds and what it was made from."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from wordkin.errors import WordkinError
+from wordkin.model.manifest import FORMAT_VERSION, MANIFEST
+from wordkin.model.model import Model
+from wordkin.results import Table
+
+_WAYS = {
+    "line": "as text with a document on each line",
+    "paragraph": "as text with blank lines between documents",
+    "file": "as one document each",
+    "jsonl": "as JSON Lines",
+    "csv": "as CSV",
+    "tsv": "as TSV",
+    "parquet": "as Parquet",
+    "conllu": "as CoNLL-U",
+}
+_SOURCES_SHOWN = 50
+_SHOWN_FOR = {
+    "window": ("window", "side", "taper"),
+    "sentence": ("side",),
+    "paragraph": ("side",),
+    "document": ("unit",),
+    "syntax": ("relations",),
+}
+
+
+def closing_lines(model: Model) -> Iterator[str]:
+    """What a build says when it ends."""
+    summary, counts = model.summary, model.primary.counts
+    if "tokens" in summary:
+        yield f"Read {_some(summary['tokens'], 'token')} in {_some(summary['documents'], 'document')}."
+        for way, count in summary["read_as"].items():
+            wrapped = way == "paragraph" and model.settings["document"] is None
+            hint = " (hard-wrapped prose, words rejoined at line-end hyphens; see --document)" * wrapped
+            yield f"Read {_some(count, 'file')} {_WAYS[way]}{hint}."
+        if summary["left_out"]:
+            yield f"Left out: {_listed(summary['left_out'])}."
+        listed = model.settings["terms"]
+        if missing := [term for term in listed if model.find(term) is None]:
+            yield f"Of {_some(len(listed), 'listed term')}, the model lacks {len(missing):,}, such as {missing[0]!r}."
+        by_words = model.settings["tokenizer"] == "words" and not model.settings["token_pattern"]
+        if by_words and (cut := [term for term in listed if re.search(r"[+#&/@$%=*_]", term)]):
+            yield f"The tokenizer drops the symbols in terms such as {cut[0]!r}. --token-pattern can keep them."
+        if terms := summary.get("found_terms"):
+            yield f"Found {_some(len(terms), 'term')}, such as {', '.join(terms[:3])}."
+    sizes = (
+        _some(len(model.words), "word"),
+        _some(counts.n_columns, "context"),
+        _some(len(counts.data), "count"),
+    )
+    yield "The model has {}, {} and {}.".format(*sizes)
+    if not model.words:
+        yield "That is too little text for a model of its own, but `wordkin merge` can add it to another."
+    elif not len(counts.data):
+        yield "No word has a context. If each line holds one word, try --document file or paragraph."
+
+
+def facts(model: Model) -> Table:
+    """What `wordkin info` prints."""
+    try:
+        names, values = zip(*_facts(model), strict=True)
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise WordkinError(f"The model {model.path} is damaged: its description cannot be read.") from None
+    return Table({"property": names, "value": values})
+
+
+def _facts(model: Model) -> Iterator[tuple[str, Any]]:
+    from wordkin.scorers.recipe import describe
+
+    yield "format_version", FORMAT_VERSION
+    yield "words", len(model.words)
+    yield "contexts", len(model.primary.contexts)
+    yield "cells", len(model.primary.counts.data)
+    yield from ((name, model.summary[name]) for name in ("tokens", "documents") if name in model.summary)
+    if model.path is not None:
+        yield "bytes", sum(file.stat().st_size for file in model.path.iterdir())
+    yield "default_scoring", describe(model)
+    yield from _settings({**model.settings, "mergeable": model.summary.get("mergeable", True)})
+    for name, view in model.views.items():
+        settings = ", ".join(f"{key} {value}" for key, value in _settings(model.settings["views"][name]))
+        yield f"view {name}", f"{settings}; {len(view.contexts):,} contexts, {len(view.counts.data):,} cells"
+    if model.summary.get("found_terms"):
+        yield "found_terms", len(model.summary["found_terms"])
+    if model.summary.get("left_out"):
+        yield "left_out", _listed(model.summary["left_out"])
+    for source in model.sources[:_SOURCES_SHOWN]:
+        way = source.get("document", source["format"])
+        yield "source", f"{source['path']} ({way}, {source['bytes']:,} bytes, sha256 {source['sha256'][:12]})"
+    if len(model.sources) > _SOURCES_SHOWN:
+        yield "more_sources", f"{len(model.sources) - _SOURCES_SHOWN:,}, listed in {MANIFEST}"
+
+
+def _settings(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Those that apply and are set."""
+    hidden = {"views", *(name for names in _SHOWN_FOR.values() for name in names)}
+    hidden -= set(_SHOWN_FOR.get(settings.get("context", ""), ()))
+    hidden |= set() if settings.get("dimensions") else {"exponent", "seed"}
+    hidden |= {"order"} if settings.get("order") == 1 else set()
+    for name, value in settings.items():
+        if name == "mergeable" or value is True:
+            yield name, "yes" if value else "no"
+        elif isinstance(value, list) and value:
+            yield (
+                name,
+                ", ".join(value) if len(value) < 9 else f"{', '.join(value[:8])}, ... ({len(value):,})",
+            )
+        elif name not in hidden and value not in (None, []) and value is not False:
+            yield name, value
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,67 @@
+"""What surrounds every build and merge: a scratch folder, workers, and a clear word when the disk fails."""
+
+import errno
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from wordkin.counting.workers import Workers, checked_limit
+from wordkin.errors import WordkinError
+from wordkin.io.output import PathLike
+from wordkin.model.model import Model
+from wordkin.model.saving import check_target, save_model
+from wordkin.runtime.scratch import scratch_folder
+from wordkin.runtime.threads import thread_count
+from wordkin.scorers.space import Space
+
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    """How a model is made and where it goes. None of this changes what it holds."""
+
+    output: PathLike | None = None
+    force: bool = False
+    threads: int | None = None
+    memory: int | str | None = None
+    scratch: PathLike | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        thread_count(self.threads)
+        checked_limit(self.memory)
+        if self.output is not None:
+            check_target(self.output, force=self.force)
+
+    @contextmanager
+    def workers(self) -> Iterator[Workers]:
+        # Beside the model, finished arrays need no copying, and they do not fill a /tmp that lives in memory.
+        beside = None if self.output is None else check_target(self.output, force=self.force).parent
+        parent = Path(self.scratch or beside or tempfile.gettempdir()).expanduser()
+        if not parent.is_dir():
+            raise WordkinError(f"--scratch {self.scratch} is not a folder. Make it first.")
+        with ExitStack() as stack:
+            try:
+                folder = stack.enter_context(scratch_folder(parent))
+                workers = Workers.local(folder, threads=self.threads, memory=self.memory)
+                if self.scheduler is not None:
+                    from wordkin.building.cluster import cluster_workers
+
+                    workers = stack.enter_context(cluster_workers(self.scheduler, workers, self.memory))
+                yield workers
+            except OSError as error:
+                if error.errno not in _DISK_FAULTS and ".wordkin-" not in str(error):
+                    raise  # it comes from the caller's own `texts`
+                raise WordkinError(
+                    f"Cannot keep scratch files in {parent}: {error.strerror or error}. "
+                    "Make room there, or choose another folder with --scratch."
+                ) from error
+
+    def deliver(self, model: Model) -> Space:
+        if self.output is None:
+            return Space(model)
+        save_model(model, self.output, force=self.force)
+        return Space(replace(model, path=Path(self.output).expanduser().absolute()))

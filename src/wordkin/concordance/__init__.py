@@ -1,0 +1,1 @@
+"""Finding counted occurrences again, as corpus lines."""

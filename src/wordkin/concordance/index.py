@@ -1,0 +1,143 @@
+"""A corpus as numbered tokens beside its text, mapped from the cache. A token is known by its place."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from wordkin.corpus.chunk import TAGS
+from wordkin.io.arrays import map_bytes
+from wordkin.runtime.cache import file_stamp
+from wordkin.runtime.threads import in_threads
+
+CONTENTS = "contents.json"
+SEPARATOR = b"\xff"  # no UTF-8 text has it
+ARRAYS = {
+    "text": "u1",
+    "types": "u1",  # the distinct words, with a SEPARATOR around each
+    "type_starts": "<i8",
+    # For each token:
+    "ids": "<i4",
+    "tags": "u1",
+    "starts": "<u4",  # in its chunk's text
+    "lengths": "<u2",
+    # The place at which each of these begins:
+    "document": "<i8",
+    "paragraph": "<i8",
+    "sentence": "<i8",
+    "chunks": "<i8",  # each followed by the byte at which its text begins
+    "runs": "<i8",  # of tokens on one line, or in CoNLL-U on one line after another
+    "run_lines": "<i8",  # each run's file, first line, and lines to a token
+    # For each dependency, by its target, with the number of the set of relations after the name:
+    "targets": "<i8",
+    "others": "<i4",  # counted from the target
+    "labels": "<i4",
+}
+
+_SCANNED = 1 << 21
+_ALWAYS_CHECKED = 1 << 23  # bytes, which take a few milliseconds to hash
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+
+
+def passed(marks: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """How many `marks` lie at or before each of `places`. Both rise, and the fewer are the ones looked up."""
+    if not len(places):
+        return np.empty(0, np.int64)
+    first, last = marks.searchsorted(places[[0, -1]], "right")
+    if last - first >= len(places):
+        return first + marks[first:last].searchsorted(places, "right")
+    return first + np.bincount(places.searchsorted(marks[first:last]), minlength=len(places)).cumsum()
+
+
+class Index:
+    """Opening one that is missing or damaged raises OSError or ValueError.
+
+    Its folder's name ends in the checksum of its contents, which give those of the other files. Hashing a
+    large file would slow every query, so that is done only if something has touched it.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.name.endswith(checksum(folder / CONTENTS)):
+            raise ValueError("the contents have been altered")
+        contents = json.loads((folder / CONTENTS).read_text("utf-8"))
+        for name, (stamp, expected) in contents["files"].items():
+            path = folder / name
+            trusted = path.stat().st_size > _ALWAYS_CHECKED and file_stamp(path) == stamp
+            if not trusted and checksum(path) != expected:
+                raise ValueError(f"{name} has been altered")
+        self.folder = folder
+        self.checksums: list[str] = contents["sha256"]
+        self.relations: list[str] = contents["relations"]
+        self._relation_sets: list[str] = contents["relation_sets"]
+        self._bytes = {name: map_bytes(folder / name) for name in contents["files"]}
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self._bytes.get(name, np.empty(0, np.uint8)).view(ARRAYS[name.rstrip("0123456789")])
+
+    def __len__(self) -> int:
+        return len(self["ids"])
+
+    @cached_property
+    def _types(self) -> bytes:
+        return self["types"].tobytes()
+
+    @property
+    def n_types(self) -> int:
+        return len(self["type_starts"]) - 1
+
+    def number(self, word: str) -> int:
+        """The id of a word's tokens, or -1."""
+        at = self._types.find(SEPARATOR + word.encode(errors="replace") + SEPARATOR)
+        return int(self["type_starts"].searchsorted(at)) if at >= 0 else -1
+
+    def words(self, ids: np.ndarray) -> list[str]:
+        spans = zip(self["type_starts"][ids].tolist(), self["type_starts"][ids + 1].tolist(), strict=True)
+        return [self._types[start + 1 : end].decode() for start, end in spans]
+
+    def tagged(self, places: np.ndarray, tags: Collection[str]) -> np.ndarray:
+        """Which tokens have one of `tags`. With none, all do."""
+        return np.isin(TAGS, list(tags))[self["tags"][places]] if tags else np.ones(len(places), bool)
+
+    def places(self, word: str, tags: Collection[str]) -> np.ndarray:
+        """Where a word occurs. A scan runs at the speed of memory, so no list of places is stored."""
+        ids, number = self["ids"], self.number(word)
+
+        def find(start: int) -> np.ndarray:
+            found = start + np.flatnonzero(ids[start : start + _SCANNED] == number)
+            return found[self.tagged(found, tags)] if tags else found
+
+        return np.concatenate([np.empty(0, np.int64), *in_threads(find, range(0, len(ids), _SCANNED))])
+
+    def arcs(self, relations: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        number = self._relation_sets.index(relations)
+        return self[f"targets{number}"], self[f"others{number}"], self[f"labels{number}"]
+
+    def unit_around(self, unit: str, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The start and end of the document, paragraph or sentence around each of the rising `places`."""
+        starts = self[unit]
+        following = passed(starts, places)
+        ends = starts.take(following, mode="clip")
+        ends[following.searchsorted(len(starts)) :] = len(self)
+        return starts.take(following - 1), ends
+
+    def spans(self, places: np.ndarray) -> list[tuple[int, int]]:
+        """The bytes of the text at which each token starts and ends."""
+        firsts, offsets = self["chunks"].reshape(-1, 2).T
+        starts = offsets[firsts.searchsorted(places, "right") - 1] + self["starts"][places]
+        return list(zip(starts.tolist(), (starts + self["lengths"][places]).tolist(), strict=True))
+
+    def lines(self, places: np.ndarray) -> list[tuple[int, int]]:
+        """The number of each token's file, and its line there."""
+        runs = self["runs"].searchsorted(places, "right") - 1
+        files, lines, steps = self["run_lines"].reshape(-1, 3)[runs].T
+        return list(
+            zip(files.tolist(), (lines + steps * (places - self["runs"][runs])).tolist(), strict=True)
+        )

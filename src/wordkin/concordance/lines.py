@@ -1,0 +1,177 @@
+"""Corpus lines: the occurrences that a model counted, found again in its corpus."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wordkin.building.recipe import PRIMARY, Recipe
+from wordkin.concordance.cache import index_of
+from wordkin.concordance.index import Index
+from wordkin.concordance.occurrences import Occurrences, find_context
+from wordkin.concordance.sources import corpus_files
+from wordkin.corpus.sources import Corpus
+from wordkin.errors import WordkinError, check_integer
+from wordkin.results import Table
+from wordkin.runtime.progress import note
+from wordkin.scorers.scorer import Scorer
+from wordkin.scorers.selection import require_model
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from wordkin.analysis.senses import Senses
+
+MAX_WIDTH = 10_000
+
+_PARTNER_BYTES = 1000  # a line grows this far to show its context
+_SORTED_AT_ONCE = 20_000
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Line:
+    file: str
+    line: int  # of a table's record: the line where it starts, or in Parquet its number
+    text: str
+    match: Span  # where the word is in `text`
+    partners: tuple[Span, ...] = ()  # where its context is
+    sense: int | None = None
+
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        start, end = self.match
+        return self.text[:start], self.text[start:end], self.text[end:]
+
+
+class Lines(list[Line]):
+    """Some of the `total` occurrences."""
+
+    def __init__(self, lines: Iterable[Line], total: int, by_sense: bool = False) -> None:
+        super().__init__(lines)
+        self.total, self._by_sense = total, by_sense
+
+    def to_table(self) -> Table:
+        """`file`, `line`, and the text as `left`, `match` and `right`; with senses, also `sense`."""
+        names = "file", "line", "left", "match", "right", "sense"
+        rows = (dict(zip(names, (one.file, one.line, *one.parts, one.sense), strict=True)) for one in self)
+        return Table.from_rows(rows, names if self._by_sense else names[:-1])
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return self.to_table().to_pandas()
+
+    def __repr__(self) -> str:
+        return repr(self.to_table())
+
+    def _repr_html_(self) -> str:
+        return self.to_table()._repr_html_()
+
+
+def lines(
+    scorer: Scorer,
+    word: str,
+    context: str | None = None,
+    *,
+    view: str | None = None,
+    k: int | None = 20,
+    start: int = 0,
+    width: int = 80,
+    senses: "Senses | None" = None,
+    corpus: Corpus | None = None,
+    parser: str | None = None,
+) -> Lines:
+    """`k` occurrences of `word` (None for all) after the first `start`, with `width` characters a side.
+
+    With `context`, only those that counted towards it, in the model's `view` or the first that has it. With
+    `senses`, `k` of each sense, the clearest first, and then those that show none. See also `prepare`.
+    """
+    check_integer("k", 1 if k is None else k, 1)
+    check_integer("start", start, 0)
+    check_integer("width", width, 0, MAX_WIDTH)
+    model, word = require_model(scorer, "lines"), getattr(scorer, "space", scorer).require(word)
+    if context is None and view is not None:
+        raise WordkinError("view says which kind of context is meant. Give a context too.")
+    if senses is not None and senses.word != word:
+        raise WordkinError(f"These are the senses of {senses.word!r}, not of {word!r}.")
+    wanted = None if context is None else find_context(model, str(context), view)
+    occurrences, files = _opened(scorer, corpus, parser)
+    index, places, partners = occurrences.index, occurrences.of(word), None
+    if (len(index), len(places)) != (model.summary.get("tokens"), model.frequencies[model.index[word]]):
+        note("This is not quite the text that the model counted, so the lines and the counts may differ.")
+    if wanted is not None:
+        places, partners = occurrences.with_context(places, wanted)
+    page = slice(start, None if k is None else start + k)
+    groups = {None: places} if senses is None else _by_sense(occurrences, places, senses)
+    shown = []
+    for sense, own in groups.items():
+        found = zip(own[page].tolist(), index.lines(own[page]), index.spans(own[page]), strict=True)
+        for place, (file, line), span in found:
+            others = index.spans(partners(place)) if partners else []
+            shown.append(Line(files[file], line, *_excerpt(index, span, others, width), sense))
+    return Lines(shown, len(places), senses is not None)
+
+
+def prepare(scorer: Scorer, corpus: Corpus | None = None, *, parser: str | None = None) -> None:
+    """Index the model's corpus in the user's cache, as the first call of `lines` does.
+
+    It is read from `corpus`, or from the recorded local files if their checksums still match. Text that was
+    parsed while the model was built is parsed again, by the `parser` that you name.
+    """
+    _opened(scorer, corpus, parser)
+
+
+def _opened(scorer: Scorer, corpus: Corpus | None, parser: str | None) -> tuple[Occurrences, list[str]]:
+    model = require_model(scorer, "lines")
+    recipe = Recipe.from_settings(model.settings)
+    if parser is not None and recipe.reading.parser is None:
+        raise WordkinError("This model was built without --parser, so its lines need none.")
+    files = corpus_files(model, recipe.reading, corpus)
+    index = index_of(files, recipe, [str(term) for term in model.summary.get("found_terms", ())], parser)
+    here = str(Path.cwd() / "x")[:-1]
+    return Occurrences(model, recipe, index), [file.source.name.removeprefix(here) for file in files]
+
+
+def _by_sense(occurrences: Occurrences, places: np.ndarray, senses: "Senses") -> dict[int | None, np.ndarray]:
+    """Each context of an occurrence votes for the senses that it goes with."""
+    votes, weigh = np.zeros((len(places), len(senses) + 1)), senses.voting(occurrences.model)
+    for start in range(0, len(places), _SORTED_AT_ONCE):
+        batch = places[start : start + _SORTED_AT_ONCE]
+        owners, numbers, names = occurrences.contexts(senses.word, batch, senses.view or PRIMARY)
+        np.add.at(votes[:, 1:], start + owners, weigh(names)[numbers])
+    chosen = votes.argmax(axis=1)  # 0 if no context has a vote
+    leading = np.sort(votes, axis=1)[:, -2:]
+    order = np.argsort(leading[:, 0] - leading[:, -1], kind="stable")
+    return {n or None: places[order[chosen[order] == n]] for n in (*range(1, len(senses) + 1), 0)}
+
+
+def _excerpt(index: Index, span: Span, others: list[Span], width: int) -> tuple[str, Span, tuple[Span, ...]]:
+    """The text around a token, within its document, and where the token and `others` are in it."""
+    text, (start, end) = index["text"], span
+    others = [other for other in others if abs(other[0] - start) <= _PARTNER_BYTES]
+    first, last = min([span, *others])[0], max([span, *others])[1]
+
+    def decoded(low: int, high: int) -> str:
+        return text[max(low, 0) : high].tobytes().decode(errors="ignore")  # a character may be cut at an end
+
+    before = decoded(first - 4 * width - 4, first).rpartition("\n")[2]
+    after = decoded(last, last + 4 * width + 4).partition("\n")[0]
+    before = _whole_words(before[::-1], width - len(decoded(first, start)))[::-1]
+    after = _whole_words(after, width - len(decoded(end, last)))
+    match, *partners = (
+        (len(before) + len(decoded(first, low)), len(before) + len(decoded(first, high)))
+        for low, high in (span, *others)
+    )
+    return _CONTROL.sub(" ", before + decoded(first, last) + after), match, tuple(partners)
+
+
+def _whole_words(text: str, width: int) -> str:
+    """At most `width` characters from the start, less a word that would be cut."""
+    width = max(width, 0)
+    if len(text) > width and (whole := re.match(r"(?s).*\s", text[: width + 1])) and 2 * whole.end() > width:
+        text = whole[0]
+    return text[:width].rstrip()

@@ -1,0 +1,153 @@
+"""Count matrices in the scratch folder: one for each stretch of the corpus, and then their sum."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from wordkin.counting import kernels
+from wordkin.counting.accumulation import RowBlock, accumulate, spans, sum_cells
+from wordkin.counting.workers import Room, Workers
+from wordkin.io.arrays import GrowingArray, Stored, concatenate, map_grown
+from wordkin.model.model import Rows
+from wordkin.runtime.threads import in_threads
+
+_MOST_SUMMED = 32  # at once, since one row of each must fit in memory
+_CELL_BYTES = 24
+
+
+@dataclass(frozen=True)
+class Finish:
+    """What is done to a cell once all of it has been counted."""
+
+    scale: int | None = None  # what a tapered count is divided by
+    least: float = 0
+
+
+@dataclass(frozen=True)
+class Partial:
+    """A sparse matrix, or consecutive rows of one."""
+
+    indptr: Stored
+    columns: Stored
+    values: Stored
+    all_kept: bool = True  # whether no cell fell under the cut-off
+
+    @classmethod
+    def write(
+        cls, blocks: Iterable[RowBlock], finish: Finish | None, room: Room, most: float = np.inf
+    ) -> "Partial":
+        """`most` bounds the values, so that an unfinished matrix can take less of the disk."""
+        whole_numbers = np.int32 if finish is None and most < 2**31 else np.int64
+        finish = finish or Finish()
+        indptr, columns = GrowingArray(room.folder, np.int64), GrowingArray(room.folder, np.int32)
+        values = GrowingArray(room.folder, np.float64 if finish.scale else whole_numbers)
+        indptr.append(np.zeros(1))
+        all_kept = True
+        for ends, cell_columns, cell_values in blocks:
+            if finish.scale:
+                cell_values = cell_values / finish.scale
+            if finish.least and len(kept := np.flatnonzero(cell_values >= finish.least)) < len(cell_values):
+                ends, cell_columns, cell_values = (
+                    kept.searchsorted(ends),
+                    cell_columns[kept],
+                    cell_values[kept],
+                )
+                all_kept = False
+            indptr.append(ends + columns.length)
+            columns.append(cell_columns)
+            values.append(cell_values)
+        return cls(indptr.finish(), columns.finish(), values.finish(), all_kept)
+
+    @classmethod
+    def stack(cls, parts: list["Partial"], threads: int) -> "Partial":
+        """One matrix from runs of rows that follow each other. The first takes in the rest."""
+        indptr, cells = GrowingArray.resume(parts[0].indptr), parts[0].columns.length
+        for part in parts[1:]:
+            indptr.append(part.indptr.read(1) + cells)
+            cells += part.columns.length
+        pieces = [[part.columns for part in parts], [part.values for part in parts]]
+        columns, values = in_threads(concatenate, pieces, threads)
+        return cls(indptr.finish(), columns, values, all(part.all_kept for part in parts))
+
+    def mapped(self, n_columns: int) -> Rows:
+        return Rows(map_grown(self.indptr), map_grown(self.columns), map_grown(self.values), n_columns)
+
+    def remove(self) -> None:
+        for stored in self.indptr, self.columns, self.values:
+            stored.path.unlink()
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A way to get some cells of a matrix: their rows, their columns, and their values unless all are 1."""
+
+    most: int
+    read: Callable[[], tuple[np.ndarray, np.ndarray, np.ndarray | None]]
+
+
+def count_cells(
+    sources: Sequence[Cells], shape: tuple[int, int], finish: Finish, workers: Workers
+) -> Partial:
+    """Add cells up. One whose row or column is just outside `shape` is left out."""
+    groups = [sources[a:b] for a, b in workers.share_out([_CELL_BYTES * s.most for s in sources])] or [[]]
+    parts = list(workers.map("Counting", _count_group, groups, shape, finish if len(groups) == 1 else None))
+    return sum_partials(parts, shape, finish, workers)
+
+
+def sum_partials(parts: list[Partial], shape: tuple[int, int], finish: Finish, workers: Workers) -> Partial:
+    """The finished sum of the parts, which are removed. A lone part must be finished already."""
+    while len(parts) > 1:
+        most = max(
+            2, min(_MOST_SUMMED, workers.task_memory // (3 * _CELL_BYTES * workers.room.threads * shape[1]))
+        )
+        last = finish if len(parts) <= most else None
+        parts = [_sum(parts[at : at + most], shape, last, workers) for at in range(0, len(parts), most)]
+    return parts[0]
+
+
+def _count_group(
+    sources: Sequence[Cells], shape: tuple[int, int], finish: Finish | None, room: Room
+) -> Partial:
+    most = sum(source.most for source in sources)
+    rows, columns, values = np.empty(most, np.int32), np.empty(most, np.int32), None
+    size = 0
+    for new_rows, new_columns, new_values in in_threads(lambda source: source.read(), sources, room.threads):
+        at, size = size, size + len(new_rows)
+        rows[at:size], columns[at:size] = new_rows, new_columns
+        if new_values is not None:
+            values = np.empty(most, np.int64) if values is None else values
+            values[at:size] = new_values
+    part = Partial.write(sum_cells(rows[:size], columns, values, shape, room.threads), finish, room)
+    room.done(1)
+    return part
+
+
+def _sum(parts: list[Partial], shape: tuple[int, int], finish: Finish | None, workers: Workers) -> Partial:
+    sizes = np.zeros(shape[0], np.int64)
+    for part in parts:
+        sizes += np.diff(part.indptr.read())
+    shares = [(start, sizes[start:stop]) for start, stop in spans(sizes, sizes.sum() // workers.slots + 1)]
+    sums = list(workers.map("Adding up", _sum_rows, shares, parts, shape[1], finish))
+    list(in_threads(Partial.remove, parts, workers.room.threads))
+    return Partial.stack(sums, workers.room.threads)
+
+
+def _sum_rows(
+    share: tuple[int, np.ndarray], parts: list[Partial], n_columns: int, finish: Finish | None, room: Room
+) -> Partial:
+    first_row, sizes = share
+    total = max(sizes.sum(), 1)
+
+    def read(start: int, stop: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        offsets = np.array([part.indptr.read(first_row + start, first_row + stop + 1) for part in parts])
+        ends = np.append(0, np.cumsum(offsets[:, -1] - offsets[:, 0]))
+        columns, values = np.empty(ends[-1], np.int32), np.empty(ends[-1], np.int64)
+        for part, first, (at, end) in zip(parts, offsets[:, 0], pairwise(ends), strict=True):
+            part.columns.read_into(columns[at:end], first)
+            values[at:end] = part.values.read(first, first + end - at)
+        room.done(ends[-1] / total)
+        return columns, values, offsets - offsets[:, :1] + ends[:-1, None]
+
+    return Partial.write(accumulate(kernels.sum_matrices, read, sizes, n_columns, room.threads), finish, room)

@@ -1,0 +1,91 @@
+"""An Excel workbook in which every word is text.
+
+openpyxl makes the workbook around the rows. The rows themselves are written as XML by Arrow, since an object
+for each cell would take minutes over a whole thesaurus.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordkin.exports.tables import COLUMNS
+from wordkin.exports.text import Spelling, joined, score_texts
+from wordkin.io.markup import NOT_IN_XML, xml_text
+from wordkin.scorers.listing import Entries
+
+SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+
+_SHEET = "xl/worksheets/sheet{}.xml"
+_END_OF_ROWS = b"</sheetData>"
+_CHARACTER_CODE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")
+
+
+def write_workbook(entries: Entries, path: Path) -> None:
+    names = Spelling(entries.names, _text_cell)
+    opening, _, closing = _frame(1).read(_SHEET.format(1)).partition(_END_OF_ROWS)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+        for sheet, batches in groupby(_rows(entries, names), key=lambda batch: batch[0]):
+            with book.open(_SHEET.format(sheet), "w") as file:
+                file.write(opening)
+                for _, text in batches:
+                    file.write(text)
+                file.write(_END_OF_ROWS + closing)
+        frame = _frame(sheet)
+        for name in sorted({*frame.namelist()} - {*book.namelist()}):
+            book.writestr(name, frame.read(name))
+    names.report(NOT_IN_XML)
+
+
+def _frame(sheets: int) -> zipfile.ZipFile:
+    """A workbook of sheets that hold the header alone. Its style 1 is the format Text."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book, saved = Workbook(write_only=True), io.BytesIO()
+    for number in range(1, sheets + 1):
+        sheet = book.create_sheet("Thesaurus" if number == 1 else f"Thesaurus {number}")
+        sheet.freeze_panes = "A2"
+        sheet.column_dimensions["A"].width = sheet.column_dimensions["B"].width = 24
+        header = [WriteOnlyCell(sheet, name) for name in COLUMNS]
+        for cell in header:
+            cell.number_format = "@"
+        sheet.append(header)
+    book.save(saved)
+    return zipfile.ZipFile(saved)
+
+
+def _text_cell(word: str) -> str | None:
+    if (text := xml_text(word)) is None:
+        return None
+    # Excel would read `_x0041_` as `A`, unless it is cut into two runs.
+    runs = [f'<t xml:space="preserve">{run}</t>' for run in _CHARACTER_CODE.split(text)]
+    content = runs[0] if len(runs) == 1 else "".join(f"<r>{run}</r>" for run in runs)
+    return f' s="1" t="inlineStr"><is>{content}</is></c>'
+
+
+def _rows(entries: Entries, names: Spelling) -> Iterator[tuple[int, memoryview]]:
+    """Batches of rows, each with the number of its sheet."""
+    yield 1, memoryview(b"")
+    written = 0
+    for lists in entries:
+        pairs = lists.pairs()
+        fit = names.holds(pairs[0]) & names.holds(pairs[1])
+        sheets, places = np.divmod(written + np.arange(fit.sum()), SHEET_ROWS)
+        written += len(places)
+        for sheet in np.unique(sheets).tolist():
+            words, neighbors, ranks, scores = (column[fit][sheets == sheet] for column in pairs)
+            row = pa.array(places[sheets == sheet] + 2).cast(pa.string())
+            kinds = pc.if_else(pa.array(np.isfinite(scores)), "n", "str")  # a cell has no number for infinity
+            values = score_texts(scores).fill_null("")
+            cells = (
+                *('"><c r="A', row, '"', names[words], '<c r="B', row, '"', names[neighbors]),
+                *('<c r="C', row, '"><v>', ranks, '</v></c><c r="D', row, '" t="', kinds, '"><v>', values),
+            )
+            yield sheet + 1, joined('<row r="', row, *cells, "</v></c></row>")

@@ -1,1 +1,0 @@
-"""Reading the tables and lists that users bring, and writing results safely."""

@@ -1,0 +1,1 @@
+"""Paths, users' tables and lists, arrays on disk, and outputs that are written safely."""

@@ -1,0 +1,1 @@
+"""The kernels and the exact search that every measure runs on."""

@@ -1,0 +1,1 @@
+"""A model's arrays, their weights and their storage."""

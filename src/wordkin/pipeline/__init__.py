@@ -1,1 +1,0 @@
-"""Building a model: corpus, contexts and storage, run in order."""

@@ -1,0 +1,400 @@
+"""Which neighbours a person has accepted and rejected, kept in a plain file apart from any model."""
+
+import codecs
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+
+from filelock import FileLock
+
+from wordkin.errors import WordkinError, check_choice
+from wordkin.io.output import PathLike, refuse_inputs, replacing
+from wordkin.io.paths import read_text, shown_name
+from wordkin.results import Table
+from wordkin.review.journal import Entries, Journal, Pair, copy_access
+from wordkin.review.review_file import ACCEPT, REJECT, WORKBOOKS, ReviewFile, Row
+from wordkin.runtime.progress import note
+from wordkin.scorers.scorer import Scorer
+from wordkin.scorers.selection import model_of
+
+_LOCK_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Change:
+    """One decision, with what it replaced. None is undecided."""
+
+    word: str
+    neighbor: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class _State:
+    content: bytes
+    file: ReviewFile
+    rows: Mapping[Pair, list[Row]]
+    decisions: Mapping[Pair, str]
+    forms: Mapping[Pair, Pair]  # from each row's words as typed
+
+    def edited(self, wanted: Entries) -> str:
+        """The file's text with these decisions."""
+        rows = [(row, made) for pair, made in wanted.items() for row in self.rows.get(pair, [])]
+        added = [(*pair, made) for pair, made in wanted.items() if made and pair not in self.rows]
+        return self.file.edited([(row, made) for row, made in rows if row.decision != made], added)
+
+    def as_typed(self, pair: Pair) -> Pair:
+        return next(((row.word, row.neighbor) for row in self.rows.get(pair, [])), pair)
+
+    def lacks(self, recorded: Entries) -> list[Change]:
+        return [
+            Change(*pair, self.decisions.get(pair), made)
+            for pair, made in recorded.items()
+            if self.decisions.get(pair) != made
+        ]
+
+
+# From the file and the journal's entries to the file's new text, if it changes, and the new entries.
+_Edit = Callable[[_State, Entries], tuple[str | None, Entries]]
+
+
+class _EditedMeanwhile(Exception):
+    pass
+
+
+def check_distinct(word: str, neighbor: str) -> None:
+    if word == neighbor:
+        raise WordkinError(f"{word!r} cannot be its own neighbour. Quote a term that has a space.")
+
+
+def with_implied(decisions: Mapping[Pair, str]) -> dict[Pair, str]:
+    """A rejection also holds for the reverse pair, unless that has a decision of its own."""
+    reverses = ((second, first) for (first, second), made in decisions.items() if made == REJECT)
+    return {**decisions, **{pair: REJECT for pair in reverses if pair not in decisions}}
+
+
+class Review:
+    """A review file. Every call sees the file as it is now, and a change is on disk when its call returns.
+
+    Threads, processes and an editor may all write to it. With `scorer`, the file's words are taken in the
+    scorer's form, so that a row typed as `Car` is about `car`. The file is made at the first change.
+
+    A decision made here that the file no longer holds is `lost`, until `restore` or `keep` settles it.
+    """
+
+    def __init__(self, path: PathLike, scorer: Scorer | None = None, *, encoding: str = "utf-8") -> None:
+        if path == "-":
+            raise WordkinError("A review is kept in a file, not read from standard input. Give its path.")
+        self.path, self.scorer, self.encoding = Path(shown_name(path)).expanduser(), scorer, encoding
+        self._state: _State | None = None
+        self._history: list[Change] = []
+        self._journal = Journal(self.path)
+        self._noted: list[Change] = []
+
+    def __repr__(self) -> str:
+        return f"<Review {self.path}>"
+
+    def existing(self) -> "Review":
+        """This review, for a job that a mistyped path would quietly leave undone."""
+        if not self.path.exists():
+            raise WordkinError(f"The review file {self.path} does not exist. Start one with: wordkin review")
+        return self
+
+    def decisions(self) -> Mapping[Pair, str]:
+        """`accept` or `reject` for each decided `(word, neighbor)`."""
+        self._note_lost()
+        return MappingProxyType(self._read().decisions)
+
+    def decision(self, word: str, neighbor: str) -> str | None:
+        return self.decisions().get(self._pair(word, neighbor))
+
+    def accepted(self) -> list[Pair]:
+        """The accepted pairs, each in its own direction alone. An error while decisions are lost."""
+        return [pair for pair, decision in self._complete().items() if decision == ACCEPT]
+
+    def rejected(self) -> list[Pair]:
+        """The rejected pairs, with the reverses that they imply. An error while decisions are lost."""
+        return [pair for pair, decision in with_implied(self._complete()).items() if decision == REJECT]
+
+    def lost(self) -> list[Change]:
+        """What `restore` would change: the decisions made through wordkin that the file does not hold."""
+        return self._compared()[1]
+
+    def restore(self) -> list[Change]:
+        """Write the lost decisions back, and return them. The file's other edits stay."""
+
+        def edit(state: _State, recorded: Entries) -> tuple[str, Entries]:
+            return state.edited(recorded), recorded
+
+        return self._settle(edit)
+
+    def keep(self) -> list[Change]:
+        """Take the file as meant: give up the lost decisions, and return them."""
+
+        def edit(state: _State, recorded: Entries) -> tuple[None, Entries]:
+            return None, {pair: made for pair, made in recorded.items() if state.decisions.get(pair) == made}
+
+        return self._settle(edit)
+
+    def table(self) -> Table:
+        """Every row: `word`, `neighbor`, `decision`, its `line`, and the word that is `unknown`, if any."""
+        self._note_lost()
+        names = "word", "neighbor", "decision", "line", "unknown"
+        rows = (
+            (row.word, row.neighbor, row.decision, row.lines.start + 1, self._unknown(row))
+            for row in self._read().file.rows
+        )
+        return Table.from_rows((dict(zip(names, row, strict=True)) for row in rows), names)
+
+    def report_unmatched(self) -> None:
+        """Note the rows with a word that the scorer does not have. They stay in the file."""
+        if rows := [row for row in self._read().file.rows if self._unknown(row) is not None]:
+            note(
+                f"{self.path}: {len(rows):,} rows have a word that is not in the model, such as "
+                f"{self._unknown(rows[0])!r} on line {rows[0].lines.start + 1}. They are kept."
+            )
+
+    def accept(self, word: str, neighbor: str) -> Change:
+        return self.decide(word, neighbor, ACCEPT)
+
+    def reject(self, word: str, neighbor: str) -> Change:
+        return self.decide(word, neighbor, REJECT)
+
+    def decide(self, word: str, neighbor: str, decision: str | None) -> Change:
+        """Record `accept` or `reject`, or with None take a decision back."""
+        pair = self._pair(word, neighbor)
+        if decision is not None:
+            check_distinct(*pair)
+        change = self._set(pair, decision)
+        self._history.append(change)
+        return change
+
+    def undo(self, change: Change | None = None) -> Change:
+        """Reverse a change, by default this object's latest, unless the pair was decided anew since."""
+        if change is None and not self._history:
+            raise WordkinError("There is no decision to undo.")
+        change = change or self._history.pop()
+        return self._set(self._pair(change.word, change.neighbor), change.before, undoing=change)
+
+    def propose(self, pairs: Iterable[Pair]) -> int:
+        """Add an undecided row for each pair that has no row yet, and return how many that was."""
+        wanted = dict.fromkeys(self._pair(*pair) for pair in pairs)
+
+        def edit(state: _State, recorded: Entries) -> tuple[str, Entries]:
+            return state.file.edited(
+                [], [(*pair, None) for pair in wanted if pair not in state.rows]
+            ), recorded
+
+        state, _ = self._update(edit)
+        self._note_lost()
+        return len(wanted.keys() - state.rows.keys())
+
+    def _set(self, pair: Pair, decision: str | None, undoing: Change | None = None) -> Change:
+        if decision is not None:
+            check_choice("decision", decision, (ACCEPT, REJECT))
+
+        def edit(state: _State, recorded: Entries) -> tuple[str, Entries]:
+            if undoing and state.decisions.get(pair) != undoing.after:
+                raise WordkinError(
+                    f"{pair[0]!r} and {pair[1]!r} have been decided anew since. Nothing undone."
+                )
+            if decision or pair in state.decisions or pair in recorded:
+                recorded = recorded | {pair: decision}
+            return state.edited({pair: decision}), recorded
+
+        state, recorded = self._update(edit)
+        self._note([lost for lost in state.lacks(recorded) if (lost.word, lost.neighbor) != pair])
+        return Change(*pair, state.decisions.get(pair), decision)
+
+    def _settle(self, edit: _Edit) -> list[Change]:
+        if not self.lost():
+            return []
+        state, recorded = self._update(edit)
+        return state.lacks(recorded)
+
+    def _recorded(self, state: _State) -> Entries:
+        entries = self._journal.read().items()
+        return {state.forms.get(pair) or self._pair(*pair): made for pair, made in entries}
+
+    def _compared(self) -> tuple[_State, list[Change]]:
+        """The file, and what it has lost."""
+        state = self._read()
+        if not state.lacks(self._recorded(state)):
+            return state, []
+        with self._turn():  # a writer may have been between the journal and the file
+            state = self._read()
+            return state, state.lacks(self._recorded(state))
+
+    def _complete(self) -> Mapping[Pair, str]:
+        state, lost = self._compared()
+        if lost:
+            raise WordkinError(self._describe(lost))
+        return state.decisions
+
+    def _note_lost(self) -> None:
+        self._note(self.lost())
+
+    def _note(self, lost: list[Change]) -> None:
+        if lost and lost != self._noted:
+            note(self._describe(lost))
+        self._noted = lost
+
+    def _describe(self, lost: list[Change]) -> str:
+        last = lost[-1]
+        return (
+            f"{self.path} has lost {len(lost):,} of the decisions made in wordkin, as when a spreadsheet saves "
+            f"an older copy: {last.word!r} → {last.neighbor!r} was {last.after or 'undecided'} and is "
+            f"{last.before or 'undecided'}. Bring them back with 'wordkin review restore MODEL FILE', or if "
+            "the edit was meant, run 'wordkin review keep MODEL FILE'. Review has methods of the same names."
+        )
+
+    def _pair(self, word: str, neighbor: str) -> Pair:
+        for given in (word, neighbor):
+            if not isinstance(given, str) or not given.strip():
+                raise WordkinError(f"A reviewed pair needs two words, not {given!r}.")
+        return self.form(word), self.form(neighbor)
+
+    def form(self, word: str) -> str:
+        """A word as the scorer has it, or would have it if its corpus did."""
+        if self.scorer is None:
+            return word
+        model = model_of(self.scorer)
+        return self.scorer.resolve(word) or (model.spellings(word)[-1] if model and model.settings else word)
+
+    def _unknown(self, row: Row) -> str | None:
+        words = (row.word, row.neighbor)
+        return next((word for word in words if self.scorer is not None and word not in self.scorer), None)
+
+    def _content(self) -> bytes:
+        try:
+            return self.path.read_bytes()
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise WordkinError(f"Cannot read {self.path}: {error.strerror}.") from error
+
+    def _read(self) -> _State:
+        content, state = self._content(), self._state
+        while state is None or state.content != content:
+            text = read_text(self.path, encoding=self.encoding) if content else ""
+            parsed, content = content, self._content()
+            if parsed == content:
+                state = self._state = self._parse(content, ReviewFile(text, str(self.path)))
+        return state
+
+    def _parse(self, content: bytes, file: ReviewFile) -> _State:
+        rows: dict[Pair, list[Row]] = {}
+        decisions: dict[Pair, str] = {}
+        forms: dict[Pair, Pair] = {}
+        for row in file.rows:
+            pair = forms[row.word, row.neighbor] = self._pair(row.word, row.neighbor)
+            rows.setdefault(pair, []).append(row)
+            if row.decision and decisions.setdefault(pair, row.decision) != row.decision:
+                first = next(other for other in rows[pair] if other.decision)
+                raise WordkinError(
+                    f"{self.path}, lines {first.lines.start + 1} and {row.lines.start + 1}: {pair[0]!r} and "
+                    f"{pair[1]!r} are both accepted and rejected. Remove one of the two lines."
+                )
+        return _State(content, file, rows, decisions, forms)
+
+    def _update(self, edit: _Edit) -> tuple[_State, Entries]:
+        """Apply `edit` to the file and the journal as they are now, and return what it was applied to."""
+        if self.path.suffix.lower() in (*WORKBOOKS, ".gz", ".bz2", ".xz", ".zst", ".zip"):
+            raise WordkinError(f"wordkin can read {self.path} but not add to it. Save it as .tsv or .csv.")
+        refuse_inputs(self.path, [getattr(getattr(self.scorer, "model", None), "path", None)])
+        if not self.path.resolve().parent.is_dir():
+            raise WordkinError(f"Cannot write {self.path}: its folder does not exist.")
+        with self._turn():
+            while True:
+                state = self._read()
+                recorded = self._recorded(state)
+                if self._write(state, recorded, *edit(state, recorded)):
+                    return state, recorded
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        try:
+            with _lock(self.path.resolve()):
+                yield
+        except TimeoutError as error:
+            raise WordkinError(f"Another process has held {self.path} for {_LOCK_SECONDS} s.") from error
+        except OSError as error:
+            raise WordkinError(f"Cannot write {self.path}: {error.strerror}.") from error
+
+    def _write(self, state: _State, recorded: Entries, text: str | None, entries: Entries) -> bool:
+        """The journal goes first, so that a kill between the two leaves a decision that can be restored."""
+
+        def record(chosen: Entries) -> None:
+            if entries != recorded:
+                self._journal.write({state.as_typed(pair): made for pair, made in chosen.items()})
+
+        record(entries)
+        try:
+            written = text is None or self._replace(state.content, text)
+        except WordkinError:
+            record(recorded)
+            raise
+        if not written:
+            record(recorded)
+        return written
+
+    def _replace(self, old: bytes, text: str) -> bool:
+        """Write `text` with the old line ending and mark. False if an editor, taking no lock, was first."""
+        text = text.replace("\n", "\r\n") if b"\r" in old else text
+        marked = old.startswith(codecs.BOM_UTF8)
+        try:
+            content = text.encode("utf-8-sig" if marked else self.encoding)
+            with replacing(self.path) as scratch, scratch.open("wb") as file:
+                copy_access(self.path if self.path.exists() else self._journal.path, scratch)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())  # the slow step, so that next to no time passes after the check
+                if self._content() != old:
+                    raise _EditedMeanwhile
+        except _EditedMeanwhile:
+            return False
+        except (UnicodeError, LookupError) as error:
+            raise WordkinError(
+                f"Cannot write this pair as {self.encoding}. Save the file as UTF-8."
+            ) from error
+        _sync_folder(self.path.resolve().parent)
+        return True
+
+
+@contextmanager
+def _lock(path: Path) -> Iterator[None]:
+    """One writer at a time. A lock file would belong to one account and outlive a kill, so lock the folder."""
+    if sys.platform == "win32":  # it cannot lock a folder, but it removes the lock file
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_SECONDS):
+            yield
+        return
+    import fcntl
+
+    folder, deadline = os.open(path.parent, os.O_RDONLY), time.monotonic() + _LOCK_SECONDS
+    try:
+        while True:
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise TimeoutError from None
+                time.sleep(0.005)
+        yield
+    finally:
+        os.close(folder)
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,1 @@
+"""What the machine offers: threads, memory, a cache, progress bars and Dask."""

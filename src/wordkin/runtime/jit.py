@@ -1,0 +1,69 @@
+"""Compiling a function with Numba, and keeping the machine code wherever that is possible.
+
+Numba's own `cache` option fails when it finds no place to write, or when writing fails. Here that only
+costs the time to compile again.
+"""
+
+import pickle
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from numba import njit
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+
+from wordkin.runtime.cache import cache_path, lasting_folder
+
+_UNUSABLE = (OSError, EOFError, pickle.UnpicklingError)
+
+# Taken by position, because Numba has renamed them.
+_InNumbaCacheDir, _BesideSource = CompileResultCacheImpl._locator_classes[:2]
+
+
+class _InUsersCache(_BesideSource):  # type: ignore[misc, valid-type]
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        self._cache_path = str(cache_path("kernels") / self.get_suitable_cache_subpath(file))
+
+    def ensure_cache_path(self) -> None:
+        lasting_folder("kernels")  # makes it private, or says that it cannot be written
+        super().ensure_cache_path()
+
+
+class _ReadOnly(_BesideSource):  # type: ignore[misc, valid-type]
+    """What was compiled before the install became read-only, as in a container's image, still loads."""
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+class _Places(CompileResultCacheImpl):
+    _locator_classes = (_InNumbaCacheDir, _BesideSource, _InUsersCache, _ReadOnly)
+
+
+class _Cache(FunctionCache):
+    _impl_class = _Places
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(*_UNUSABLE):
+            return super().load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except _UNUSABLE:
+            with suppress(OSError):
+                self.flush()  # the list of files is saved first, and may now point to older code
+
+
+def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """`njit` with these options, and cached."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        compiled = njit(**options)(function)
+        with suppress(RuntimeError):  # it has no source file, by which Numba would find its code again
+            compiled._cache = _Cache(function)
+        return compiled
+
+    return decorate

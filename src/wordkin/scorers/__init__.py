@@ -1,0 +1,1 @@
+"""What users ask about words: a space, a wordnet, both together, or vectors."""

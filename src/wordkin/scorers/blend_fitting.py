@@ -1,0 +1,182 @@
+"""Making the arrays of a blended default scoring, a stretch of words at a time.
+
+For each view: PPMI, shifted so that weak ties drop out, and scaled to unit length. For all views together: a
+reduced space. Then each word's vectors are divided by the root of its crowding, the mean cosine with its
+nearest among some frequent words, so that a hub does not turn up on everyone's list.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+
+from wordkin.io.arrays import GrowingArray, map_grown
+from wordkin.measures.engine import search
+from wordkin.measures.engine.dense import Dense, reciprocal, whole_numbers
+from wordkin.measures.engine.engines import Engine, Scores
+from wordkin.model.model import Model, Rows
+from wordkin.model.reduction import truncated_svd
+from wordkin.model.reduction_product import sparse_times_dense
+from wordkin.model.subset import take_view
+from wordkin.model.weightings import weigh
+from wordkin.runtime.progress import stage
+from wordkin.scorers.blend import DOT
+from wordkin.scorers.recipe import Blend, view_of
+from wordkin.scorers.shards import runs
+from wordkin.scorers.word_forms import pool_forms
+
+# The SVD is fitted to a corner of the matrix and then applied to every word, so its cost has a ceiling.
+FITTED_WORDS, FITTED_CONTEXTS, FITTED_CELLS = 20_000, 30_000, 1_200
+WORDS_PER_DIMENSION = 16  # with fewer, a reduction only restates its input
+REFERENCE_WORDS, REFERENCES, NEAREST_SHARE = 7_000, 2_400, 1 / 140
+WELL_SEEN = 20  # a rarer word resembles others by chance, so it counts as more crowded than it is
+_SPAN_CELLS, _SPAN_WORDS = 3_000_000, 8_000
+
+
+def memory_needed(model: Model) -> int:
+    """Bytes for the SVD or, if more, for a stretch of words and all the reduced vectors."""
+    cells = np.sum([np.diff(view_of(model, name).counts.indptr) for name in Blend.of(model).shares], axis=0)
+    fitting = 20 * int(cells[:FITTED_WORDS].clip(max=FITTED_CELLS).sum()) + 5_000 * min(
+        len(cells), FITTED_WORDS
+    )
+    return max(fitting, 50 * min(int(cells.sum()), _SPAN_CELLS) + 1000 * len(cells))
+
+
+def prepare(model: Model, *, threads: int | None, scratch: Path) -> Model:
+    """The model with the arrays that its blend needs. Those too large for memory are mapped from `scratch`."""
+    job = _Job(model, Blend.of(model), threads)
+    projection = job.fit_projection()
+    references = job.references()
+    outputs = {name: _GrowingRows(scratch, matrix.shape[1]) for name, matrix in references.items()}
+    codes = np.empty((len(model.words), 0 if projection is None else projection.shape[1]), np.int8)
+    with stage("Weighing", len(model.words)) as advance:
+        for words, ppmi in job.spans(len(model.words)):
+            for name, output in outputs.items():
+                rows = job.shifted(ppmi[name])
+                engine = Engine(Rows.from_scipy(vstack([references[name], rows], format="csr")), DOT)
+                crowding = job.crowding(engine, words)
+                output.append(_scaled(rows, np.sqrt(job.blend.shares[name] * reciprocal(crowding))))
+            if projection is not None:
+                reduced = sparse_times_dense(Rows.from_scipy(job.features(ppmi)), projection, threads)
+                codes[words] = whole_numbers(reduced, np.int8)[0]
+            advance(len(words))
+    arrays = {} if projection is None else job.reduced_arrays(codes)
+    return replace(model, weighted={name: output.finish() for name, output in outputs.items()}, arrays=arrays)
+
+
+class _Job:
+    def __init__(self, model: Model, blend: Blend, threads: int | None) -> None:
+        self.model, self.blend, self.threads = model, blend, threads
+        self.views = {name: view_of(model, name) for name in blend.shares}
+        frequent = min(len(model.words), REFERENCE_WORDS)
+        self.reference_rows = np.arange(0, frequent, -(-frequent // REFERENCES), dtype=np.int32)
+
+    def spans(self, n_words: int, step: int = 1) -> Iterator[tuple[np.ndarray, dict[str, csr_array]]]:
+        """Stretches of the first words, with their PPMI in each view."""
+        rows = np.arange(0, n_words, step)
+        cells = sum(np.diff(view.counts.indptr)[rows] for view in self.views.values())
+        for run in runs(np.maximum(cells, _SPAN_CELLS // _SPAN_WORDS), _SPAN_CELLS):
+            views = ((name, take_view(view, rows[run])) for name, view in self.views.items())
+            options = {"cds": self.blend.cds, "threads": self.threads}
+            yield rows[run], {name: weigh(view, "ppmi", **options).to_scipy() for name, view in views}  # type: ignore[arg-type]
+
+    def shifted(self, ppmi: csr_array) -> csr_array:
+        weights = ppmi.data - np.log2(self.blend.shift)
+        return _unit(_kept(csr_array((weights, ppmi.indices, ppmi.indptr), ppmi.shape), weights > 0))
+
+    def features(self, ppmi: dict[str, csr_array]) -> csr_array:
+        """What the reduced space is made from: every view's frequent contexts, side by side."""
+        shares = self.blend.reduced_from
+        parts = [
+            _unit(rows[:, :FITTED_CONTEXTS]) * np.float32(shares[name] ** 0.5) for name, rows in ppmi.items()
+        ]
+        return hstack(parts, format="csr")
+
+    def references(self) -> dict[str, csr_array]:
+        rows, step = self.reference_rows, int(self.reference_rows[:2][-1]) or 1
+        spans = [
+            {name: self.shifted(m) for name, m in ppmi.items()} for _, ppmi in self.spans(rows[-1] + 1, step)
+        ]
+        return {name: vstack([span[name] for span in spans], format="csr") for name in self.views}
+
+    def crowding(self, engine: Scores, words: np.ndarray) -> np.ndarray:
+        """`engine` has the references, then `words`. A word that is a reference is not its own neighbour."""
+        n = len(self.reference_rows)
+        places = np.minimum(np.searchsorted(self.reference_rows, words), n - 1)
+        targets = np.where(self.reference_rows[places] == words, places, n + np.arange(len(words)))
+        k, references = max(round(n * NEAREST_SHARE), 3), np.arange(n, dtype=np.int32)
+        scores = search.nearest(engine, "similarity", targets.astype(np.int32), references, k, self.threads)[
+            1
+        ]
+        evidence = np.minimum(self.model.frequencies[words] / WELL_SEEN, 1) ** 0.6
+        return np.maximum(np.nansum(scores, axis=1) / k, 0.01) / evidence
+
+    def fit_projection(self) -> np.ndarray | None:
+        """V/S of the truncated SVD, which takes a word's features to its row of U."""
+        n_words = min(len(self.model.words), FITTED_WORDS)
+        if n_words < 10 * WORDS_PER_DIMENSION:
+            return None
+        parts = [_unit(_strongest(self.features(ppmi), FITTED_CELLS)) for _, ppmi in self.spans(n_words)]
+        fitted = vstack(parts, format="csr")
+        del parts
+        dimensions = min(self.blend.dimensions, n_words // WORDS_PER_DIMENSION, fitted.shape[1])
+        found = truncated_svd(Rows.from_scipy(fitted), dimensions, threads=self.threads)
+        left = found.vectors * reciprocal(found.singular_values**2).astype(np.float32)
+        return sparse_times_dense(Rows.from_scipy(fitted.T.tocsr()), left, self.threads)
+
+    def reduced_arrays(self, codes: np.ndarray) -> dict[str, np.ndarray]:
+        codes, scales = pool_forms(self.model.words, self.model.frequencies, codes)
+        crowding = np.empty(len(codes))
+        for start in range(0, len(codes), _SPAN_WORDS):
+            words = np.arange(start, min(start + _SPAN_WORDS, len(codes)))
+            both = np.concatenate([self.reference_rows, words])
+            crowding[words] = self.crowding(Dense(codes[both], scales[both]), words)
+        return {"reduced": codes, "reduced-scale": scales * np.sqrt(self.blend.reduced_share / crowding)}
+
+
+def _by_row(rows: csr_array, reduce: Callable[..., np.ndarray], values: np.ndarray) -> np.ndarray:
+    result, filled = np.zeros(rows.shape[0]), np.diff(rows.indptr) > 0
+    result[filled] = reduce(values, rows.indptr[:-1][filled])
+    return result
+
+
+def _scaled(rows: csr_array, factors: np.ndarray) -> csr_array:
+    weights = (rows.data * np.repeat(factors, np.diff(rows.indptr))).astype(np.float32)
+    return csr_array((weights, rows.indices, rows.indptr), rows.shape)
+
+
+def _unit(rows: csr_array) -> csr_array:
+    return _scaled(
+        rows, reciprocal(np.sqrt(_by_row(rows, np.add.reduceat, np.square(rows.data, dtype=float))))
+    )
+
+
+def _kept(rows: csr_array, keep: np.ndarray) -> csr_array:
+    kept = np.flatnonzero(keep)
+    indptr = np.searchsorted(kept, rows.indptr).astype(rows.indptr.dtype)
+    return csr_array((rows.data[kept], rows.indices[kept], indptr), rows.shape)
+
+
+def _strongest(rows: csr_array, n: int) -> csr_array:
+    """Each row's `n` largest cells, and any that tie with the least of them."""
+    floors, lengths = np.zeros(rows.shape[0], rows.dtype), np.diff(rows.indptr)
+    for i in np.flatnonzero(lengths > n):
+        floors[i] = np.partition(rows.data[rows.indptr[i] : rows.indptr[i + 1]], -n)[-n]
+    return _kept(rows, rows.data >= np.repeat(floors, lengths))
+
+
+class _GrowingRows:
+    def __init__(self, folder: Path, n_columns: int) -> None:
+        self.indices, self.data = GrowingArray(folder, np.int32), GrowingArray(folder, np.float32)
+        self.lengths, self.n_columns = [np.zeros(1, np.int64)], n_columns
+
+    def append(self, rows: csr_array) -> None:
+        self.indices.append(rows.indices)
+        self.data.append(rows.data)
+        self.lengths.append(np.diff(rows.indptr))
+
+    def finish(self) -> Rows:
+        indices, data = (map_grown(array.finish()) for array in (self.indices, self.data))
+        return Rows(np.cumsum(np.concatenate(self.lengths)), indices, data, self.n_columns)

@@ -1,0 +1,102 @@
+"""The contexts that a word seeks, and those that it avoids."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordkin.errors import WordkinError, check_choice, check_integer, check_number
+from wordkin.model.cells import totals
+from wordkin.model.model import Model
+from wordkin.model.weightings import find_weighting
+from wordkin.results import Table
+
+_SIGNIFICANT = 10.83  # G² at p = .001
+
+
+def collocates(
+    model: Model,
+    row: int,
+    k: int,
+    *,
+    weighting: str = "log-dice",
+    relation: str | None = None,
+    min_count: float = 0,
+    **parameters: float,
+) -> Table:
+    check_integer("k", k, 1)
+    view, record = model.primary, find_weighting(weighting)
+    record.check(parameters)
+    (columns, counts), weights = view.counts.row(row), record.of(view, range(row, row + 1), **parameters)
+    order = np.argsort(-weights, kind="stable")
+    check_number("min_count", min_count, 0)
+    order = order[counts[order] >= min_count]
+    if relation is not None:
+        if view.relations is None:
+            raise WordkinError("This model's contexts have no relations. Build one with --context syntax.")
+        names, numbers = totals(view).relations
+        check_choice("relation", relation, names)
+        order = order[numbers[columns[order]] == names.index(relation)]
+    best = columns[order[:k]].tolist()
+    relations = {} if view.relations is None else {"relation": [view.relations[c] for c in best]}
+    return Table(
+        {
+            "word": [model.words[row]] * len(best),
+            "context": [view.contexts[c] for c in best],
+            **relations,
+            "count": counts[order[:k]],
+            "weight": weights[order[:k]],
+        }
+    )
+
+
+def avoided(model: Model, row: int, neighbor: int) -> np.ndarray:
+    """The columns that `neighbor` favours and `row` avoids.
+
+    The neighbour favours a context if their G² is significant. The word avoids it if it is no more frequent
+    there than chance, and under a fifth as frequent as the neighbour's rate would make it: twice at least.
+    """
+    view = model.primary
+    (columns, theirs), (ours, size) = view.counts.row(neighbor), _counts_in(model, row, neighbor)
+    favoured = find_weighting("log-likelihood").of(view, range(neighbor, neighbor + 1)) >= _SIGNIFICANT
+    chance = size * totals(view).columns[columns] / (totals(view).grand or 1)
+    expected = theirs * (size / (theirs.sum() or 1))
+    return columns[favoured & (ours <= chance) & (ours < expected / 5) & (expected >= 2)]
+
+
+def _counts_in(model: Model, row: int, neighbor: int) -> tuple[np.ndarray, float]:
+    """A word's count in each of its neighbour's contexts, and its total."""
+    counts = model.primary.counts
+    spread = np.zeros(counts.n_columns, counts.data.dtype)
+    spread[counts.row(row)[0]] = counts.row(row)[1]
+    return spread[counts.row(neighbor)[0]], float(counts.row(row)[1].sum())
+
+
+def anti_collocations(model: Model, row: int, neighbors: Sequence[int], k: int) -> Table:
+    """`expected` is the count at the neighbour's rate, and `score` the G² of the difference in rates."""
+    check_integer("k", k, 1)
+    found = []
+    for neighbor in neighbors:
+        (columns, theirs), (ours, size) = model.primary.counts.row(neighbor), _counts_in(model, row, neighbor)
+        their_size = float(theirs.sum())
+        for n in np.searchsorted(columns, avoided(model, row, neighbor)):
+            table = np.array([[ours[n], size - ours[n]], [theirs[n], their_size - theirs[n]]])
+            found.append(
+                {
+                    "word": model.words[row],
+                    "context": model.primary.contexts[columns[n]],
+                    "neighbor": model.words[neighbor],
+                    "count": ours[n].item(),
+                    "neighbor_count": theirs[n].item(),
+                    "expected": theirs[n].item() * size / their_size,
+                    "score": _g_squared(table),
+                }
+            )
+    found.sort(key=lambda entry: -entry["score"])
+    names = "word", "context", "neighbor", "count", "neighbor_count", "expected", "score"
+    return Table.from_rows(found[:k], names)
+
+
+def _g_squared(observed: np.ndarray) -> float:
+    expected = np.outer(observed.sum(1), observed.sum(0)) / observed.sum()
+    seen = observed > 0
+    return float(2 * (observed[seen] * np.log(observed[seen] / expected[seen])).sum())

@@ -1,1 +1,0 @@
-"""The scorers that users hold: a space, a hybrid, concepts, vectors."""

@@ -1,1 +1,0 @@
-"""Counts, their weights and their storage."""

@@ -1,0 +1,159 @@
+"""The corpus of a study: what identifies it, its parse, and the models and samples that are made from it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from wordkin.building.build import build_many
+from wordkin.building.corpus_evidence import needs_of, stream_of
+from wordkin.building.options import make_recipe
+from wordkin.building.parse import parse
+from wordkin.building.reading import parsed_chunk, text_chunk, without_punctuation
+from wordkin.building.wording import lemmatized
+from wordkin.corpus.formats.conllu import read_block
+from wordkin.corpus.lemmas import check_language
+from wordkin.corpus.opening import opened
+from wordkin.corpus.passages import Passage
+from wordkin.corpus.reader import Reader, total_size
+from wordkin.corpus.settings import ReadingSettings
+from wordkin.corpus.sources import Corpus, Source, is_url, list_sources
+from wordkin.errors import WordkinError
+from wordkin.io.output import PathLike
+from wordkin.runtime.progress import note, stage
+from wordkin.runtime.scratch import scratch_folder
+from wordkin.runtime.threads import thread_count
+from wordkin.scorers.space import Space
+from wordkin.studies.arguments import READING, Options, local_paths
+from wordkin.studies.steps import checksum
+
+CONTENT_WORDS = "NOUN,PROPN,VERB,ADJ,ADV"
+
+# About 500 tokens, and then up to the end of a sentence or of a word.
+_STRETCHES = {True: (16_000, re.compile(r"\n[ \t]*\n")), False: (3_000, re.compile(r"\s"))}
+
+
+@dataclass(frozen=True)
+class Material:
+    sources: list[Source]
+    reading: ReadingSettings
+    threads: int
+    identity: str  # differs whenever the text does, or the way it is read
+    described: list[tuple[str, str]]
+    inputs: list[PathLike]  # as the user named them
+
+    @classmethod
+    def open(cls, corpus: Corpus, *, threads: int | None, **reading: Any) -> "Material":
+        named = [corpus] if isinstance(corpus, str) or not isinstance(corpus, Iterable) else list(corpus)
+        settings, listing = make_recipe(reading).reading, list_sources(named)
+        for source in listing.sources:
+            if source.size is None and not is_url(source.location):
+                raise WordkinError(f"A study reads its corpus more than once. Save {source.name} as a file.")
+        kinds = {source.format == "conllu": source.name for source in listing.sources}
+        if len(kinds) > 1:
+            raise WordkinError(
+                f"{kinds[True]} is parsed and {kinds[False]} is not. Give one kind, or run: wordkin parse"
+            )
+        for kind, count in sorted(listing.left_out.items()):
+            note(f"Left out of the corpus: {kind} ({count:,}).")
+        files = []
+        with stage("Checking the corpus", total_size(listing.sources)) as advance:
+            for source in listing.sources:
+                with opened(source, advance) as stored:
+                    files.append(stored.finish() | {"format": source.format})
+        given = [(name, str(value)) for name, value in vars(settings).items() if name in reading and value]
+        identity = checksum(files, vars(settings), _parser_identity(settings.parser))
+        described = _described(listing.sources, files) + given
+        return cls(listing.sources, settings, thread_count(threads), identity, described, local_paths(*named))
+
+    @property
+    def is_parsed(self) -> bool:
+        return all(source.format == "conllu" for source in self.sources)
+
+    def parsed_into(self, folder: Path) -> "Material":
+        """With a parser, the text is parsed once, and the parse is kept for later runs."""
+        if self.reading.parser is None:
+            return self
+        if self.is_parsed:
+            raise WordkinError("The corpus is parsed already. Leave out --parser.")
+        path = folder / f"parse-{self.identity}.conllu.zst"
+        if not path.exists():
+            options = {name: getattr(self.reading, name) for name in READING}
+            parse([source.location for source in self.sources], path, threads=self.threads, **options)
+        for earlier in set(folder.glob("parse-*.conllu.zst")) - {path}:
+            earlier.unlink()
+        return replace(self, sources=list_sources(path).sources, reading=ReadingSettings())
+
+    def wording(self, language: str) -> dict[str, Any]:
+        """The build options that make words lemmas, as a wordnet's and a gold set's are."""
+        if self.is_parsed:
+            return {"lemmas": True}
+        try:
+            check_language(language)
+        except WordkinError:
+            return {}
+        return {"lemmatize": language}
+
+    def build(self, models: Mapping[str, Options]) -> Iterator[tuple[str, Space]]:
+        locations = [source.location for source in self.sources]
+        return build_many(locations, models, threads=self.threads, **vars(self.reading))
+
+    def words(self, wording: Options) -> Iterator[str]:
+        """Every token in order, as a model that is built with this `wording` has it."""
+        recipe = make_recipe(vars(self.reading) | dict(wording))
+        for item in Reader(self.reading).files(self.sources):
+            if isinstance(item, Passage):
+                chunk = text_chunk(item.text, self.reading)[0]
+                chunk = lemmatized(chunk, recipe) if recipe.wording.lemmatize else chunk
+            else:
+                chunk = parsed_chunk(read_block(item), stream_of(recipe), needs_of([recipe]))[0]
+                chunk = without_punctuation(chunk)[0]
+            yield from chunk.types.take(chunk.ids).to_pylist()
+
+    def stretches(self) -> Iterator[str]:
+        """The corpus in order, as CoNLL-U or as text with a document on each line, some 500 tokens at a time."""
+        size, end = _STRETCHES[self.is_parsed]
+        for source in self.sources:
+            held = ""
+            for piece in Reader(self.reading).marked(source):
+                text, start = held + piece, 0
+                while found := end.search(text, start + size):
+                    yield text[start : found.end()]
+                    start = found.end()
+                held = text[start:]
+            yield held
+
+    @contextmanager
+    def sample(self, keep: Callable[[int], bool], folder: Path) -> Iterator["Material"]:
+        """The stretches whose numbers `keep` picks, as a corpus. No window crosses a gap between them."""
+        opening, closing = ("# newdoc\n", "\n\n") if self.is_parsed else ("", "\n")
+        with scratch_folder(folder) as scratch:
+            path = scratch / ("sample.conllu" if self.is_parsed else "sample.txt")
+            with path.open("w", encoding="utf-8") as file:
+                for n, stretch in enumerate(self.stretches()):
+                    if keep(n):
+                        file.write(opening + stretch + closing)
+            reading = ReadingSettings(document=None if self.is_parsed else "line")
+            yield replace(self, sources=list_sources(path).sources, reading=reading)
+
+
+def _parser_identity(parser: str | None) -> object:
+    if parser is None:
+        return None
+    from importlib.metadata import version
+
+    if (folder := Path(parser).expanduser()).is_dir():
+        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        return version("spacy"), [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return version("spacy"), version(parser)
+
+
+def _described(sources: list[Source], files: Iterable[Options], most: int = 20) -> list[tuple[str, str]]:
+    lines = [
+        f"{source.name} ({file['bytes']:,} bytes, sha256 {file['sha256'][:12]})"
+        for source, file in zip(sources, files, strict=True)
+    ]
+    rest = [f"and {len(lines) - most:,} more files"] if len(lines) > most else []
+    return [("corpus", line) for line in lines[:most] + rest]

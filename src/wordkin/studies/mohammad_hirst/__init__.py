@@ -1,0 +1,1 @@
+"""Mohammad and Hirst (2005): every measure, and the paper's open questions."""

@@ -1,1 +1,0 @@
-"""The questions that Mohammad and Hirst (2005) left to experiment."""

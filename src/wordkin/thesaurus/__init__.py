@@ -1,1 +1,0 @@
-"""Working with a thesaurus: evidence, senses, clusters, comparison, review and exports."""

@@ -1,1 +1,0 @@
-"""Finding counted occurrences again: the corpus, its index in the cache, and what stands around a token."""
