@@ -17,8 +17,8 @@ import wordkin as wk
 from wordkin.building.reading import text_chunk
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.reader import Reader
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import list_sources
+from wordkin.settings import ReadingSettings
 
 GLOVE_CELL = np.dtype([("word", "<i4"), ("context", "<i4"), ("count", "<f8")])
 

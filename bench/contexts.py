@@ -57,9 +57,9 @@ def svd(parsed, text):
     """Accuracy is the share of the matrix's squared norm that the left vectors capture. Both get float32."""
     from sklearn.utils.extmath import randomized_svd
 
-    from wordkin.model.model import Rows
     from wordkin.model.reduction import truncated_svd
     from wordkin.model.weightings import weigh
+    from wordkin.sparse import Rows
 
     view = wk.build(text, window=5, threads=THREADS).model.primary
     matrix = weigh(view, "ppmi").to_scipy().astype(np.float32)
@@ -94,12 +94,11 @@ def peirsman(parsed, text):
 
 
 def eleven_models(parsed, text):
-    from wordkin.building.build import build_many
     from wordkin.studies.peirsman.models import ELEVEN
 
     shared = {"pos": "NOUN", "stop_words": "en", "max_words": 10_000, "max_contexts": 2000}
     shared["context_pos"] = "NOUN,PROPN,VERB,ADJ,ADV"  # the paper leaves out words without content
-    for name, space in build_many(parsed, ELEVEN, lemmas=True, threads=THREADS, **shared):
+    for name, space in wk.build_many(parsed, ELEVEN, lemmas=True, threads=THREADS, **shared):
         thesaurus = space.thesaurus(k=100, measure="cosine", weighting="pmi", threads=THREADS)
         print(name, space.counts.shape, [word for word, _ in thesaurus["doctor"][:5]])
 

@@ -13,8 +13,8 @@ from gensim.models import Word2Vec
 from harness import THREADS, timed
 
 from wordkin.corpus.reader import documents
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.tokenizer import normalized, tokenize
+from wordkin.settings import ReadingSettings
 
 
 def write_tokens(corpus, file):

@@ -43,7 +43,7 @@ def lines(scratch, *texts):
     os.environ["WORDKIN_CACHE"] = str(scratch / "cache")
     space = wk.build(texts, window=2, threads=THREADS, output=scratch / "model.wk")
     indexing = run([*WORDKIN, "lines", scratch / "model.wk", "bank"])
-    size = sum(path.stat().st_size for path in (scratch / "cache/lines").rglob("*"))
+    size = sum(path.stat().st_size for path in (scratch / "cache/wordkin-cache/lines").rglob("*"))
     tokens = space.model.summary["tokens"]
     report("index", words=tokens, seconds=indexing.seconds, peak_mb=indexing.peak_mb, disk_mb=size / 1e6)
     for query in ("bank",), ("bank", "river"), ("the",), ("the", "of"), ("the", "glacier"):

@@ -1,4 +1,7 @@
-"""Writes the parts of the manual that come from the code. `make docs` runs it, and a test checks the result."""
+"""Writes what is derived from the code: parts of the manual, and the options' types for editors.
+
+`make docs` runs it, and a test checks the result.
+"""
 
 import inspect
 import re
@@ -6,9 +9,8 @@ import typing
 from pathlib import Path
 
 import wordkin as wk
-from wordkin.cli.main import app
-from wordkin.cli.options import ScoringOptions
-from wordkin.scorers.measure_tables import list_measures, list_weightings
+from wordkin import settings
+from wordkin.options import Options, declared
 
 DOCS = Path(__file__).parent
 
@@ -23,12 +25,16 @@ def table(rows, columns):
 
 
 def measures():
+    from wordkin.scorers.measure_tables import list_measures
+
     rows = [row | {"measure": f"`{row['measure']}`"} for row in list_measures() if row["takes"] != "wordnet"]
     facts = ("measure", "kind", "range", "symmetric", "compositional", "weighting", "takes", "parameters")
     return f"{table(rows, ('measure', 'equation', 'source', 'when'))}\n\n{table(rows, facts)}"
 
 
 def weightings():
+    from wordkin.scorers.measure_tables import list_weightings
+
     rows = [row | {"weighting": f"`{row['weighting']}`"} for row in list_weightings()]
     return table(rows, ("weighting", "definition", "parameters"))
 
@@ -52,51 +58,131 @@ def option(name, annotation, default):
     }
 
 
-def command_sections(group, prefix):
-    shared = typing.get_type_hints(ScoringOptions, include_extras=True)
-    for command in sorted(group.registered_commands, key=lambda c: c.name or c.callback.__name__):
-        name = f"{prefix} {command.name or command.callback.__name__.replace('_', '-')}"
-        parameters = inspect.signature(command.callback).parameters.values()
-        own = [p for p in parameters if shared.get(p.name) != p.annotation]
-        rows = [option(p.name, p.annotation, p.default) for p in own]
-        usage = " ".join([name, *(row["usage"] for row in rows if row["usage"])])
-        scoring = "\n\nIt also takes the [scoring options](#scoring-options)." * (len(own) < len(parameters))
-        options = table([row for row in rows if row["meaning"] or not row["usage"]], ("name", "meaning"))
-        yield f"## {name}\n\n`{usage}`\n\n{inspect.getdoc(command.callback) or command.help}{scoring}\n\n{options}"
-    for child in group.registered_groups:
-        yield from command_sections(child.typer_instance, f"{prefix} {child.name}")
+# The options that many commands and functions share are listed once, under these headings.
+SHARED = {
+    "Scorer options": settings.ScorerOptions,
+    "Scoring options": settings.ScoringOptions,
+    "Word filters": settings.WordFilters,
+    "Pair filters": settings.PairFilters,
+}
 
 
-def commands():
-    shared = [
-        option(*item, None) for item in typing.get_type_hints(ScoringOptions, include_extras=True).items()
+def option_rows(options):
+    return [
+        {
+            "name": f"`{about.flag} {about.placeholder}`".replace(" `", "`"),
+            "meaning": about.meaning,
+            "usage": "",
+        }
+        for about in options
     ]
-    return "\n\n".join(
-        [f"## Scoring options\n\n{table(shared, ('name', 'meaning'))}", *command_sections(app, "wordkin")]
+
+
+def shared_in(groups):
+    return [
+        heading for heading, shared in SHARED.items() if any(issubclass(group, shared) for group in groups)
+    ]
+
+
+def links(headings, page=""):
+    return ", ".join(
+        f"[{heading.lower()}]({page}#{heading.lower().replace(' ', '-')})" for heading in headings
     )
 
 
+def command_section(name, function):
+    from wordkin.cli.commands import groups_of
+
+    groups = groups_of(function)
+    own = {n: p for n, p in inspect.signature(function).parameters.items() if n not in groups}
+    headings = shared_in(groups.values())
+    listed = {*own, *(option for heading in headings for option in declared(SHARED[heading]))}
+    further = {
+        n: about for group in groups.values() for n, about in declared(group).items() if n not in listed
+    }
+    rows = [option(p.name, p.annotation, p.default) for p in own.values()] + option_rows(further.values())
+    usage = " ".join([f"wordkin {name}", *(row["usage"] for row in rows if row["usage"])])
+    text = inspect.getdoc(function) + (f"\n\nIt also takes the {links(headings)}." if headings else "")
+    options = table([row for row in rows if row["meaning"] or not row["usage"]], ("name", "meaning"))
+    return f"## wordkin {name}\n\n`{usage}`\n\n{text}\n\n{options}"
+
+
+def commands():
+    from wordkin.cli.main import COMMANDS
+
+    shared = (
+        f"## {heading}\n\n{table(option_rows(declared(group).values()), ('name', 'meaning'))}"
+        for heading, group in SHARED.items()
+    )
+    return "\n\n".join([*shared, *(command_section(name, COMMANDS[name]) for name in sorted(COMMANDS))])
+
+
 def entry(name, thing):
+    """A heading with the signature, and the docstring. Shared options are links, and the rest are in the signature."""
     if not callable(thing):
-        return f"- `{name}`: {' '.join((inspect.getdoc(thing) or '').split())}".removesuffix(": ")
-    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(thing).parameters.values()]
-    signature = inspect.Signature([p for p in parameters if p.name != "self"])
-    return f"- `{name}{signature}`: {' '.join((inspect.getdoc(thing) or '').split())}".removesuffix(": ")
+        return f"`{name}`: {' '.join((inspect.getdoc(thing) or '').split())}".removesuffix(": ")
+    from wordkin.options import group_of
+
+    plain = inspect.unwrap(thing)
+    own = inspect.signature(plain).parameters
+    groups = [group_of(list(own.values())[-1].annotation)] if hasattr(thing, "__signature__") else []
+    headings = shared_in(groups)
+    hidden = {option for heading in headings for option in declared(SHARED[heading])} - own.keys() | {"self"}
+    parameters = [
+        p.replace(annotation=p.empty)
+        for p in inspect.signature(thing).parameters.values()
+        if p.name not in hidden
+    ]
+    if headings:
+        parameters = [p.replace(name="options") if p.kind is p.VAR_KEYWORD else p for p in parameters]
+    text = " ".join((inspect.getdoc(plain) or "").split())
+    text += f" It takes the {links(headings, 'commands.md')}." if headings else ""
+    return f"`{name}{inspect.Signature(parameters)}`\\\n{text}".removesuffix("\\\n")
 
 
 def api():
     things = {name: getattr(wk, name) for name in sorted(wk.__all__, key=str.lower)}
-    sections = [
-        "## Functions\n\n"
-        + "\n".join(entry(f"wk.{n}", f) for n, f in things.items() if not inspect.isclass(f))
-    ]
+    sections = ["## Functions", *(entry(f"wk.{n}", f) for n, f in things.items() if not inspect.isclass(f))]
     for name, cls in ((name, cls) for name, cls in things.items() if inspect.isclass(cls)):
-        own = [n for n in vars(cls) if n[0] != "_" and not (cls is not wk.Scorer and hasattr(wk.Scorer, n))]
+        own = [
+            n
+            for n in vars(cls)
+            if n[0] != "_"
+            and not (cls is not wk.Scorer and issubclass(cls, wk.Scorer) and hasattr(wk.Scorer, n))
+        ]
         members = [
             entry(n, m) for n in own if inspect.isroutine(m := getattr(cls, n)) or isinstance(m, property)
         ]
-        sections.append("\n\n".join(filter(None, [f"## wk.{name}", inspect.getdoc(cls), "\n".join(members)])))
+        sections += filter(None, [f"## wk.{name}", inspect.getdoc(cls), *members])
     return "\n\n".join(sections)
+
+
+def keywords():
+    """`wordkin/keywords.py`: each group of `settings.py` as a TypedDict, which is what an editor understands."""
+    classes = []
+    for name, group in Options.groups.items():
+        if group.__module__ != settings.__name__:
+            continue
+        bases = [base for base in group.__bases__ if base is not Options]
+        inherited = {option for base in bases for option in declared(base)}
+        own = [
+            f"    {n}: {quoted(about.annotation)}"
+            for n, about in declared(group).items()
+            if n not in inherited
+        ]
+        parents = f"{', '.join(base.__name__ for base in bases) or 'TypedDict'}, total=False"
+        heading = f"class {name}({parents}):" if len(parents) < 80 else f"class {name}(\n    {parents}\n):"
+        classes.append("\n".join([heading, *(own or ["    pass"])]))
+    opening = (
+        '"""The options of `settings.py`, as types for editors and mypy. `make docs` writes this file."""\n\n'
+        "import os\nfrom collections.abc import Iterable\nfrom typing import TYPE_CHECKING, TypedDict\n\n"
+        "if TYPE_CHECKING:\n    from wordkin.review.review import Review"
+    )
+    return "\n\n\n".join([opening, *classes]) + "\n"
+
+
+def quoted(annotation):
+    return f'"{annotation}"' if "Review" in annotation else annotation
 
 
 def regenerated(page):
@@ -109,6 +195,7 @@ def regenerated(page):
 
 
 if __name__ == "__main__":
+    Path(settings.__file__).with_name("keywords.py").write_text(keywords(), encoding="utf-8", newline="\n")
     for page in DOCS.glob("*.md"):
         if (text := regenerated(page)) != page.read_text(encoding="utf-8"):
             page.write_text(text, encoding="utf-8")

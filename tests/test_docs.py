@@ -57,3 +57,10 @@ def test_links_lead_to_files(page):
 def test_generated_parts_are_current(page):
     regenerated = runpy.run_path(ROOT / "docs" / "generate.py")["regenerated"]
     assert regenerated(page) == page.read_text(encoding="utf-8"), "run: make docs"
+
+
+def test_the_types_for_editors_are_current():
+    keywords = runpy.run_path(ROOT / "docs" / "generate.py")["keywords"]
+    assert keywords() == (ROOT / "src" / "wordkin" / "keywords.py").read_text(encoding="utf-8"), (
+        "run: make docs"
+    )

@@ -30,9 +30,10 @@ from .review.review import Review as Review
 from .runtime.progress import show_progress as show_progress
 from .scorers.concepts import Concepts as Concepts
 from .scorers.hybrid import Hybrid as Hybrid
-from .scorers.listing import filtered_thesaurus as filtered_thesaurus
 from .scorers.measure_tables import list_measures as list_measures
 from .scorers.network import WordNet as WordNet
+from .scorers.opening import filtered_thesaurus as filtered_thesaurus
+from .scorers.query import Query as Query
 from .scorers.scorer import Scorer as Scorer
 from .scorers.space import Space as Space
 from .scorers.space import load as load

@@ -1,8 +1,7 @@
 """Errors that a user can cause, the checks that raise them, and text that is safe to show."""
 
-import difflib
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
 from numbers import Integral, Real
 from types import ModuleType
@@ -30,33 +29,51 @@ class UnknownWordError(WordkinError, LookupError):
         self.suggestions = list(suggestions)
 
 
-def near_spellings(word: str, known: Iterable[str]) -> list[str]:
-    """Up to three known words that look like `word`."""
-    like_length = [other for other in known if abs(len(other) - len(word)) <= 2 + len(word) // 5]
-    return difflib.get_close_matches(word, like_length, n=3, cutoff=0.75)
+def near_spellings(word: str, known: Sequence[str]) -> list[str]:
+    """Up to three known words that are a slip or two from `word`. Of equally near ones, the earlier go first."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    slips = 1 if len(word) < 5 else 2 + len(word) // 10
+    return [
+        found
+        for found, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=slips, limit=3)
+    ]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def some_of(words: Sequence[object]) -> str:
+    """The first few of a list, for a message."""
+    shown = [repr(word[:40] if isinstance(word, str) else word) for word in words[:5]]
+    return ", ".join(shown if len(words) <= 5 else [*shown, "…"])
 
 
 def check_choice(option: str, value: object, valid: Collection[str]) -> None:
     if not isinstance(value, str) or value not in valid:
         lowered = {name.lower(): name for name in valid}
-        near = difflib.get_close_matches(str(value).lower(), lowered, n=1, cutoff=0.65)
+        near = near_spellings(str(value).lower(), list(lowered))
         hint = f" Did you mean {lowered[near[0]]}?" if near and len(valid) > 4 else ""
         raise WordkinError(f"Unknown {option} {value!r}. Choose from: {', '.join(valid)}.{hint}")
 
 
-def check_integer(option: str, value: object, low: int, high: float = math.inf) -> None:
+def check_integer(option: str, value: object, low: float, high: float = math.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise WordkinError(f"{option} must be a whole number {_span(low, high)}, not {value!r}.")
+        raise WordkinError(f"{option} must be a whole number{_span(low, high)}, not {value!r}.")
 
 
 def check_number(option: str, value: object, low: float, high: float = math.inf) -> None:
     real = isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e308  # type: ignore[operator]
     if not real or not low <= float(value) <= high:  # type: ignore[arg-type]
-        raise WordkinError(f"{option} must be a number {_span(low, high)}, not {value!r}.")
+        raise WordkinError(f"{option} must be a number{_span(low, high)}, not {value!r}.")
 
 
 def _span(low: float, high: float) -> str:
-    return f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
+    if high < math.inf:
+        return f" from {low:,} to {high:,}"
+    return f" of at least {low:,}" if low > -math.inf else ""
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -4,6 +4,7 @@ import csv
 import html
 import math
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -71,6 +72,11 @@ class Table:
         names = names or list(dict.fromkeys(name for row in rows for name in row))
         return cls({name: [row.get(name) for row in rows] for name in names})
 
+    @classmethod
+    def stack(cls, tables: Sequence["Table"]) -> "Table":
+        """Tables with the same columns, one under another."""
+        return cls.from_rows((row for table in tables for row in table), list(tables[0].columns))
+
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
@@ -120,21 +126,37 @@ class Table:
         return f"<table {_PLAIN}><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>{rest}"
 
 
-class Neighbors(list[tuple[str, float]]):
+class Tabular(ABC):
+    """A result that can become a table, and through that a data frame, text or HTML."""
+
+    @abstractmethod
+    def to_table(self) -> Table: ...
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return self.to_table().to_pandas()
+
+    def _shown(self) -> tuple[str, Table]:
+        """A caption, and the table that people see."""
+        return "", self.to_table()
+
+    def __repr__(self) -> str:
+        caption, table = self._shown()
+        return f"{printable(caption)}\n{table!r}".lstrip("\n")
+
+    def _repr_html_(self) -> str:
+        caption, table = self._shown()
+        return (caption and f"<pre {_PLAIN}>{html.escape(caption)}</pre>") + table._repr_html_()
+
+
+class Neighbors(list[tuple[str, float]], Tabular):
     """`(word, score)` pairs, closest first. A notebook shows them as a table."""
 
     def to_table(self) -> Table:
         return Table({"neighbor": [word for word, _ in self], "score": [score for _, score in self]})
 
-    def to_pandas(self) -> "pd.DataFrame":
-        return self.to_table().to_pandas()
-
-    def _repr_html_(self) -> str:
-        return self.to_table()._repr_html_()
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Thesaurus(Mapping[str, Neighbors]):
+class Thesaurus(Mapping[str, Neighbors], Tabular):
     """The nearest neighbours of each of `words`.
 
     Row `i` of `neighbors` holds positions in `candidates`, closest first, padded with -1.
@@ -177,10 +199,10 @@ class Thesaurus(Mapping[str, Neighbors]):
     def __repr__(self) -> str:
         return f"<Thesaurus of {len(self):,} words, up to {self.neighbors.shape[1]} neighbours each>"
 
-    def _repr_html_(self) -> str:
+    def _shown(self) -> tuple[str, Table]:
         words = self.words[:20]
         lists = [", ".join(neighbor for neighbor, _ in self[word][:10]) for word in words]
-        return html.escape(repr(self)) + Table({"word": words, "nearest": lists})._repr_html_()
+        return repr(self), Table({"word": words, "nearest": lists})
 
     def to_table(self) -> Table:
         """One row for each neighbour: `word`, `neighbor`, `rank`, `score`."""
@@ -211,7 +233,7 @@ class Thesaurus(Mapping[str, Neighbors]):
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation:
+class Explanation(Tabular):
     """Why two words score as they do.
 
     `evidence` has a row for each context, or for each step of a path. Each of `totals` that names one of
@@ -236,16 +258,13 @@ class Explanation:
             n for n, group in enumerate(self.evidence["group"]) if next(counters[group]) < k
         )
 
-    def to_pandas(self) -> "pd.DataFrame":
-        return self.evidence.to_pandas()
+    def to_table(self) -> Table:
+        return self.evidence
 
     def summary(self) -> str:
         totals = "".join(f"; {name} = {display(total)}" for name, total in self.totals.items())
         score = display(self.score) or "undefined"
         return printable(f"{self.measure}({self.word1}, {self.word2}) = {score}\n{self.rule}{totals}")
 
-    def __repr__(self) -> str:
-        return f"{self.summary()}\n{self.strongest()!r}"
-
-    def _repr_html_(self) -> str:
-        return f"<pre {_PLAIN}>{html.escape(self.summary())}</pre>{self.strongest()._repr_html_()}"
+    def _shown(self) -> tuple[str, Table]:
+        return self.summary(), self.strongest()

@@ -10,7 +10,9 @@ import psutil
 import pytest
 
 import wordkin as wk
-from wordkin.building import cluster, splitting
+from wordkin.building import splitting
+from wordkin.counting.workers import ClusterWorkers
+from wordkin.runtime import cluster
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = {
@@ -76,7 +78,7 @@ def test_an_error_names_its_line_in_the_whole_file(scheduler, write):
 
 def test_a_thesaurus(prose, scheduler, tmp_path):
     space = wk.build(texts=prose(), window=2, output=tmp_path / "m")
-    parts = list(cluster.thesaurus_on_cluster(tmp_path / "m", scheduler, k=5, top=40, measure="lin"))
+    parts = list(space.thesaurus_parts(scheduler=scheduler, k=5, top=40, measure="lin"))
     expected = space.thesaurus(k=5, top=40, measure="lin")
     assert len(parts) > 1
     assert {word: part[word] for part in parts for word in part} == dict(expected)
@@ -92,10 +94,10 @@ def test_a_worker_killed_midway_changes_nothing(content, corpus, local_cluster, 
             psutil.Process(killed[0]).kill()
         return result(self, future)
 
-    counting, run = [], cluster.ClusterWorkers.map
+    counting, run = [], ClusterWorkers.map
     monkeypatch.setattr(cluster.Cluster, "_result", kill_at_first_count)
     monkeypatch.setattr(
-        cluster.ClusterWorkers,
+        ClusterWorkers,
         "map",
         lambda self, stage, *rest: counting.extend([1] * (stage == "Counting")) or run(self, stage, *rest),
     )

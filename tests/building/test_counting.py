@@ -237,7 +237,7 @@ def test_a_reduced_space_keeps_its_counts(cells, prose):
 
 def test_each_view_of_the_default_is_what_its_settings_give(cells, prose):
     space = wk.build(texts=prose())
-    for name, settings in space.model.settings["views"].items():
+    for name, settings in space.model.settings.to_json()["views"].items():
         own = {option: settings[option] for option in ("window", "taper", "positional", "max_contexts")}
         assert cells(space, space.model.views[name]) == cells(wk.build(texts=prose(), **own))
 

@@ -148,9 +148,13 @@ def test_no_more_folders_are_named_than_it_takes(tmp_path, monkeypatch):
 
 def test_a_parsers_folder_is_relative_too(tmp_path):
     model, folder = wk.build("c", **PLAIN).model, str(Path("parser").absolute())
-    wk.Space(replace(model, settings={**model.settings, "parser": folder})).save("m")
+    wk.Space(
+        replace(
+            model, settings=replace(model.settings, reading=replace(model.settings.reading, parser=folder))
+        )
+    ).save("m")
     assert str(tmp_path) not in Path("m/wordkin.json").read_text("utf-8")
-    assert wk.load("m").model.settings["parser"] == folder
+    assert wk.load("m").model.settings.reading.parser == folder
 
 
 def test_absolute_paths_still_show_lines_and_a_stranger_needs_the_checksum():

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 import wordkin as wk
 from wordkin.model.manifest import MANIFEST, encode_manifest
-from wordkin.model.model import Model, Rows, View
+from wordkin.model.model import Model, View
 from wordkin.model.store import load_model, save_model
+from wordkin.sparse import Rows
 
 
 @pytest.fixture

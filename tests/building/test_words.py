@@ -11,7 +11,7 @@ import wordkin as wk
 from wordkin.building.reading import text_chunk
 from wordkin.corpus import strings
 from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE
-from wordkin.corpus.settings import ReadingSettings
+from wordkin.settings import ReadingSettings
 
 
 def words(text, **options):

@@ -45,7 +45,7 @@ def test_a_measure_compiles_once():
     script = f"""{HELLINGER}
 space = wk.Space.from_counts([[1, 2], [2, 1]], "ab", "xy")
 space.score("a", "b", measure="hellinger")
-print(sum(space.using(measure="hellinger")._engine._kernels.score_pairs.stats.cache_misses.values()))"""
+print(sum(space.using(measure="hellinger").method.engine(1)._kernels.score_pairs.stats.cache_misses.values()))"""
     runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
     assert runs[1] == "0\n"
 

@@ -64,7 +64,7 @@ def test_the_catalogue(cli):
         (["similar", "cat", "--concepts"], "needs a wordnet"),
         (["score", "cat"], "either two words or --pairs"),
         (["score", "--pairs", "absent.tsv"], "absent.tsv"),
-        (["collocates", "cat", "--measure", "lin"], "does not take measure"),
+        (["collocates", "cat", "--measure", "lin"], "Unknown option 'measure' for collocates"),
     ],
 )
 def test_a_mistake_exits_with_2_and_one_line(cli, model, arguments, message):

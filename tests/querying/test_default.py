@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import wordkin as wk
-from wordkin.measures.engine.dense import whole_numbers
+from wordkin.building.word_forms import pool_forms
+from wordkin.measures.engine.engines import whole_numbers
 from wordkin.scorers import shards
-from wordkin.scorers.word_forms import pool_forms
 
 
 @pytest.mark.parametrize("preset", ["default", "similar", "related"])
@@ -80,9 +80,8 @@ def test_forms_share_their_vectors_only_if_they_are_already_alike():
     np.testing.assert_allclose(pooled * scales[:, None], [both, both, [0, 0, 1], [0.6, 0.8, 0]], atol=0.01)
 
 
-@pytest.mark.parametrize("scoring", [{"shares": {"nowhere": 1}}, {"reduced": 1, "x": 2}, {"shares": 3}])
-def test_a_damaged_recipe_is_an_error_and_named_measures_still_work(planted, scoring):
-    space = wk.Space(replace(planted.model, scoring={**planted.model.scoring, **scoring}))
+def test_a_damaged_blend_is_an_error_and_named_measures_still_work(planted):
+    space = wk.Space(replace(planted.model, blend=replace(planted.model.blend, shares={"nowhere": 1})))
     with pytest.raises(wk.WordkinError, match="damaged"):
         space.score("k1w1", "k1w2")
     assert space.score("k1w1", "k1w2", measure="lin") > 0

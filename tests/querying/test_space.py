@@ -10,6 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import wordkin as wk
+from wordkin.settings import Settings, Wording
 
 
 @pytest.fixture
@@ -17,7 +18,9 @@ def split():
     counts = [[9, 1, 0], [8, 1, 0], [0, 1, 4], [0, 1, 5]]
     words = ["run/NOUN", "road/NOUN", "run/VERB", "walk/VERB"]
     model = wk.Space.from_counts(counts, words, "xyz").model
-    return wk.Space(replace(model, tags=[word[-4:] for word in words], settings={"split_pos": True}))
+    return wk.Space(
+        replace(model, tags=[word[-4:] for word in words], settings=Settings(wording=Wording(split_pos=True)))
+    )
 
 
 def test_pos_chooses_the_reading_of_a_bare_word(split):

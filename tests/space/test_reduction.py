@@ -4,8 +4,8 @@ from scipy.sparse import csr_array
 
 from wordkin.errors import WordkinError
 from wordkin.model import reduction
-from wordkin.model.model import Rows
 from wordkin.model.reduction import reduce_rows, truncated_svd
+from wordkin.sparse import Rows
 
 
 def rows(dense):

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE, TAGS
+from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE
 from wordkin.corpus.formats import conllu as reader
 from wordkin.corpus.formats.conllu import Block, blocks, read_block
 from wordkin.errors import WordkinError
+from wordkin.tags import TAGS
 
 TEXT = """\
 # sent_id = 1

@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordkin as wk
-from wordkin.scorers.listing import filtered_thesaurus
+from wordkin import filtered_thesaurus
 
 
 def names(neighbors):

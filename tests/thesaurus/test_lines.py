@@ -67,7 +67,7 @@ def assert_counted(space, **reading):
         found = wk.lines(space, word, k=None, **reading)
         assert found.total == len(found) == space.frequency(word)
         for name, view in {"primary": model.primary, **model.views}.items():
-            settings = model.settings["views"].get(name, model.settings)
+            settings = vars(model.settings.views[name or "primary"])
             counts = dict(zip(*(part.tolist() for part in view.counts.row(row)), strict=True))
             for column in range(0, len(view.contexts), len(view.contexts) // 6 + 1):
                 found = wk.lines(space, word, view.contexts[column], view=name, k=None, **reading)

@@ -11,7 +11,7 @@ import pytest
 import rdflib
 
 import wordkin as wk
-from wordkin.web import queries
+from wordkin.web import requests
 
 SCORINGS = [
     {},
@@ -189,14 +189,12 @@ def test_twenty_clients_get_what_one_would(start, model, space, review_file):
 
 
 def test_every_request_and_option_is_documented_and_offered(client):
-    from wordkin.cli.options import ScoringOptions
+    from wordkin.keywords import ScoringOptions
 
     manual = (Path(__file__).parents[2] / "docs" / "explorer.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| `\w+ (/api/[\w.]+)", manual, re.MULTILINE)) == set(
         ask(client, "openapi.json")["paths"]
     )
-    on_command_line = ScoringOptions(**dict.fromkeys(vars(ScoringOptions()), "given")).options
+    in_python = ScoringOptions.__optional_keys__ - {"threads"}
     in_address = re.search(r"SCORING = \[(.*?)\];", client.get("/static/address.js").text, re.DOTALL)[1]
-    assert (
-        set(on_command_line) == set(queries.ScoringQuery.model_fields) == set(re.findall(r"\w+", in_address))
-    )
+    assert in_python == set(requests.ScoringRequest.model_fields) == set(re.findall(r"\w+", in_address))

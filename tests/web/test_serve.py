@@ -64,7 +64,7 @@ def test_models_get_distinct_names(served, model, taxonomy, net):
 
 
 def test_a_hybrid_comes_with_its_parts(served, model, taxonomy):
-    kinds = [source.kind for source in served(model, "--wordnet", taxonomy).sources.values()]
+    kinds = [source.scorer.family for source in served(model, "--wordnet", taxonomy).sources.values()]
     assert kinds == ["hybrid", "space", "wordnet"]
 
 
@@ -83,7 +83,7 @@ def test_a_hybrid_comes_with_its_parts(served, model, taxonomy):
 )
 def test_a_mistake_stops_it_before_it_listens(cli, model, monkeypatch, arguments, message):
     monkeypatch.setattr(Server, "run", lambda server: pytest.fail("it started"))
-    outcome = cli("serve", model, "--no-open", "--port", 0, *arguments)
+    outcome = cli("serve", model, "--no-open", *(() if "--port" in arguments else ("--port", 0)), *arguments)
     assert (outcome.code, outcome.out, message in outcome.err) == (2, "", True), outcome.err
 
 

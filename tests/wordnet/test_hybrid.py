@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import spearmanr
 
 import wordkin as wk
-from wordkin.scorers.surprise import Surprise
+from wordkin.scorers.hybrid import Surprise
 
 KINDS = {"pet": "cat dog hamster", "tool": "hammer saw drill", "fruit": "apple pear plum"}
 CORPUS = ["cat", "dog", "hammer", "saw", "drill", "apple", "pear", "plum", "pet", "tool", "zorp", "blick"]

@@ -59,10 +59,10 @@ def test_relations_in_order_of_precedence(net):
     ("options", "message"),
     [
         ({"measure": "cosine"}, "Choose from: rada"),
-        ({"weighting": "ppmi"}, "does not apply to a wordnet"),
+        ({"weighting": "ppmi"}, "does not apply to this wordnet"),
         ({"min_links": 2}, "hso alone"),
         ({"measure": "hso", "min_links": 6}, "from 1 to 5"),
-        ({"pos": "DET"}, "Unknown pos 'DET'"),
+        ({"pos": "DET"}, "one pos, not DET"),
     ],
 )
 def test_bad_options(net, options, message):

@@ -4,19 +4,20 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Unpack
 
 import numpy as np
 from scipy.cluster import hierarchy
 
+from wordkin import keywords
 from wordkin.errors import WordkinError, check_choice, check_integer, printable
-from wordkin.results import Table
+from wordkin.io.output import PathLike
+from wordkin.options import with_options
+from wordkin.results import Table, Tabular
 from wordkin.runtime.progress import note, stage
-from wordkin.scorers.scorer import Scorer, Scoring
-from wordkin.scorers.selection import Selection
-
-if TYPE_CHECKING:
-    import pandas as pd
+from wordkin.scorers.opening import as_scorer
+from wordkin.scorers.query import Query
+from wordkin.scorers.scorer import Scorer
 
 LINKAGES = ("ward", "average", "complete")
 MAX_WORDS = 20_000  # every pair's distance is held twice: 3.2 GB
@@ -26,7 +27,7 @@ _BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clusters:
+class Clusters(Tabular):
     """`linkage` is SciPy's matrix over `words`. `labels` has each word's class, counted from 1."""
 
     words: Sequence[str]
@@ -51,15 +52,12 @@ class Clusters:
             for node, path in self._leaves()
         )
 
-    def to_pandas(self) -> "pd.DataFrame":
-        return self.to_table().to_pandas()
-
     def summary(self) -> Table:
         """A row for each class."""
         return Table({"cluster": range(1, self.labels.max() + 1), "words": map(", ".join, self.classes)})
 
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
+    def _shown(self) -> tuple[str, Table]:
+        return "", self.summary()
 
     def tree(self) -> str:
         """The tree as text, with a word on each line."""
@@ -92,25 +90,25 @@ class Clusters:
                 waiting += [(int(right), f"{path}1"), (int(left), f"{path}0")]
 
 
+@with_options
 def clusters(
-    scorer: Scorer,
+    scorer: Scorer | PathLike,
     words: Iterable[str] | None = None,
     *,
-    top: int | None = None,
     groups: int | None = None,
     linkage: str = "ward",
-    **options: Any,
+    **options: Unpack[keywords.WordOptions],
 ) -> Clusters:
     """Sort `words`, or the `top` most frequent (1,000), into `groups` classes (√ of their number)."""
     check_choice("linkage", linkage, LINKAGES)
-    scoring = scorer.using(**options)
-    chosen = Selection(words=words, top=top).heads_and_candidates(scorer, options.get("pos"))[0]
-    chosen = _with_scores(scoring, chosen[:USUAL_WORDS] if words is None and top is None else chosen)
+    query = as_scorer(scorer).using(words=words, **options)
+    limited = words is not None or query.options.top is not None
+    chosen = _with_scores(query, query.heads if limited else query.heads[:USUAL_WORDS])
     if not 2 <= len(chosen) <= MAX_WORDS:
         raise WordkinError(f"clusters takes from 2 to {MAX_WORDS:,} known words, not {len(chosen):,}.")
     groups = round(math.sqrt(len(chosen))) if groups is None else groups
     check_integer("groups", groups, 1, len(chosen))
-    distances = pair_distances(scoring, chosen)
+    distances = pair_distances(query, chosen)
     # Ward's method takes Euclidean distances, and 1 − cosine is half the square of one.
     tree = hierarchy.linkage(np.sqrt(distances, out=distances) if linkage == "ward" else distances, linkage)
     return Clusters(chosen, tree, _cut(tree, groups))
@@ -125,34 +123,32 @@ def _cut(tree: np.ndarray, groups: int) -> np.ndarray:
     return labels
 
 
-def pair_distances(scoring: Scoring, words: Sequence[str]) -> np.ndarray:
+def pair_distances(query: Query, words: Sequence[str]) -> np.ndarray:
     """SciPy's condensed matrix. A score counts as the mean of both directions, and a missing one as far."""
     distances, filled = np.empty(math.comb(len(words), 2)), 0
     with stage("Scoring pairs", len(distances)) as advance:
         for start in range(0, len(words), _BLOCK):
             block, rest = words[start : start + _BLOCK], words[start:]
-            scores = scoring.matrix(block, rest)
-            if not scoring.symmetric:
-                scores = (scores + scoring.matrix(rest, block).T) / 2
+            scores = query.matrix(block, rest)
+            if not query.symmetric:
+                scores = (scores + query.matrix(rest, block).T) / 2
             above = scores[np.arange(len(rest)) > np.arange(len(block))[:, None]]
             distances[filled : (filled := filled + len(above))] = above
             advance(len(above))
-    if scoring.kind == "similarity":
+    if query.kind == "similarity":
         np.negative(distances, out=distances)
     finite = np.isfinite(distances)
     if not finite.any():
-        raise WordkinError(
-            f"{scoring.name} gives no pair of these words a finite score. Try another measure."
-        )
+        raise WordkinError(f"{query.name} gives no pair of these words a finite score. Try another measure.")
     low, high = distances.min(where=finite, initial=np.inf), distances.max(where=finite, initial=-np.inf)
     far = high + (high - low or 1)
     np.nan_to_num(distances, copy=False, nan=far, posinf=far, neginf=low)
-    distances -= min(low, -1 if scoring.kind == "similarity" else 0)
+    distances -= min(low, -1 if query.kind == "similarity" else 0)
     return distances
 
 
-def _with_scores(scoring: Scoring, words: Sequence[str]) -> list[str]:
-    defined = ~np.isnan(scoring.pairs(words, words))
+def _with_scores(query: Query, words: Sequence[str]) -> list[str]:
+    defined = ~np.isnan(query.pairs(words, words))
     if not defined.all():
         note(f"Left out {(~defined).sum():,} words that have no score, such as {words[defined.argmin()]!r}.")
     return [word for word, has in zip(words, defined, strict=True) if has]

@@ -5,36 +5,31 @@ set against the cosine that it has when its contexts are pooled and dealt out to
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import xlogy
 
+from wordkin import keywords
 from wordkin.errors import UnknownWordError, WordkinError, check_integer
+from wordkin.io.output import PathLike
 from wordkin.model.cells import totals
 from wordkin.model.model import Model
+from wordkin.options import declared, given, with_options
 from wordkin.results import Table
 from wordkin.runtime.progress import note
 from wordkin.runtime.threads import in_threads
-from wordkin.scorers.scorer import MAX_K, Scorer
-from wordkin.scorers.selection import require_model
+from wordkin.scorers.opening import as_scorer
+from wordkin.scorers.query import Query
+from wordkin.scorers.scorer import Scorer
+from wordkin.settings import APPLIES_TO, MAX_K, Tokenizing
 
 _CONTEXTS = 10_000  # rarer ones mostly tell which documents a corpus happens to have
 _USUAL_FREQUENCY, _USUAL_WORDS = 50, 500
 _BATCH_WORDS = 200
 _TELLING = 5
-_CONTEXT_SETTINGS = (
-    "context",
-    "window",
-    "side",
-    "taper",
-    "positional",
-    "relations",
-    "drop_relation",
-    "order",
-)
-_WORD_SETTINGS = ("tokenizer", "token_pattern", "keep_case", "lemmas", "lemmatize", "split_pos")
+_MUST_AGREE = ("context", *APPLIES_TO, *declared(Tokenizing), "lemmas", "lemmatize", "split_pos")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +65,7 @@ class _Aligned:
         usable = np.ones(len(pooled), bool)
         for own, model in zip(self.totals, self.models, strict=True):
             occurrences = pooled * model.frequencies.sum(dtype=float)
-            usable &= (own > 0) | (occurrences >= 3 * model.settings.get("min_count", 1))
+            usable &= (own > 0) | (occurrences >= 3 * model.settings.vocabulary.min_count)
         usable[np.argsort(-pooled * usable, kind="stable")[_CONTEXTS:]] = False
         return usable
 
@@ -92,14 +87,15 @@ class _Aligned:
         return rows, both.indices, both.data.real, both.data.imag
 
 
+@with_options
 def compare(
-    first: Scorer,
-    second: Scorer,
+    first: Scorer | PathLike,
+    second: Scorer | PathLike,
     word: str | None = None,
     *,
     k: int = 20,
     min_frequency: int | None = None,
-    **options: Any,
+    **options: Unpack[keywords.ScoringOptions],
 ) -> Table:
     """The `k` words whose use differs most, or a `word`'s neighbours and telling contexts on each side.
 
@@ -107,26 +103,32 @@ def compare(
     options choose the neighbours of `word`.
     """
     check_integer("k", k, 1, MAX_K)
-    models = require_model(first, "compare"), require_model(second, "compare")
+    scorers = as_scorer(first), as_scorer(second)
+    models = [scorer.require_space("compare").model for scorer in scorers]
     _check_comparable(*models)
     aligned = _Aligned.of(*models)
     if word is not None:
         if min_frequency is not None:
             raise WordkinError("min_frequency chooses the words to rank, and you named the word.")
-        return _compare_word(first, second, aligned, word, k, options)
+        return _compare_word([scorer.using(**options) for scorer in scorers], aligned, word, k)
     threads = options.pop("threads", None)
-    if options:
-        raise WordkinError(f"{', '.join(options)} chooses a word's neighbours. Name a word, or leave it out.")
-    return _most_changed(aligned, _frequent_words(*models, min_frequency), k, threads)
+    if needless := given(options):
+        raise WordkinError(
+            f"{', '.join(needless)} chooses a word's neighbours. Name a word, or leave it out."
+        )
+    return _most_changed(aligned, _frequent_words(models[0], models[1], min_frequency), k, threads)
 
 
 def _check_comparable(first: Model, second: Model) -> None:
-    if "document" in (first.settings.get("context"), second.settings.get("context")):
+    if any(
+        model.settings.built and model.settings.primary.context == "document" for model in (first, second)
+    ):
         raise WordkinError(
             "Two corpora share no documents. Build both with another --context to compare them."
         )
-    for name in (*_CONTEXT_SETTINGS, *_WORD_SETTINGS) if first.settings and second.settings else ():
-        if (one := first.settings.get(name)) != (other := second.settings.get(name)):
+    ours, theirs = first.settings.to_json(), second.settings.to_json()
+    for name in _MUST_AGREE if ours and theirs else ():
+        if (one := ours[name]) != (other := theirs[name]):
             raise WordkinError(
                 f"The models differ in {name}, {one!r} and {other!r}, which would look like a change in "
                 "every word. Build both with the same options."
@@ -216,21 +218,19 @@ def _telling(aligned: _Aligned, word: str, k: int, rates: np.ndarray) -> list[li
     return sides
 
 
-def _compare_word(
-    first: Scorer, second: Scorer, aligned: _Aligned, word: str, k: int, options: dict[str, Any]
-) -> Table:
+def _compare_word(queries: list[Query], aligned: _Aligned, word: str, k: int) -> Table:
     """`value1` and `value2` are a neighbour's score, or a context's count, in each corpus."""
-    for scorer, model, place in zip((first, second), aligned.models, ("first", "second"), strict=True):
+    for query, model, place in zip(queries, aligned.models, ("first", "second"), strict=True):
         try:
-            word = scorer.require(scorer.using(**options).tagged(word))
+            word = query.require(word)
         except UnknownWordError as error:
             raise UnknownWordError(
                 f"In {model.path or f'the {place} model'}: {error}", error.suggestions
             ) from None
-    near = [[name for name, _ in scorer.most_similar(word, k, **options)] for scorer in (first, second)]
+    near = [[name for name, _ in query.most_similar(word, k)] for query in queries]
     sides = dict.fromkeys(near[0], "first") | {n: "both" if n in near[0] else "second" for n in near[1]}
     names = [name for side in ("both", "first", "second") for name in sides if sides[name] == side]
-    scores = [s.score_pairs([(word, name) for name in names], **options).tolist() for s in (first, second)]
+    scores = [query.pairs([word] * len(names), names).tolist() for query in queries]
     rows = [("neighbor", sides[name], name, *both) for name, *both in zip(names, *scores, strict=True)]
     for side, contexts in zip(("first", "second"), _telling(aligned, word, k, aligned.rates), strict=True):
         rows += [("context", side, *context) for context in contexts]

@@ -3,19 +3,23 @@
 Only the order of the scores is used, so similarities, distances and infinite scores all make a map.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
+from wordkin import keywords
 from wordkin.analysis.svg import draw_map
 from wordkin.errors import WordkinError, check_integer
 from wordkin.io.output import Outputs, PathLike
-from wordkin.results import Table
+from wordkin.options import with_options
+from wordkin.results import Table, Tabular
 from wordkin.review.review_file import is_review_file
-from wordkin.scorers.scorer import Scorer, Scoring
-from wordkin.scorers.selection import model_of
+from wordkin.scorers.opening import as_scorer
+from wordkin.scorers.query import Query
+from wordkin.scorers.scorer import Scorer
+from wordkin.settings import QueryOptions, ScoringOptions
 
 if TYPE_CHECKING:
     from wordkin.analysis.senses import Senses
@@ -27,7 +31,7 @@ _CLOSEST = 0.02  # added to each pair's quantile, so that the nearest pair is no
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Neighborhood:
+class Neighborhood(Tabular):
     """`words[0]` and its neighbours, closest first. Words that score as close lie close."""
 
     words: list[str]
@@ -35,7 +39,7 @@ class Neighborhood:
     links: list[tuple[int, int]]  # each neighbour, and the other neighbour that is closest to it
     senses: list[int | None]
     fit: float  # the correlation of the map's distances with those that the scores ask for
-    inputs: tuple[PathLike | None, ...] = ()
+    query: Query
 
     def __repr__(self) -> str:
         return f"<Neighborhood of {self.words[0]!r}, {len(self.words) - 1} neighbours>"
@@ -56,52 +60,59 @@ class Neighborhood:
         self, path: PathLike, width: int = 720, height: int | None = None, *, force: bool = False
     ) -> None:
         """Write `to_svg` to a file. One that exists is replaced only with `force`."""
-        with Outputs(path, force=force, inputs=self.inputs, is_review=is_review_file).writing() as (scratch,):
+        with Outputs(path, force=force, inputs=self.query.files, is_review=is_review_file).writing() as (
+            scratch,
+        ):
             scratch.write_text(self.to_svg(width, height), encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return self.to_svg()
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
 
 
+@with_options
 def neighborhood(
-    scorer: Scorer,
+    scorer: Scorer | PathLike,
     word: str,
     k: int | None = None,
     *,
-    among: Iterable[str] | None = None,
     senses: "Senses | None" = None,
-    **options: Any,
+    **options: Unpack[keywords.QueryOptions],
 ) -> Neighborhood:
-    """Map `word` and its `k` nearest (30), or the neighbours in `senses`, coloured by sense.
-
-    `among` limits the neighbours, and the other options choose the scoring.
-    """
-    word = scorer.require(word)
+    """Map `word` and its `k` nearest (30), or the neighbours in `senses`, coloured by sense."""
+    query = as_scorer(scorer).using(**options)
+    word = query.require(word)
     listed: dict[str, int | None]
     if senses is None:
         k = 30 if k is None else k
         check_integer("k", k, 1, MAX_WORDS)
-        listed = {neighbor: None for neighbor, _ in scorer.most_similar(word, k, among, **options)}
-    elif k is not None or among is not None:
-        raise WordkinError("senses names the neighbours to map. Give k and among to wk.senses.")
+        listed = {neighbor: None for neighbor, _ in query.most_similar(word, k)}
+    elif k is not None or query.options.keywords(QueryOptions) != query.options.keywords(ScoringOptions):
+        raise WordkinError("senses names the neighbours to map. Give k and the filters to wk.senses.")
     elif senses.word != word:
         raise WordkinError(f"These are the senses of {senses.word!r}, not of {word!r}.")
     else:
         listed = {neighbor: sense.number for sense in senses for neighbor, _ in sense.neighbors}
         check_integer("The number of neighbours", len(listed), 0, MAX_WORDS)
-    words = [word, *listed]
-    wanted = _wanted_distances(scorer.using(**options), words)
+    return map_words(query, word, listed)
+
+
+def map_words(query: Query, word: str, senses: Mapping[str, int | None]) -> Neighborhood:
+    """The map of a resolved word and some neighbours, each given with its sense."""
+    words = [word, *senses]
+    wanted = _wanted_distances(query, words)
     points = _embed(wanted)
-    inputs = (getattr(model_of(scorer), "path", None),)
     return Neighborhood(
-        words, points - points[0], _links(wanted), [None, *listed.values()], _fit(points, wanted), inputs
+        words, points - points[0], _links(wanted), [None, *senses.values()], _fit(points, wanted), query
     )
 
 
-def _wanted_distances(scoring: Scoring, words: list[str]) -> np.ndarray:
+def _wanted_distances(query: Query, words: list[str]) -> np.ndarray:
     """The root of each pair's quantile, as in a plane the pairs within r grow as r². Undefined is far."""
-    scores = scoring.matrix(words, words)
-    far = np.nan_to_num(-scores if scoring.kind == "similarity" else scores, nan=np.finfo(float).max)
+    scores = query.matrix(words, words)
+    far = np.nan_to_num(-scores if query.kind == "similarity" else scores, nan=np.finfo(float).max)
     ordered = np.sort(far[~np.eye(len(words), dtype=bool)])
     quantiles = (ordered.searchsorted(far) + ordered.searchsorted(far, "right")) / (2 * len(ordered) or 1)
     wanted = np.sqrt(_CLOSEST + (quantiles + quantiles.T) / 2)

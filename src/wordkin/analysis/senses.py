@@ -6,21 +6,23 @@ the hundred nearest to `mercury` are chemicals, while `venus` and `freddie` are 
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Unpack
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from wordkin import keywords
 from wordkin.analysis.association import Association, unit_rows
 from wordkin.errors import WordkinError, check_integer
+from wordkin.io.output import PathLike
 from wordkin.model.model import Model, View
-from wordkin.results import Neighbors, Table
+from wordkin.options import with_options
+from wordkin.results import Neighbors, Table, Tabular
 from wordkin.runtime.progress import note
-from wordkin.scorers.scorer import MAX_K, Scorer
-from wordkin.scorers.selection import require_model
-
-if TYPE_CHECKING:
-    import pandas as pd
+from wordkin.scorers.opening import as_scorer
+from wordkin.scorers.scorer import Scorer
+from wordkin.settings import MAX_K, PRIMARY
+from wordkin.tags import split_tag
 
 MAX_SENSES = 20
 
@@ -43,7 +45,7 @@ class Sense:
     columns: np.ndarray = field(repr=False)  # all its contexts
 
 
-class Senses(list[Sense]):
+class Senses(Tabular, list[Sense]):
     """The senses of `word`, found in the model's `view`: None for the primary one."""
 
     def __init__(self, found: Iterable[Sense], word: str, view: str | None, weights: Association) -> None:
@@ -60,9 +62,6 @@ class Senses(list[Sense]):
         )
         return Table.from_rows(rows, ("word", "sense", "neighbor", "score", "contexts"))
 
-    def to_pandas(self) -> "pd.DataFrame":
-        return self.to_table().to_pandas()
-
     def summary(self, most: int = 12) -> Table:
         """A row for each sense."""
         return Table(
@@ -74,11 +73,8 @@ class Senses(list[Sense]):
             }
         )
 
-    def __repr__(self) -> str:
-        return repr(self.summary())
-
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
+    def _shown(self) -> tuple[str, Table]:
+        return "", self.summary()
 
     def voting(self, model: Model) -> Callable[[list[str]], np.ndarray]:
         """A function that says how well each of an occurrence's contexts goes with each sense."""
@@ -92,7 +88,7 @@ class Senses(list[Sense]):
             return unit_rows(self._weights.rows(rows.clip(0))) @ profiles * (rows >= 0)[:, None]
 
         # Under a second order, the words around an occurrence vote through their own contexts.
-        if (model.settings["views"][self.view] if self.view else model.settings)["order"] == 2:
+        if model.settings.views[self.view or PRIMARY].order == 2:
             return by_row
         columns = {view.contexts[c]: c for c in view.counts.row(model.index[self.word])[0].tolist()}
         return by_context
@@ -110,26 +106,27 @@ class Senses(list[Sense]):
         return profiles
 
 
+@with_options
 def senses(
-    scorer: Scorer,
+    scorer: Scorer | PathLike,
     word: str,
     k: int = 40,
     *,
     groups: int | None = None,
-    among: Iterable[str] | None = None,
-    **options: Any,
+    **options: Unpack[keywords.QueryOptions],
 ) -> Senses:
     """The `k` nearest neighbours of `word` by sense, and further ones for a sense that has few of those.
 
-    `groups` asks for that many senses. `among` limits the neighbours, and other options choose the scoring.
+    `groups` asks for that many senses.
     """
     check_integer("k", k, 1, MAX_K)
     if groups is not None:
         check_integer("groups", groups, 1, MAX_SENSES)
-    model, word = require_model(scorer, "senses"), scorer.require(scorer.using(**options).tagged(word))
+    query = as_scorer(scorer).using(**options)
+    model, word = query.scorer.require_space("senses").model, query.require(word)
     if word not in model.index:
         raise WordkinError(f"{word!r} is not in the corpus, so it has no contexts to tell senses by.")
-    neighbors = scorer.most_similar(word, max(k, _SEARCHED), among, **options)
+    neighbors = query.most_similar(word, max(k, _SEARCHED))
     name, view = max([(None, model.primary), *model.views.items()], key=lambda v: len(v[1].counts.data))
     weights, columns, strengths = _best_contexts(view, model.index[word], word)
     words = weights.columns(columns)
@@ -155,7 +152,7 @@ def senses(
 def _best_contexts(view: View, row: int, word: str) -> tuple[Association, np.ndarray, np.ndarray]:
     """A weighting fit for the word, its strongest contexts, and their strengths."""
     own, counts = view.counts.row(row)
-    itself = {word, word.rpartition("/")[0], f"left:{word}", f"right:{word}"}
+    itself = {word, split_tag(word)[0], f"left:{word}", f"right:{word}"}
 
     def strongest(weights: Association) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         cells = weights.rows(np.array([row]))

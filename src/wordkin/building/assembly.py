@@ -5,25 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordkin.building.recipe import Recipe
 from wordkin.building.wording import stopped
 from wordkin.counting import windows
 from wordkin.counting.columns import Columns
 from wordkin.counting.evidence import Counted, Evidence, Request
 from wordkin.counting.partials import Finish
 from wordkin.counting.relations import CONTENT, INVERSE, RELATIONS, RelationSet, Side
-from wordkin.counting.settings import ContextSettings
 from wordkin.counting.tallying import sum_tallies
 from wordkin.counting.vocabulary import Selection, Tally, code_point_order, select
 from wordkin.counting.workers import Workers
 from wordkin.errors import WordkinError
-from wordkin.model.model import UNCUT, Model, Rows, View
-from wordkin.scorers.recipe import PRIMARY
+from wordkin.model.model import UNCUT, Model, View
+from wordkin.settings import PRESETS, PRIMARY, Blend, ContextSettings, Settings
+from wordkin.sparse import Rows
 
 INNER = "/inner"  # after a second-order view's name: the counts of its context words
 
 
-def assemble(evidence: Evidence, recipe: Recipe, workers: Workers) -> Model:
+def assemble(evidence: Evidence, recipe: Settings, workers: Workers, blend: Blend | None = None) -> Model:
+    """`blend` is that of the settings' preset, unless the models being merged have their own."""
+    if blend is None and recipe.preset is not None:
+        blend = PRESETS[recipe.preset].blend
     if not evidence.summary["tokens"]:
         raise WordkinError(
             "The corpus is empty: it has no words. Check the files, and --text-field for a table."
@@ -45,9 +47,9 @@ def assemble(evidence: Evidence, recipe: Recipe, workers: Workers) -> Model:
     summary = evidence.summary | {
         "mergeable": (complete or recipe.mergeable) and not recipe.wording.find_terms
     }
-    model = replace(model, settings=recipe.to_settings(), sources=evidence.sources, summary=summary)
+    model = replace(model, settings=recipe, sources=evidence.sources, summary=summary)
     del job, tally  # the default scoring needs their memory
-    return _with_scoring(model, recipe, workers) if model.words else model
+    return _with_scoring(model, blend, workers) if model.words else model
 
 
 class _TooLittleText(WordkinError):
@@ -57,7 +59,7 @@ class _TooLittleText(WordkinError):
 @dataclass(frozen=True)
 class _Job:
     evidence: Evidence
-    recipe: Recipe
+    recipe: Settings
     tally: Tally
     workers: Workers
 
@@ -164,7 +166,7 @@ class _Job:
         return Rows.from_scipy(product)
 
 
-def chosen_tags(recipe: Recipe) -> tuple[list[str], list[str]]:
+def chosen_tags(recipe: Settings) -> tuple[list[str], list[str]]:
     """The parts of speech of targets and of context words. Empty means any."""
     targets, contexts = list(recipe.vocabulary.pos), list(recipe.vocabulary.context_pos)
     if recipe.primary.context != "syntax":
@@ -196,9 +198,8 @@ def _inner_views(views: Mapping[str, ContextSettings]) -> dict[str, ContextSetti
     }
 
 
-def _with_scoring(model: Model, recipe: Recipe, workers: Workers) -> Model:
-    reduction, threads = recipe.reduction, workers.room.threads
-    model = replace(model, scoring=recipe.scoring)
+def _with_scoring(model: Model, blend: Blend | None, workers: Workers) -> Model:
+    reduction, threads = model.settings.reduction, workers.room.threads
     if reduction.dimensions is not None:
         from wordkin.model.reduction import reduce_rows
         from wordkin.model.weightings import weigh
@@ -212,10 +213,10 @@ def _with_scoring(model: Model, recipe: Recipe, workers: Workers) -> Model:
             weighted, reduction.dimensions, exponent=reduction.exponent, seed=reduction.seed, threads=threads
         )
         model = replace(model, arrays={"reduced": reduced})
-    elif model.scoring:
-        from wordkin.scorers.blend_fitting import memory_needed, prepare
+    elif blend is not None:
+        from wordkin.building.blend_fitting import memory_needed, prepare
 
-        needed = memory_needed(model) * 5 // 4  # the allocator keeps some of what is freed
+        needed = memory_needed(model, blend) * 5 // 4  # the allocator keeps some of what is freed
         workers.set_aside(needed, "The default scoring's arrays", "choose contexts, as with --window 2")
-        model = prepare(model, threads=threads, scratch=workers.room.folder)
+        model = prepare(model, blend, threads=threads, scratch=workers.room.folder)
     return model

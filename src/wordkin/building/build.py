@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
+from wordkin import keywords
 from wordkin.building.assembly import assemble, chosen_tags
 from wordkin.building.corpus_evidence import CorpusEvidence, needs_of
-from wordkin.building.options import make_recipe
+from wordkin.building.options import barriers_of_lists, make_settings
 from wordkin.building.reading import Needs, Reading, check_parsed, read_texts
-from wordkin.building.recipe import Recipe, names, pick
 from wordkin.building.session import Session
 from wordkin.building.splitting import read_sources
 from wordkin.corpus.reader import Text
@@ -18,48 +18,51 @@ from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.model.model import Model
 from wordkin.model.privacy import PRIVATE, Barriers, barriers_to
+from wordkin.options import declared, with_options
 from wordkin.runtime.scratch import scratch_folder
 from wordkin.scorers.space import Space
+from wordkin.settings import Resources, Settings
 
 
+@with_options
 def build(
     corpus: Corpus | None = None,
     *,
     texts: Iterable[Text] | None = None,
     output: PathLike | None = None,
     force: bool = False,
-    **options: Any,
+    **options: Unpack[keywords.BuildOptions],
 ) -> Space:
     """Count the contexts of every word.
 
     `corpus` is a file, a folder, a URL, or several. `texts` are documents instead, each a string or a list of
     tokens. With `output` the model is saved too, and `force` lets it replace an earlier one.
 
-    The options are those of `wordkin build`, such as `window=5`, `min_count=10`, `stop_words="en"`,
-    `context="syntax"` or `memory="2G"`. With no context option, the tuned default is built.
+    With no context option, the tuned default is built.
     """
-    session, options = _session(options | {"output": output, "force": force})
-    recipe = make_recipe(options)
+    session = Session(output=output, force=force, resources=Resources.pick(options))
+    recipe = make_settings(_of_model(options))
     with session.workers() as workers:
-        return session.deliver(_model(*_read(corpus, texts, [recipe], workers), recipe, workers))
+        reading, barriers = _read(corpus, texts, [recipe], workers)
+        return session.deliver(_model(reading, barriers | barriers_of_lists(options), recipe, workers))
 
 
+@with_options
 def build_many(
     corpus: Corpus | None,
     models: Mapping[str, Mapping[str, Any]],
     *,
     texts: Iterable[Text] | None = None,
-    **shared: Any,
+    **shared: Unpack[keywords.BuildOptions],
 ) -> Iterator[tuple[str, Space]]:
     """Build several models from one reading of a corpus, each when it is asked for.
 
     `models` gives each one's name and its own options, which add to the `shared` ones. Each model equals the
     one that `build` makes from the same options.
     """
-    session, shared = _session(shared)
-    if session.output is not None:
-        raise WordkinError("build_many takes no output. Save each model that it yields.")
-    recipes = {name: make_recipe(shared | dict(options)) for name, options in models.items()}
+    session = Session(resources=Resources.pick(shared))
+    chosen = {name: _of_model(shared) | dict(own) for name, own in models.items()}
+    recipes = {name: make_settings(options) for name, options in chosen.items()}
     if len({recipe.reading for recipe in recipes.values()}) > 1:
         raise WordkinError("Models that share a reading must have the same tokenizer, case rule and parser.")
     if not recipes:
@@ -68,20 +71,30 @@ def build_many(
         reading, barriers = _read(corpus, texts, list(recipes.values()), workers)
         for name, recipe in recipes.items():
             with scratch_folder(workers.room.folder) as folder:
-                yield name, Space(_model(reading, barriers, recipe, workers.in_folder(folder)))
+                yield (
+                    name,
+                    Space(
+                        _model(
+                            reading,
+                            barriers | barriers_of_lists(chosen[name]),
+                            recipe,
+                            workers.in_folder(folder),
+                        )
+                    ),
+                )
 
 
-def _model(reading: Reading, barriers: Barriers, recipe: Recipe, workers: Workers) -> Model:
+def _model(reading: Reading, barriers: Barriers, recipe: Settings, workers: Workers) -> Model:
     model = assemble(CorpusEvidence.of(reading, recipe, workers), recipe, workers)
-    return replace(model, barriers=barriers | recipe.barriers)
+    return replace(model, barriers=barriers)
 
 
-def _session(options: dict[str, Any]) -> tuple[Session, dict[str, Any]]:
-    return pick(Session, options), {name: v for name, v in options.items() if name not in names(Session)}
+def _of_model(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in declared(Resources)}
 
 
 def _read(
-    corpus: Corpus | None, texts: Iterable[Text] | None, recipes: list[Recipe], workers: Workers
+    corpus: Corpus | None, texts: Iterable[Text] | None, recipes: list[Settings], workers: Workers
 ) -> tuple[Reading, Barriers]:
     if (corpus is None) == (texts is None):
         raise WordkinError("Give either a corpus of files or texts=[...], and not both.")

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from wordkin.building.reading import FORMS, LEMMAS, SYNTAX, Needs, Reading
-from wordkin.building.recipe import Recipe
 from wordkin.building.wording import reworded
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.counting.count_pairs import count_pairs
@@ -14,6 +13,7 @@ from wordkin.counting.evidence import Counted, Request
 from wordkin.counting.tokens import StoredChunk, StoredTally, chained
 from wordkin.counting.windows import boundary
 from wordkin.counting.workers import Workers
+from wordkin.settings import Settings
 
 
 @dataclass
@@ -23,7 +23,7 @@ class CorpusEvidence:
     summary: dict[str, Any]
 
     @classmethod
-    def of(cls, reading: Reading, recipe: Recipe, workers: Workers) -> "CorpusEvidence":
+    def of(cls, reading: Reading, recipe: Settings, workers: Workers) -> "CorpusEvidence":
         chunks = chained(reading.streams[stream_of(recipe)])
         chunks, found = reworded(chunks, recipe, workers) if chunks else (chunks, [])
         summary = {
@@ -50,11 +50,11 @@ class CorpusEvidence:
         return {name: counted[name] for name in request.views}
 
 
-def stream_of(recipe: Recipe) -> str:
+def stream_of(recipe: Settings) -> str:
     return SYNTAX if recipe.primary.context == "syntax" else LEMMAS if recipe.wording.lemmas else FORMS
 
 
-def needs_of(recipes: list[Recipe]) -> Needs:
+def needs_of(recipes: list[Settings]) -> Needs:
     """The recipes must read files in the same way."""
     views = [view for recipe in recipes for view in recipe.views.values() if view.context == "syntax"]
     return Needs(

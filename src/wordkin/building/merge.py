@@ -1,52 +1,49 @@
 """Combining models, so that new text can be added without reading the old."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
+from wordkin import keywords
 from wordkin.building.assembly import assemble
 from wordkin.building.merged_evidence import MergedEvidence
-from wordkin.building.options import flag
 from wordkin.building.overlap import check_apart
-from wordkin.building.presets import PRESETS
-from wordkin.building.recipe import Recipe
 from wordkin.building.session import Session
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike, refuse_inputs
 from wordkin.model.given import MAX_COUNT, model_from_counts
 from wordkin.model.model import Model
 from wordkin.model.store import load_model
-from wordkin.scorers.recipe import PLAIN_REDUCED
+from wordkin.options import declared, flag, with_options
 from wordkin.scorers.space import Space
+from wordkin.settings import FileSettings, Resources
 
-# These say how the files were laid out, and not what was counted.
-_MAY_DIFFER = ("encoding", "text_field", "document", "mergeable")
+_MAY_DIFFER = ("mergeable", *declared(FileSettings))
 
 
+@with_options
 def merge(
     models: Iterable[Space | PathLike],
     *,
     output: PathLike | None = None,
     force: bool = False,
-    threads: int | None = None,
-    memory: int | str | None = None,
-    scratch: PathLike | None = None,
+    **options: Unpack[keywords.MergeOptions],
 ) -> Space:
     """The model that one build of all the models' text would give, in that order.
 
     They must have the same settings, and have lost no counts to cut-offs or be built with `mergeable=True`.
     No text may be in two of them.
     """
-    given = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
-    if not given:
+    listed = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
+    if not listed:
         raise WordkinError("There are no models to merge. Give a list of them.")
     if output is not None:
-        refuse_inputs(output, [path for path in given if isinstance(path, str | os.PathLike)])
-    session = Session(output=output, force=force, threads=threads, memory=memory, scratch=scratch)
-    loaded = [item.model if isinstance(item, Space) else load_model(item) for item in given]  # type: ignore[arg-type]
+        refuse_inputs(output, [path for path in listed if isinstance(path, str | os.PathLike)])
+    session = Session(output=output, force=force, resources=Resources.pick(options))
+    loaded = [item.model if isinstance(item, Space) else load_model(item) for item in listed]  # type: ignore[arg-type]
     names = _names(loaded)
     _check_alike(loaded, names)
     try:
@@ -54,25 +51,16 @@ def merge(
     except (LookupError, TypeError) as error:
         raise WordkinError("A model's list of sources is damaged. Build it again.") from error
     barriers = frozenset(barrier for model in loaded for barrier in model.barriers)
-    if not loaded[0].settings:
+    if not loaded[0].settings.built:
         return session.deliver(replace(_sum_given(loaded), summary=held, barriers=barriers))
-    recipe = Recipe.from_settings(loaded[0].settings, _scoring(loaded))
-    recipe = replace(recipe, mergeable=any(model.settings.get("mergeable") for model in loaded))
+    recipe = replace(loaded[0].settings, mergeable=any(model.settings.mergeable for model in loaded))
+    blend = next((model.blend for model in loaded if model.blend is not None), None)
     with session.workers() as workers:
         try:
-            merged = assemble(MergedEvidence.of(loaded, workers), recipe, workers)
+            merged = assemble(MergedEvidence.of(loaded, workers), recipe, workers, blend)
             return session.deliver(replace(merged, summary={**merged.summary, **held}, barriers=barriers))
         except (LookupError, ValueError, TypeError) as error:
             raise WordkinError("A model's counts do not match its settings. Build it again.") from error
-
-
-def _scoring(models: list[Model]) -> Mapping[str, Any]:
-    """A model that has no words yet has no scoring either."""
-    settings = models[0].settings
-    if settings.get("dimensions"):
-        return PLAIN_REDUCED
-    preset = PRESETS.get(str(settings.get("preset")))
-    return next((model.scoring for model in models if model.words), preset.scoring if preset else {})
 
 
 def _names(models: list[Model]) -> list[str]:
@@ -80,14 +68,15 @@ def _names(models: list[Model]) -> list[str]:
 
 
 def _check_alike(models: list[Model], names: list[str]) -> None:
-    first = models[0]
+    first = models[0].settings.to_json()
     for name, model in zip(names, models, strict=True):
-        if bool(model.settings) != bool(first.settings):
+        own = model.settings.to_json()
+        if bool(own) != bool(first):
             raise WordkinError(
                 f"Of {names[0]} and {name}, only one was built from text, so they do not merge."
             )
-        for option in (option for option in first.settings if option not in _MAY_DIFFER):
-            one, other = first.settings[option], model.settings.get(option)
+        for option in (option for option in first if option not in _MAY_DIFFER):
+            one, other = first[option], own[option]
             if option == "parser" and one and other:  # a folder has several spellings
                 one, other = os.path.realpath(one), os.path.realpath(other)
             if one != other:
@@ -96,13 +85,13 @@ def _check_alike(models: list[Model], names: list[str]) -> None:
                     "Only models built with the same settings merge."
                 )
     for name, model in zip(names, models, strict=True):
-        if model.settings.get("find_terms"):
+        if model.settings.wording.find_terms:
             raise WordkinError(
                 f"{name} was built with --find-terms, which depends on all the text. Use --terms."
             )
-        if model.settings and not model.summary.get("mergeable"):
+        if model.settings.built and not model.summary.get("mergeable"):
             raise WordkinError(
-                f"{name} lost counts to cut-offs such as --min-count {model.settings.get('min_count')}, "
+                f"{name} lost counts to cut-offs such as --min-count {model.settings.vocabulary.min_count}, "
                 "so a merge would be wrong. Build it again with --mergeable."
             )
 

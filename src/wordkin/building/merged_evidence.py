@@ -10,18 +10,18 @@ import pyarrow as pa
 
 from wordkin.corpus.strings import StringTable, from_list
 from wordkin.counting import windows
-from wordkin.counting.accumulation import BLOCK_CELLS, spans
+from wordkin.counting.accumulation import BLOCK_CELLS
 from wordkin.counting.columns import Columns, column_numbers, document_columns, syntax_columns, window_columns
 from wordkin.counting.count_pairs import with_columns
 from wordkin.counting.evidence import Counted, Request
 from wordkin.counting.partials import Cells, count_cells
-from wordkin.counting.settings import ContextSettings
 from wordkin.counting.tokens import StoredTally
 from wordkin.counting.vocabulary import Selection, Tally
 from wordkin.counting.workers import Workers
 from wordkin.io.arrays import new_file, release
-from wordkin.model.model import UNCUT, Model, Rows, View
-from wordkin.scorers.recipe import PRIMARY
+from wordkin.model.model import UNCUT, Model, View
+from wordkin.settings import PRIMARY, ContextSettings
+from wordkin.sparse import Rows, batches
 
 
 @dataclass
@@ -55,11 +55,11 @@ class MergedEvidence:
             columns, numbers = self._columns(view, parts, rows, request)
             cells = [
                 Cells(
-                    int(np.ptp(part.counts.indptr[list(span)])),
-                    partial(_cells, part.counts, span, own_rows, own_columns, view),
+                    int(part.counts.indptr[batch.stop] - part.counts.indptr[batch.start]),
+                    partial(_cells, part.counts, batch, own_rows, own_columns, view),
                 )
                 for part, own_rows, own_columns in zip(parts, rows, numbers, strict=True)
-                for span in _spans(part.counts)
+                for batch in batches(part.counts.lengths, BLOCK_CELLS)
             ]
             counted[name] = columns, count_cells(cells, (len(request.rows), len(columns)), finish, left)
         return counted
@@ -100,15 +100,9 @@ def _numbers(words: pa.Array, tally: Tally, selection: Selection) -> np.ndarray:
     return selection.numbers.reshape(len(tally) + 1, -1).min(axis=1)[tally.table.find(words)]
 
 
-def _spans(counts: Rows) -> list[tuple[int, int]]:
-    return spans(np.diff(counts.indptr), BLOCK_CELLS)
-
-
-def _read(
-    counts: Rows, span: tuple[int, int], by_row: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _read(counts: Rows, batch: slice, by_row: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Some rows' cells: what `by_row` has for each, its column and its value."""
-    start, stop = span
+    start, stop = batch.start, batch.stop
     cells = slice(counts.indptr[start], counts.indptr[stop])
     columns, values = counts.indices[cells].copy(), counts.data[cells].copy()
     release(counts.indices)
@@ -118,16 +112,16 @@ def _read(
 
 def _totals(counts: Rows, kept_rows: np.ndarray) -> np.ndarray:
     totals = np.zeros(counts.n_columns, np.int64)
-    for span in _spans(counts):
-        kept, columns, values = _read(counts, span, kept_rows)
+    for batch in batches(counts.lengths, BLOCK_CELLS):
+        kept, columns, values = _read(counts, batch, kept_rows)
         np.add.at(totals, columns, values * kept)
     return totals
 
 
 def _cells(
-    counts: Rows, span: tuple[int, int], rows: np.ndarray, numbers: np.ndarray, view: ContextSettings
+    counts: Rows, batch: slice, rows: np.ndarray, numbers: np.ndarray, view: ContextSettings
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    cell_rows, columns, values = _read(counts, span, rows)
+    cell_rows, columns, values = _read(counts, batch, rows)
     if values.dtype.kind == "f":
         values = np.rint(values * windows.scale(view)).astype(np.int64)
     return cell_rows, numbers.take(columns), values

@@ -6,29 +6,29 @@ from contextlib import closing
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, Unpack
 
 import pyarrow as pa
 
+from wordkin import keywords
 from wordkin.corpus.parsing import to_conllu
 from wordkin.corpus.reader import Reader, total_size, whole_documents
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import COMPRESSIONS, Corpus, list_sources
 from wordkin.errors import WordkinError
 from wordkin.io.output import Outputs, PathLike
+from wordkin.options import with_options
 from wordkin.runtime.progress import note, stage
+from wordkin.settings import ReadingSettings, Threads
 
 
+@with_options
 def parse(
     corpus: Corpus,
     output: PathLike,
     *,
     parser: PathLike,
-    threads: int | None = None,
-    document: str | None = None,
-    text_field: str | None = None,
-    encoding: str = "utf-8",
     force: bool = False,
+    **options: Unpack[keywords.ParseOptions],
 ) -> int:
     """Parse text with a spaCy model, write it to a `.conllu` file, and return the number of sentences.
 
@@ -36,7 +36,7 @@ def parse(
     replaced only with `force`.
     """
     compression = _compression(Path(output))
-    settings = ReadingSettings(document=document, text_field=text_field, encoding=encoding)
+    settings, threads = ReadingSettings.pick(options), Threads.pick(options).threads
     listing = list_sources(corpus)
     texts = listing.sources
     if parsed := [source for source in texts if source.format == "conllu"]:

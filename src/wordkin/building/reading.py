@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordkin.corpus.chunk import CLAUSE, INSIDE, TAGS, Chunk
+from wordkin.corpus.chunk import CLAUSE, INSIDE, Chunk
 from wordkin.corpus.passages import Passage
 from wordkin.corpus.reader import Reader, Text, TokenLists, total_size
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import Source
 from wordkin.corpus.tokenizer import from_tokens, normalized, tokenize
 from wordkin.counting.tokens import Arcs, StoredChunk
@@ -19,6 +18,8 @@ from wordkin.counting.workers import Room
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import new_file
 from wordkin.runtime.threads import in_threads
+from wordkin.settings import ReadingSettings
+from wordkin.tags import TAGS
 
 if TYPE_CHECKING:
     from wordkin.corpus.formats.conllu import Block

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, counted
 from wordkin.model.manifest import FORMAT_VERSION, MANIFEST
 from wordkin.model.model import Model
 from wordkin.results import Table
+from wordkin.settings import APPLIES_TO
 
 _WAYS = {
     "line": "as text with a document on each line",
@@ -20,38 +21,31 @@ _WAYS = {
     "conllu": "as CoNLL-U",
 }
 _SOURCES_SHOWN = 50
-_SHOWN_FOR = {
-    "window": ("window", "side", "taper"),
-    "sentence": ("side",),
-    "paragraph": ("side",),
-    "document": ("unit",),
-    "syntax": ("relations",),
-}
 
 
 def closing_lines(model: Model) -> Iterator[str]:
     """What a build says when it ends."""
     summary, counts = model.summary, model.primary.counts
     if "tokens" in summary:
-        yield f"Read {_some(summary['tokens'], 'token')} in {_some(summary['documents'], 'document')}."
+        yield f"Read {counted(summary['tokens'], 'token')} in {counted(summary['documents'], 'document')}."
         for way, count in summary["read_as"].items():
-            wrapped = way == "paragraph" and model.settings["document"] is None
+            wrapped = way == "paragraph" and model.settings.reading.document is None
             hint = " (hard-wrapped prose, words rejoined at line-end hyphens; see --document)" * wrapped
-            yield f"Read {_some(count, 'file')} {_WAYS[way]}{hint}."
+            yield f"Read {counted(count, 'file')} {_WAYS[way]}{hint}."
         if summary["left_out"]:
             yield f"Left out: {_listed(summary['left_out'])}."
-        listed = model.settings["terms"]
+        listed = model.settings.wording.terms
         if missing := [term for term in listed if model.find(term) is None]:
-            yield f"Of {_some(len(listed), 'listed term')}, the model lacks {len(missing):,}, such as {missing[0]!r}."
-        by_words = model.settings["tokenizer"] == "words" and not model.settings["token_pattern"]
+            yield f"Of {counted(len(listed), 'listed term')}, the model lacks {len(missing):,}, such as {missing[0]!r}."
+        by_words = model.settings.reading.has_word_rule
         if by_words and (cut := [term for term in listed if re.search(r"[+#&/@$%=*_]", term)]):
             yield f"The tokenizer drops the symbols in terms such as {cut[0]!r}. --token-pattern can keep them."
         if terms := summary.get("found_terms"):
-            yield f"Found {_some(len(terms), 'term')}, such as {', '.join(terms[:3])}."
+            yield f"Found {counted(len(terms), 'term')}, such as {', '.join(terms[:3])}."
     sizes = (
-        _some(len(model.words), "word"),
-        _some(counts.n_columns, "context"),
-        _some(len(counts.data), "count"),
+        counted(len(model.words), "word"),
+        counted(counts.n_columns, "context"),
+        counted(len(counts.data), "count"),
     )
     yield "The model has {}, {} and {}.".format(*sizes)
     if not model.words:
@@ -70,8 +64,6 @@ def facts(model: Model) -> Table:
 
 
 def _facts(model: Model) -> Iterator[tuple[str, Any]]:
-    from wordkin.scorers.recipe import describe
-
     yield "format_version", FORMAT_VERSION
     yield "words", len(model.words)
     yield "contexts", len(model.primary.contexts)
@@ -79,10 +71,12 @@ def _facts(model: Model) -> Iterator[tuple[str, Any]]:
     yield from ((name, model.summary[name]) for name in ("tokens", "documents") if name in model.summary)
     if model.path is not None:
         yield "bytes", sum(file.stat().st_size for file in model.path.iterdir())
-    yield "default_scoring", describe(model)
-    yield from _settings({**model.settings, "mergeable": model.summary.get("mergeable", True)})
+    yield "default_scoring", _default_scoring(model)
+    yield from _settings({**model.settings.to_json(), "mergeable": model.summary.get("mergeable", True)})
     for name, view in model.views.items():
-        settings = ", ".join(f"{key} {value}" for key, value in _settings(model.settings["views"][name]))
+        settings = ", ".join(
+            f"{key} {value}" for key, value in _settings(dict(vars(model.settings.views[name])))
+        )
         yield f"view {name}", f"{settings}; {len(view.contexts):,} contexts, {len(view.counts.data):,} cells"
     if model.summary.get("found_terms"):
         yield "found_terms", len(model.summary["found_terms"])
@@ -95,27 +89,33 @@ def _facts(model: Model) -> Iterator[tuple[str, Any]]:
         yield "more_sources", f"{len(model.sources) - _SOURCES_SHOWN:,}, listed in {MANIFEST}"
 
 
+def _default_scoring(model: Model) -> str:
+    if model.blend is None:
+        return "cosine in the reduced space" if "reduced" in model.arrays else "cosine on ppmi"
+    blend = model.blend.among(len(model.words))
+    terms = [f"{share:g} × {name}" for name, share in blend.shares.items()]
+    if "reduced" in model.arrays:
+        terms.append(f"{blend.reduced_share:g} × reduced ({model.arrays['reduced'].shape[-1]} dimensions)")
+    weighting = f"ppmi with cds {blend.cds:g} and shift {blend.shift:g}"
+    return f"cosines scaled for crowding, {' + '.join(terms)}; {weighting}"
+
+
 def _settings(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Those that apply and are set."""
-    hidden = {"views", *(name for names in _SHOWN_FOR.values() for name in names)}
-    hidden -= set(_SHOWN_FOR.get(settings.get("context", ""), ()))
+    hidden = {"views", *(name for name, kinds in APPLIES_TO.items() if settings.get("context") not in kinds)}
     hidden |= set() if settings.get("dimensions") else {"exponent", "seed"}
     hidden |= {"order"} if settings.get("order") == 1 else set()
     for name, value in settings.items():
         if name == "mergeable" or value is True:
             yield name, "yes" if value else "no"
-        elif isinstance(value, list) and value:
+        elif isinstance(value, tuple) and value:
             yield (
                 name,
                 ", ".join(value) if len(value) < 9 else f"{', '.join(value[:8])}, ... ({len(value):,})",
             )
-        elif name not in hidden and value not in (None, []) and value is not False:
+        elif name not in hidden and value not in (None, ()) and value is not False:
             yield name, value
 
 
 def _listed(counts: dict[str, int]) -> str:
     return ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -7,14 +7,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from wordkin.counting.workers import Workers, checked_limit
+from wordkin.counting.workers import Workers, checked_limit, cluster_workers
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.model.model import Model
 from wordkin.model.saving import check_target, save_model
 from wordkin.runtime.scratch import scratch_folder
-from wordkin.runtime.threads import thread_count
 from wordkin.scorers.space import Space
+from wordkin.settings import Resources
 
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
@@ -25,14 +25,10 @@ class Session:
 
     output: PathLike | None = None
     force: bool = False
-    threads: int | None = None
-    memory: int | str | None = None
-    scratch: PathLike | None = None
-    scheduler: str | None = None
+    resources: Resources
 
     def __post_init__(self) -> None:
-        thread_count(self.threads)
-        checked_limit(self.memory)
+        checked_limit(self.resources.memory)
         if self.output is not None:
             check_target(self.output, force=self.force)
 
@@ -40,17 +36,17 @@ class Session:
     def workers(self) -> Iterator[Workers]:
         # Beside the model, finished arrays need no copying, and they do not fill a /tmp that lives in memory.
         beside = None if self.output is None else check_target(self.output, force=self.force).parent
-        parent = Path(self.scratch or beside or tempfile.gettempdir()).expanduser()
+        parent = Path(self.resources.scratch or beside or tempfile.gettempdir()).expanduser()
         if not parent.is_dir():
-            raise WordkinError(f"--scratch {self.scratch} is not a folder. Make it first.")
+            raise WordkinError(f"--scratch {self.resources.scratch} is not a folder. Make it first.")
         with ExitStack() as stack:
             try:
                 folder = stack.enter_context(scratch_folder(parent))
-                workers = Workers.local(folder, threads=self.threads, memory=self.memory)
-                if self.scheduler is not None:
-                    from wordkin.building.cluster import cluster_workers
-
-                    workers = stack.enter_context(cluster_workers(self.scheduler, workers, self.memory))
+                workers = Workers.local(folder, threads=self.resources.threads, memory=self.resources.memory)
+                if self.resources.scheduler is not None:
+                    workers = stack.enter_context(
+                        cluster_workers(self.resources.scheduler, workers, self.resources.memory)
+                    )
                 yield workers
             except OSError as error:
                 if error.errno not in _DISK_FAULTS and ".wordkin-" not in str(error):

@@ -12,11 +12,11 @@ from wordkin.building.reading import Needs, Reading, read_files
 from wordkin.corpus.formats.records import bounded_lines, json_fields
 from wordkin.corpus.layout import START_CHARACTERS, is_hard_wrapped
 from wordkin.corpus.opening import opened, text_of
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import Source
-from wordkin.counting.accumulation import spans
 from wordkin.counting.workers import Room, Workers
 from wordkin.errors import WordkinError
+from wordkin.settings import ReadingSettings
+from wordkin.sparse import batches
 
 _TASKS_IN_SLOT = 4
 _LEAST_BYTES, _MOST_BYTES = 1 << 20, 1 << 28
@@ -50,7 +50,7 @@ def read_sources(sources: list[Source], needs: Needs, workers: Workers) -> Readi
     )  # a stretch is a task
     # A stretch knows only its own checksum, so a file that was cut has a task for the whole of it.
     cut = [source for source in large if len(stretches[source]) > 1]
-    tasks = [*cut, *(pieces[start:stop] for start, stop in spans(sizes, share))]
+    tasks = [*cut, *(pieces[batch] for batch in batches(sizes, share))]
     done: list[Any] = list(workers.map("Reading", _read, tasks, needs))
     return _joined(done[len(cut) :], pieces, {s.location: whole for s, whole in zip(cut, done, strict=False)})
 

@@ -8,11 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from wordkin.building.reading import text_chunk
-from wordkin.building.recipe import Recipe
-from wordkin.corpus.chunk import DOCUMENT, TAGS, Chunk
+from wordkin.corpus.chunk import DOCUMENT, Chunk
 from wordkin.corpus.lemmas import lemmatize
 from wordkin.corpus.normal import normal_form
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.strings import StringTable, from_list, take
 from wordkin.corpus.terms import Terms
 from wordkin.corpus.terms_found import find_terms
@@ -22,6 +20,8 @@ from wordkin.counting.tokens import StoredChunk, chained
 from wordkin.counting.vocabulary import Tally
 from wordkin.counting.workers import Room, Workers
 from wordkin.io.arrays import new_file
+from wordkin.settings import ReadingSettings, Settings
+from wordkin.tags import TAGS
 
 _LEAST_TERM_COUNT = 5
 
@@ -29,7 +29,7 @@ Rewriting = Callable[[Iterable[Chunk]], Iterable[Chunk]]
 
 
 def reworded(
-    chunks: list[StoredChunk], recipe: Recipe, workers: Workers
+    chunks: list[StoredChunk], recipe: Settings, workers: Workers
 ) -> tuple[list[StoredChunk], list[str]]:
     """The chunks as the recipe wants them, and the terms that were found by association."""
     found: list[str] = []
@@ -45,12 +45,12 @@ def reworded(
     return chunks, found
 
 
-def lemmatized(chunk: Chunk, recipe: Recipe) -> Chunk:
+def lemmatized(chunk: Chunk, recipe: Settings) -> Chunk:
     lemma = partial(_lemma, language=recipe.wording.lemmatize, keep_case=recipe.reading.keep_case)
     return retyped(chunk, from_list(list(map(lemma, chunk.types.to_pylist()))))
 
 
-def listed_terms(recipe: Recipe) -> Terms:
+def listed_terms(recipe: Settings) -> Terms:
     """The user's terms, cut into words as the corpus is."""
     text = "".join(
         normal_form(" ".join(term.split()), keep_case=True) + "\n" for term in recipe.wording.terms
@@ -69,7 +69,7 @@ def split_by_tag(chunk: Chunk) -> Chunk:
     )
 
 
-def stopped(tally: Tally, recipe: Recipe) -> np.ndarray:
+def stopped(tally: Tally, recipe: Settings) -> np.ndarray:
     """Which of the tally's words are stop words."""
     stops = list(recipe.vocabulary.stop_words)
     return _among(tally, stops, recipe.reading, TAGS if recipe.wording.split_pos else ())
@@ -94,7 +94,7 @@ def _joined(terms: Terms, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
     return (retyped(chunk, chunk.types) for chunk, _ in terms.join_all(chunks))
 
 
-def _find_terms(chunks: list[StoredChunk], recipe: Recipe, workers: Workers) -> Terms:
+def _find_terms(chunks: list[StoredChunk], recipe: Settings, workers: Workers) -> Terms:
     least = max(recipe.vocabulary.min_count, _LEAST_TERM_COUNT)
     tally, workers = sum_tallies([chunk.tally for chunk in chunks], least, workers)
     return find_terms(
@@ -112,7 +112,7 @@ def _rewrite(
     description: str, chunks: list[StoredChunk], how: Rewriting, workers: Workers
 ) -> list[StoredChunk]:
     # A term may cross from one chunk into the next, but not into a new document.
-    wanted = [start for start, _ in workers.share_out([len(chunk) for chunk in chunks])]
+    wanted = [batch.start for batch in workers.share_out([len(chunk) for chunk in chunks])]
     cuts = [start for start in wanted if chunks[start].opening == DOCUMENT]
     runs = [chunks[start:stop] for start, stop in pairwise([*cuts, len(chunks)])]
     return chained(chunk for run in workers.map(description, _rewrite_run, runs, how) for chunk in run)

@@ -2,45 +2,66 @@
 
 import inspect
 import logging
-import pkgutil
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from typing import Annotated
 
-from typer.models import CommandInfo
+import typer
 
-from wordkin.cli import commands
-from wordkin.cli.app import app
+import wordkin
+from wordkin.cli.commands import COMMANDS, FAMILIES, Strict, with_flags
 from wordkin.errors import WordkinError, printable
 from wordkin.runtime.progress import log, show_progress
 
-for module in pkgutil.iter_modules(commands.__path__):
-    import_module(f"{commands.__name__}.{module.name}")
-
-# `--help` lists the commands in the order of a user's work, and wraps their first lines whole.
-_ORDER = (
-    *("demo", "build", "info", "similar", "score", "explain", "collocates", "lines", "senses", "serve"),
-    *("thesaurus", "export", "clusters", "compare", "measures", "evaluate"),
-)
+# Importing these adds their commands, in the order in which `--help` lists them.
+# isort: off
+from wordkin.cli import build_commands, query_commands, thesaurus_commands, evaluation_commands  # noqa: F401
+# isort: on
 
 
-def _place(command: CommandInfo) -> int:
-    name = command.name or getattr(command.callback, "__name__", "")
-    return _ORDER.index(name) if name in _ORDER else len(_ORDER)
+def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Turn a body of text into a thesaurus that can say why. Start with: wordkin demo"""
+    if version:
+        print(f"wordkin {wordkin.__version__}")
+        raise typer.Exit
 
 
-app.registered_commands.sort(key=_place)
-for command in app.registered_commands:
-    command.short_help = (inspect.getdoc(command.callback) or "").partition("\n\n")[0]
+def _application(arguments: Sequence[str]) -> typer.Typer:
+    """Only a command that the arguments name gets its options, since making them all would slow every start."""
+    app = typer.Typer(
+        name="wordkin",
+        callback=_root,
+        invoke_without_command=True,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    families = {
+        name: typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=text)
+        for name, text in FAMILIES.items()
+    }
+    for name, function in COMMANDS.items():
+        family, _, own = name.rpartition(" ")
+        text = inspect.getdoc(function) or ""
+        add = families.get(family, app).command(
+            own, cls=Strict, help=text, short_help=text.partition("\n\n")[0]
+        )
+        add(with_flags(function) if own in arguments else lambda: None)
+    for name, commands in families.items():
+        app.add_typer(commands, name=name)
+    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     notes = logging.StreamHandler(sys.stderr)
     log.addHandler(notes)
     log.setLevel(logging.INFO)
     try:
         with show_progress():
-            app(arguments, prog_name="wordkin")
+            _application(arguments)(arguments, prog_name="wordkin")
     except (WordkinError, OSError) as error:
         print(printable(f"Error: {error}"), file=sys.stderr)
         sys.exit(2)

@@ -11,7 +11,6 @@ from functools import lru_cache
 from pathlib import Path
 
 import wordkin
-from wordkin.building.recipe import Recipe
 from wordkin.concordance.index import ARRAYS, CONTENTS, Index, checksum
 from wordkin.concordance.sources import File
 from wordkin.corpus.sources import is_url
@@ -29,9 +28,10 @@ from wordkin.runtime.cache import (
 )
 from wordkin.runtime.progress import note
 from wordkin.runtime.scratch import locked, scratch_folder
+from wordkin.settings import Settings
 
 
-def index_of(files: list[File], recipe: Recipe, found_terms: list[str], parser: str | None) -> Index:
+def index_of(files: list[File], recipe: Settings, found_terms: list[str], parser: str | None) -> Index:
     syntactic = [view for view in recipe.views.values() if view.context == "syntax"]
     relation_sets = sorted({v.relations for v in syntactic} | {"all" for v in syntactic if v.order == 2})
     readings = list(dict.fromkeys(file.reading for file in files))
@@ -111,7 +111,7 @@ def _make(
     prefix: Path,
     origins: dict[str, Stamp | None],
     files: list[File],
-    recipe: Recipe,
+    recipe: Settings,
     found: list[str],
     relation_sets: list[str],
 ) -> Index:

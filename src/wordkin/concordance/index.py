@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from wordkin.corpus.chunk import TAGS
 from wordkin.io.arrays import map_bytes
 from wordkin.runtime.cache import file_stamp
 from wordkin.runtime.threads import in_threads
+from wordkin.tags import TAGS
 
 CONTENTS = "contents.json"
 SEPARATOR = b"\xff"  # no UTF-8 text has it

@@ -8,21 +8,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.building.recipe import PRIMARY, Recipe
 from wordkin.concordance.cache import index_of
 from wordkin.concordance.index import Index
 from wordkin.concordance.occurrences import Occurrences, find_context
 from wordkin.concordance.sources import corpus_files
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError, check_integer
-from wordkin.results import Table
+from wordkin.io.output import PathLike
+from wordkin.results import Table, Tabular
+from wordkin.runtime.cache import drop_outdated_indexes
 from wordkin.runtime.progress import note
+from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
-from wordkin.scorers.selection import require_model
+from wordkin.settings import PRIMARY
+from wordkin.tags import read_tags
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from wordkin.analysis.senses import Senses
 
 MAX_WIDTH = 10_000
@@ -49,7 +50,7 @@ class Line:
         return self.text[:start], self.text[start:end], self.text[end:]
 
 
-class Lines(list[Line]):
+class Lines(Tabular, list[Line]):
     """Some of the `total` occurrences."""
 
     def __init__(self, lines: Iterable[Line], total: int, by_sense: bool = False) -> None:
@@ -62,21 +63,13 @@ class Lines(list[Line]):
         rows = (dict(zip(names, (one.file, one.line, *one.parts, one.sense), strict=True)) for one in self)
         return Table.from_rows(rows, names if self._by_sense else names[:-1])
 
-    def to_pandas(self) -> "pd.DataFrame":
-        return self.to_table().to_pandas()
-
-    def __repr__(self) -> str:
-        return repr(self.to_table())
-
-    def _repr_html_(self) -> str:
-        return self.to_table()._repr_html_()
-
 
 def lines(
-    scorer: Scorer,
+    scorer: Scorer | PathLike,
     word: str,
     context: str | None = None,
     *,
+    pos: str | Iterable[str] | None = None,
     view: str | None = None,
     k: int | None = 20,
     start: int = 0,
@@ -88,18 +81,20 @@ def lines(
     """`k` occurrences of `word` (None for all) after the first `start`, with `width` characters a side.
 
     With `context`, only those that counted towards it, in the model's `view` or the first that has it. With
-    `senses`, `k` of each sense, the clearest first, and then those that show none. See also `prepare`.
+    `senses`, `k` of each sense, the clearest first, and then those that show none. `pos` chooses among
+    `plant/NOUN` and `plant/VERB`.
     """
     check_integer("k", 1 if k is None else k, 1)
     check_integer("start", start, 0)
     check_integer("width", width, 0, MAX_WIDTH)
-    model, word = require_model(scorer, "lines"), getattr(scorer, "space", scorer).require(word)
+    space = as_scorer(scorer).require_space("lines")
+    model, word = space.model, space.reading(word, read_tags(pos or ()))
     if context is None and view is not None:
         raise WordkinError("view says which kind of context is meant. Give a context too.")
     if senses is not None and senses.word != word:
         raise WordkinError(f"These are the senses of {senses.word!r}, not of {word!r}.")
     wanted = None if context is None else find_context(model, str(context), view)
-    occurrences, files = _opened(scorer, corpus, parser)
+    occurrences, files = _opened(space, corpus, parser)
     index, places, partners = occurrences.index, occurrences.of(word), None
     if (len(index), len(places)) != (model.summary.get("tokens"), model.frequencies[model.index[word]]):
         note("This is not quite the text that the model counted, so the lines and the counts may differ.")
@@ -126,11 +121,17 @@ def prepare(scorer: Scorer, corpus: Corpus | None = None, *, parser: str | None 
 
 
 def _opened(scorer: Scorer, corpus: Corpus | None, parser: str | None) -> tuple[Occurrences, list[str]]:
-    model = require_model(scorer, "lines")
-    recipe = Recipe.from_settings(model.settings)
+    model = scorer.require_space("lines").model
+    recipe = model.settings
+    if not recipe.built:
+        raise WordkinError("This model was not built from a corpus, so it has no lines.")
     if parser is not None and recipe.reading.parser is None:
         raise WordkinError("This model was built without --parser, so its lines need none.")
-    files = corpus_files(model, recipe.reading, corpus)
+    try:
+        files = corpus_files(model, recipe.reading, corpus)
+    except WordkinError:
+        drop_outdated_indexes()  # the copy of a corpus that has gone should go too
+        raise
     index = index_of(files, recipe, [str(term) for term in model.summary.get("found_terms", ())], parser)
     here = str(Path.cwd() / "x")[:-1]
     return Occurrences(model, recipe, index), [file.source.name.removeprefix(here) for file in files]

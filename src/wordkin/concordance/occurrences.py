@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from wordkin.building.recipe import PRIMARY, Recipe
 from wordkin.concordance.index import Index
 from wordkin.concordance.surroundings import Dependencies, Pairs, Surroundings, Window
-from wordkin.counting.settings import ContextSettings
 from wordkin.errors import UnknownWordError, check_choice
 from wordkin.model.model import Model, View
+from wordkin.settings import PRIMARY, ContextSettings, Settings
 
 Partners = Callable[[int], np.ndarray]  # from an occurrence's place to those of its context
 
@@ -46,7 +45,7 @@ def find_context(model: Model, typed: str, view: str | None) -> Context:
 @dataclass(frozen=True, eq=False)
 class Occurrences:
     model: Model
-    recipe: Recipe
+    recipe: Settings
     index: Index
 
     @cached_property

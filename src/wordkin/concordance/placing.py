@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 
 from wordkin.building.corpus_evidence import needs_of, stream_of
 from wordkin.building.reading import SYNTAX, parsed_chunk, text_chunk, without_punctuation
-from wordkin.building.recipe import Recipe
 from wordkin.building.wording import lemmatized, listed_terms, split_by_tag
 from wordkin.concordance.index import passed
 from wordkin.concordance.sources import File
@@ -27,6 +26,7 @@ from wordkin.corpus.terms import Terms
 from wordkin.counting.tokens import Arcs
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads, thread_count
+from wordkin.settings import Settings
 
 _LINE_END = re.compile(r"[\n\v\f]")
 _CLOSERS = [*".,;:!?%)]", "'s", "n't"]  # written with no space before them
@@ -65,7 +65,7 @@ class _TracingReader(Reader):
 
 
 def placed_chunks(
-    files: list[File], recipe: Recipe, found: list[str], checksums: list[str]
+    files: list[File], recipe: Settings, found: list[str], checksums: list[str]
 ) -> Iterator[Placed]:
     """`found` are the terms that the build found. Each file's checksum is added to `checksums`."""
     parts = _chained(_read(files, recipe, checksums))
@@ -81,7 +81,7 @@ def placed_chunks(
     return parts
 
 
-def _read(files: list[File], recipe: Recipe, checksums: list[str]) -> Iterator[Placed]:
+def _read(files: list[File], recipe: Settings, checksums: list[str]) -> Iterator[Placed]:
     with stage("Indexing the corpus", total_size([file.source for file in files])) as advance:
         for (reading, parsed), run in groupby(files, lambda f: (f.reading, f.source.format == "conllu")):
             reader = _TracingReader(reading, advance, thread_count(), file=len(checksums) - 1)
@@ -115,7 +115,7 @@ def _ends_line(text: bytes) -> np.ndarray:
     return np.frombuffer(text, np.uint8) - np.uint8(ord("\n")) <= ord("\f") - ord("\n")
 
 
-def _from_passage(item: tuple[Passage, int, int], recipe: Recipe) -> Placed:
+def _from_passage(item: tuple[Passage, int, int], recipe: Settings) -> Placed:
     passage, file, line = item
     chunk, starts, ends = text_chunk(passage.text, recipe.reading)
     line_ends = np.flatnonzero(_ends_line(passage.text))
@@ -127,7 +127,7 @@ def _from_passage(item: tuple[Passage, int, int], recipe: Recipe) -> Placed:
     )
 
 
-def _from_block(item: tuple[Block, int], recipe: Recipe) -> Placed:
+def _from_block(item: tuple[Block, int], recipe: Settings) -> Placed:
     parse, stream = read_block(item[0]), stream_of(recipe)
     chunk, arcs = parsed_chunk(parse, stream, needs_of([recipe]))
     forms = parse.forms.cast(pa.string())

@@ -12,10 +12,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import Corpus, Source, is_url, list_sources
 from wordkin.errors import WordkinError
 from wordkin.model.model import Model
+from wordkin.settings import ReadingSettings
 
 _WAY_OUT = "Say where the corpus is with --corpus."
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.concordance.index import Index, passed
-from wordkin.counting.settings import ContextSettings
 from wordkin.runtime.threads import in_threads
+from wordkin.settings import ContextSettings
+from wordkin.sparse import batches
 
 _BATCH_PAIRS = 1 << 21
 _BATCH_PLACES = 1 << 15  # the arrays for this many stay in the processor's cache
@@ -27,12 +28,10 @@ class Pairs(NamedTuple):
 
 def _ranges(starts: np.ndarray, ends: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Every number in each range, and the range that it is from, in batches."""
-    reached = np.cumsum(ends - starts)
-    cuts = reached.searchsorted(np.arange(_BATCH_PAIRS, reached.max(initial=0), _BATCH_PAIRS))
-    for batch in np.split(np.arange(len(starts)), cuts):
+    for batch in batches(ends - starts, _BATCH_PAIRS) or [slice(0, 0)]:
         sizes = ends[batch] - starts[batch]
         yield (
-            np.repeat(batch, sizes),
+            np.repeat(np.arange(batch.start, batch.stop), sizes),
             np.arange(sizes.sum()) + np.repeat(ends[batch] - np.cumsum(sizes), sizes),
         )
 

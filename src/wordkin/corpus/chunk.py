@@ -10,12 +10,6 @@ import pyarrow as pa
 INSIDE, CLAUSE, SENTENCE, PARAGRAPH, DOCUMENT = range(5)
 UNITS = {"sentence": SENTENCE, "paragraph": PARAGRAPH, "document": DOCUMENT}
 
-# The universal parts of speech. A token without one has tag 0.
-TAGS = (
-    *("X", "NOUN", "PROPN", "VERB", "ADJ", "ADV", "ADP", "AUX", "CCONJ"),
-    *("DET", "INTJ", "NUM", "PART", "PRON", "PUNCT", "SCONJ", "SYM"),
-)
-
 
 @dataclass(frozen=True, eq=False)
 class Chunk:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from wordkin.corpus.scanner import scan
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.tokenizer import too_long
 from wordkin.errors import WordkinError
+from wordkin.settings import ReadingSettings
 
 PASSAGE_BYTES = 1 << 22
 

@@ -11,10 +11,10 @@ from wordkin.corpus.formats import records
 from wordkin.corpus.layout import START_CHARACTERS, is_hard_wrapped, mark_record, mark_text
 from wordkin.corpus.opening import Metered, checked_start, opened, text_of
 from wordkin.corpus.passages import Passage, cut_passages
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import Corpus, Source, list_sources
 from wordkin.errors import WordkinError
 from wordkin.runtime.progress import stage
+from wordkin.settings import ReadingSettings
 
 if TYPE_CHECKING:
     from wordkin.corpus.formats.conllu import Block

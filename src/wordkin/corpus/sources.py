@@ -14,11 +14,11 @@ from typing import IO, Any
 
 from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.corpus.remote import file_system
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.io.paths import unreadable
 from wordkin.runtime.scratch import SCRATCH_NAME
+from wordkin.settings import ReadingSettings
 
 MODEL_MANIFEST = "wordkin.json"
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "zstd", ".zstd": "zstd"}

@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.corpus.chunk import INSIDE, PARAGRAPH, TAGS, Chunk
+from wordkin.corpus.chunk import INSIDE, PARAGRAPH, Chunk
 from wordkin.errors import WordkinError
+from wordkin.tags import TAGS
 
 MAX_TERM_WORDS = 32
 

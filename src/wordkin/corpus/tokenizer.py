@@ -11,9 +11,9 @@ import regex
 from wordkin.corpus.chunk import DOCUMENT, SENTENCE, Chunk
 from wordkin.corpus.normal import normal_form
 from wordkin.corpus.scanner import scan
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.strings import StringTable, from_buffers, from_list, take, to_buffers
 from wordkin.errors import WordkinError
+from wordkin.settings import ReadingSettings
 
 MAX_TOKEN_BYTES = 1_000_000
 

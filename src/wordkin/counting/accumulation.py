@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.counting import kernels
 from wordkin.runtime.threads import in_threads
+from wordkin.sparse import batches
 
 BLOCK_CELLS = 1 << 19
 _SLICE_TOKENS = 1 << 20  # fewer are not worth a thread
@@ -32,13 +32,6 @@ class Occurrences:
 
     def of(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         return self.offsets[start : stop + 1], self.places
-
-
-def spans(costs: np.ndarray, capacity: int) -> list[tuple[int, int]]:
-    """Consecutive stretches that cost less than `capacity`, apart from their last item."""
-    before = np.cumsum(costs) - costs
-    cuts = np.flatnonzero(np.diff(before // capacity, prepend=-1))
-    return list(pairwise([*cuts.tolist(), len(costs)]))
 
 
 def group(stream: np.ndarray, own: range, row_of: np.ndarray, n_rows: int, threads: int) -> Occurrences:
@@ -68,7 +61,7 @@ def accumulate(
     n_columns: int,
     threads: int,
 ) -> Iterator[RowBlock]:
-    """Every row, in order. `inputs` gives the kernel's first arguments for a span of rows.
+    """Every row, in order. `inputs` gives the kernel's first arguments for a batch of rows.
 
     `terms` must bound the number of terms that the kernel adds to each row.
     """
@@ -77,20 +70,20 @@ def accumulate(
     n_pages = n_columns // 1024 + 1
     idle: list[tuple[np.ndarray, ...]] = []
 
-    def fill(span: tuple[int, int]) -> RowBlock:
+    def fill(batch: slice) -> RowBlock:
         try:
             accumulator = idle.pop()
         except IndexError:
             sums = np.zeros(n_columns + 1, np.int64)
             accumulator = sums, np.zeros(16 * n_pages, np.uint64), np.zeros(n_pages, np.uint8)
-        start, stop = span
+        start, stop = batch.start, batch.stop
         room = cells[start:stop].sum() + 1  # the kernels write one cell ahead
         block = RowBlock(np.empty(stop - start, np.int64), np.empty(room, np.int32), np.empty(room, np.int64))
         kernel(*inputs(start, stop), marked[start:stop], *accumulator, *block)
         idle.append(accumulator)
         return RowBlock(block.ends, block.columns[: block.ends[-1]], block.values[: block.ends[-1]])
 
-    return in_threads(fill, spans(cells + terms // 8, BLOCK_CELLS), threads)
+    return in_threads(fill, batches(cells + terms // 8, BLOCK_CELLS), threads)
 
 
 def sum_cells(

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordkin.corpus.strings import StringTable, take, to_buffers
-from wordkin.counting.settings import ContextSettings
 from wordkin.counting.vocabulary import Selection, most_frequent_first
 from wordkin.counting.windows import sides
+from wordkin.settings import ContextSettings
 
 Labels = tuple[list[str], list[str] | None]  # each column's name, and its relation if it has one
 

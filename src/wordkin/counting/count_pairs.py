@@ -16,11 +16,11 @@ from wordkin.corpus.strings import from_list, take
 from wordkin.counting.columns import Columns, column_numbers, document_columns, syntax_columns
 from wordkin.counting.evidence import Request
 from wordkin.counting.partials import Cells, Finish, Partial, count_cells
-from wordkin.counting.settings import ContextSettings
 from wordkin.counting.tokens import StoredChunk
 from wordkin.counting.workers import Room, Workers
 from wordkin.io.arrays import Stored, new_file, store
 from wordkin.runtime.threads import in_threads
+from wordkin.settings import ContextSettings
 
 Totals = tuple[np.ndarray, np.ndarray]  # distinct keys in rising order, and how often each occurs
 Placed = tuple[StoredChunk, int]  # a chunk, and the number of units that begin before it
@@ -76,7 +76,7 @@ def count_pairs(
     sizes = [chunk.arcs[view.relations][0].length // 3 if syntax else len(chunk) for chunk in chunks]
     if not syntax:
         with_columns(workers, units[-1], view)
-    groups = [placed[start:stop] for start, stop in workers.share_out([64 * size for size in sizes])]
+    groups = [placed[batch] for batch in workers.share_out([64 * size for size in sizes])]
     stored: list[StoredPairs] = []
     keys, totals = _sum_totals(workers.map("Finding contexts", _find_pairs, groups, pairs), stored)
     workers = with_columns(workers, len(keys) if syntax else units[-1], view)

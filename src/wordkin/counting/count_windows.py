@@ -33,7 +33,7 @@ def count_windows(chunks: list[StoredChunk], request: Request, workers: Workers)
     token_bytes = 8 if views[0].context == "window" else 12
     reach = max(map(windows.reach, views))
     shares = workers.share_out([token_bytes * len(chunk) for chunk in chunks])
-    segments = [_segment(chunks, start, stop, reach) for start, stop in shares]
+    segments = [_segment(chunks, batch.start, batch.stop, reach) for batch in shares]
     counted = workers.map("Counting", _count_segment, segments, request, widths, len(segments) == 1)
     by_view = zip(request.views.items(), widths, zip(*counted, strict=True), strict=True)
     return {

@@ -6,10 +6,10 @@ from typing import Any, Protocol
 
 from wordkin.counting.columns import Columns
 from wordkin.counting.partials import Finish, Partial
-from wordkin.counting.settings import ContextSettings
 from wordkin.counting.tokens import StoredTally
 from wordkin.counting.vocabulary import Selection, Tally
 from wordkin.counting.workers import Workers
+from wordkin.settings import ContextSettings
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from wordkin.counting import kernels
-from wordkin.counting.accumulation import RowBlock, accumulate, spans, sum_cells
+from wordkin.counting.accumulation import RowBlock, accumulate, sum_cells
 from wordkin.counting.workers import Room, Workers
 from wordkin.io.arrays import GrowingArray, Stored, concatenate, map_grown
-from wordkin.model.model import Rows
 from wordkin.runtime.threads import in_threads
+from wordkin.sparse import Rows, even_batches
 
 _MOST_SUMMED = 32  # at once, since one row of each must fit in memory
 _CELL_BYTES = 24
@@ -91,7 +91,7 @@ def count_cells(
     sources: Sequence[Cells], shape: tuple[int, int], finish: Finish, workers: Workers
 ) -> Partial:
     """Add cells up. One whose row or column is just outside `shape` is left out."""
-    groups = [sources[a:b] for a, b in workers.share_out([_CELL_BYTES * s.most for s in sources])] or [[]]
+    groups = [sources[batch] for batch in workers.share_out([_CELL_BYTES * s.most for s in sources])] or [[]]
     parts = list(workers.map("Counting", _count_group, groups, shape, finish if len(groups) == 1 else None))
     return sum_partials(parts, shape, finish, workers)
 
@@ -128,7 +128,7 @@ def _sum(parts: list[Partial], shape: tuple[int, int], finish: Finish | None, wo
     sizes = np.zeros(shape[0], np.int64)
     for part in parts:
         sizes += np.diff(part.indptr.read())
-    shares = [(start, sizes[start:stop]) for start, stop in spans(sizes, sizes.sum() // workers.slots + 1)]
+    shares = [(batch.start, sizes[batch]) for batch in even_batches(sizes, workers.slots)]
     sums = list(workers.map("Adding up", _sum_rows, shares, parts, shape[1], finish))
     list(in_threads(Partial.remove, parts, workers.room.threads))
     return Partial.stack(sums, workers.room.threads)

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from wordkin.errors import WordkinError
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads
+from wordkin.sparse import batches
 
 _CELL_BYTES = 12  # a count and its column
 _PIECE_CELLS = 2**19
@@ -39,10 +40,8 @@ def second_order(
     multiply = _multiplier(rows, dense=8 * rows.shape[0] * rows.shape[1] <= min(80 * rows.nnz, memory // 4))
 
     def pieces() -> Iterator[csr_array]:
-        cuts = np.flatnonzero(np.diff(np.cumsum(most) // _PIECE_CELLS, prepend=-1))
-        spans = list(zip(cuts, [*cuts[1:], len(most)], strict=True))
         with stage("Second order", len(most)) as advance:
-            for piece in in_threads(lambda span: multiply(first[span[0] : span[1]]), spans, threads):
+            for piece in in_threads(lambda rows: multiply(first[rows]), batches(most, _PIECE_CELLS), threads):
                 advance(piece.shape[0])
                 yield piece
 

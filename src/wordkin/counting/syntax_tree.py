@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.corpus.chunk import TAGS
 from wordkin.corpus.parse import NO_HEAD, Parse, follow
 from wordkin.counting.relations import NOUN, RELATIONS, SILENT_LABELS
+from wordkin.tags import TAGS
 
 # ClearNLP's labels, and those of the first version of Universal Dependencies, that need only another name.
 _RENAMED = {

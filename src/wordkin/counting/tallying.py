@@ -5,12 +5,12 @@ from itertools import pairwise
 import numpy as np
 
 from wordkin.corpus.strings import buckets
-from wordkin.counting.settings import MAX_WORDS
 from wordkin.counting.tokens import StoredTally
 from wordkin.counting.vocabulary import Tally
 from wordkin.counting.workers import Room, Workers
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import new_file
+from wordkin.settings import MAX_WORDS
 
 Slice = tuple[StoredTally, int, int]
 
@@ -19,7 +19,7 @@ def sum_tallies(tallies: list[StoredTally], min_count: int, workers: Workers) ->
     """The words that occur at least `min_count` times, in no order, and the workers that hold them."""
     width = max(tally.width for tally in tallies)
     costs = [len(tally) * (130 + 16 * width) + 4 * tally.data.length for tally in tallies]
-    groups = [[(t, 0, len(t)) for t in tallies[start:stop]] for start, stop in workers.share_out(costs)]
+    groups = [[(t, 0, len(t)) for t in tallies[batch]] for batch in workers.share_out(costs)]
     if len(groups) > 1:
         # Each group is summed and dealt into buckets, so that all counts of a word meet in one bucket.
         dealt = list(workers.map("Counting words", _deal, groups, width, len(groups)))

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.corpus.chunk import TAGS, Chunk
+from wordkin.corpus.chunk import Chunk
 from wordkin.corpus.strings import StringTable, take
+from wordkin.tags import TAGS
 
 
 @dataclass(frozen=True, eq=False)

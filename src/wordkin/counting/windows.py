@@ -9,8 +9,8 @@ import numpy as np
 from wordkin.corpus.chunk import DOCUMENT, UNITS
 from wordkin.counting import kernels
 from wordkin.counting.accumulation import Occurrences, RowBlock, accumulate
-from wordkin.counting.settings import ContextSettings
 from wordkin.errors import WordkinError
+from wordkin.settings import ContextSettings
 
 MAX_UNIT_TOKENS = 50_000  # every pair in a sentence or paragraph is counted
 _EXACT_HARMONIC = 24  # further out, 1/d is rounded to about ten decimal places

@@ -1,26 +1,33 @@
 """Where a build's tasks run, and how much each may hold.
 
 Every stage is a function from small descriptions of files in the scratch folder to more of them. This
-process runs one task at a time on all its threads; `cluster.py` runs many, on one thread each.
+process runs one task at a time on all its threads; a cluster runs many, on one thread each.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from wordkin.counting.accumulation import spans
+from wordkin.corpus.strings import StringTable, from_list
 from wordkin.errors import WordkinError
 from wordkin.runtime.memory import MB, allocator, memory_limit
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import thread_count
+from wordkin.sparse import even_batches
+
+if TYPE_CHECKING:
+    from wordkin.runtime.cluster import Cluster
 
 MIN_MEMORY = 400 * MB
 _PROCESS_BYTES = 260 * MB  # Python, the libraries and the compiler
 _THREAD_BYTES = 50 * MB  # the passages or blocks of rows that one thread has under way
+_SHARE_OF_WORKER = 0.6  # Dask pauses a worker that nears its memory limit
 
 Result = TypeVar("Result")
 
@@ -103,12 +110,12 @@ class Workers:
     def in_folder(self, folder: Path) -> "Workers":
         return replace(self, room=replace(self.room, folder=folder))
 
-    def share_out(self, costs: Sequence[int] | np.ndarray) -> list[tuple[int, int]]:
-        """Stretches of items that each fit a task's memory, evenly sized, with one or more for every slot."""
+    def share_out(self, costs: Sequence[int] | np.ndarray) -> list[slice]:
+        """Batches of items that each fit a task's memory, evenly sized, with one or more for every slot."""
         total = int(np.sum(costs))
         capacity = max(min(self.task_memory, 2**32) - int(np.max(costs, initial=0)), self.task_memory // 4, 1)
         rounds = total // (capacity * self.slots) + 1
-        return spans(np.asarray(costs, np.int64), total // (rounds * self.slots) + 1)
+        return even_batches(np.asarray(costs, np.int64), rounds * self.slots)
 
     def map(
         self, description: str, task: Callable[..., Result], items: Sequence[Any], *shared: Any
@@ -118,3 +125,51 @@ class Workers:
             for item in items:
                 self.tidy()
                 yield task(item, *shared, replace(self.room, advance=advance))
+
+
+@dataclass(frozen=True)
+class ClusterWorkers(Workers):
+    cluster: "Cluster"
+    n_threads: int
+    extra_memory: int  # a task's memory less this process's: negative where the workers are smaller
+    remote: ClassVar[bool] = True
+
+    @property
+    def slots(self) -> int:
+        return self.n_threads
+
+    @property
+    def task_memory(self) -> int:
+        return self.room.memory + self.extra_memory
+
+    def map(
+        self, description: str, task: Callable[..., Result], items: Sequence[Any], *shared: Any
+    ) -> Iterator[Result]:
+        room = Room(self.room.folder, self.task_memory)
+        with stage(description, len(items)) as advance:
+            for result in self.cluster.run(task, items, (*shared, room), len(items)):
+                advance(1)
+                yield result
+
+
+@contextmanager
+def cluster_workers(address: str, local: Workers, memory: int | str | None) -> Iterator[Workers]:
+    """`memory` limits each worker as well as this process."""
+    from wordkin.runtime.cluster import connected
+
+    with connected(address) as cluster:
+        members = cluster.members()
+        cluster.check_reach(
+            local.room.folder, "Give --scratch a folder that all workers share, as this user."
+        )
+        rooms = []
+        for member in members:
+            limit = int(_SHARE_OF_WORKER * member["memory_limit"]) or local.limit // len(members)
+            room = Room.within(
+                limit if memory is None else min(limit, local.limit), member["nthreads"], Path()
+            )
+            rooms.append(room.memory // member["nthreads"])
+        threads = sum(member["nthreads"] for member in members)
+        with ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.submit(StringTable, from_list([""]))  # Numba gets ready here while the workers read
+            yield ClusterWorkers(local.room, local.limit, cluster, threads, min(rooms) - local.room.memory)

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from wordkin.evaluation.nouns import neighbors_among
 from wordkin.evaluation.protocol import Protocol, Trial, as_similarity
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 
 
 class Agreement(Protocol):
@@ -19,18 +19,18 @@ class Agreement(Protocol):
 
     items, metric = "nouns", "cosine"
 
-    def __init__(self, reference: Scoring, nouns: Sequence[str], dataset: str, k: int = 100) -> None:
+    def __init__(self, reference: Query, nouns: Sequence[str], dataset: str, k: int = 100) -> None:
         self.nouns, self.dataset, self.k = list(nouns), dataset, min(k, len(nouns) - 1)
         self._reference = self._entries(reference)
 
-    def _entries(self, scoring: Scoring) -> csr_array:
+    def _entries(self, scoring: Query) -> csr_array:
         neighbors, scores = neighbors_among(scoring, self.nouns, self.k)
         scores = as_similarity(scores, scoring.kind)
         rows, ranks = np.nonzero((neighbors >= 0) & (scores > 0))
         cells = scores[rows, ranks] / scores[rows, 0], (rows, neighbors[rows, ranks])
         return csr_array(cells, shape=(len(self.nouns),) * 2)
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         a, b = self._entries(scoring), self._reference
         with np.errstate(invalid="ignore"):  # an empty entry is not covered
             cosine = (a * b).sum(1) / np.sqrt((a * a).sum(1) * (b * b).sum(1))

@@ -10,7 +10,7 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.nouns import positions
 from wordkin.evaluation.protocol import Protocol, Trial
 from wordkin.results import Table
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 
 
 class Associations(Protocol):
@@ -43,7 +43,7 @@ class Associations(Protocol):
                 f"No cue of {dataset} has a response among the nouns. Is it in their language?"
             )
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         found = scoring.nearest([self.nouns[cue] for cue in self.responses], self.nouns, self.k)
         return self._judge_cues(positions(found, self.nouns, self.k)[0])
 

@@ -12,7 +12,7 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.held_out import occurrences, split_pairs
 from wordkin.evaluation.nouns import neighbors_among
 from wordkin.evaluation.protocol import Protocol, Trial, best_setting, closeness, held_out
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
 
 FIRST_WORDS, SECOND_WORDS, MOST_BIGRAMS, DISCOUNTED = 2_000, 10_000, 20_000, 5
@@ -57,7 +57,7 @@ class UnseenBigrams(Protocol):
     def from_corpus(cls, corpus: Corpus, **options: Any) -> "UnseenBigrams":
         return cls(build(corpus, window=1, side="right", max_contexts=SECOND_WORDS, **options))
 
-    def estimate(self, scoring: Scoring, first: str, second: str, setting: Setting = Setting()) -> float:  # noqa: B008
+    def estimate(self, scoring: Query, first: str, second: str, setting: Setting = Setting()) -> float:  # noqa: B008
         """P(second | first), for a bigram that training did not see."""
         if first not in self.firsts or second not in self.space.contexts:
             raise WordkinError(
@@ -69,7 +69,7 @@ class UnseenBigrams(Protocol):
         return float(next(self._estimates(scoring, np.array([row]), np.array([column]), [setting]))[0])
 
     def _estimates(
-        self, scoring: Scoring, rows: np.ndarray, columns: np.ndarray, settings: list[Setting]
+        self, scoring: Query, rows: np.ndarray, columns: np.ndarray, settings: list[Setting]
     ) -> Iterator[np.ndarray]:
         neighbors, scores = neighbors_among(scoring, self.firsts, max(setting.k for setting in settings))
         scores = np.where(np.isfinite(scores), closeness(scores, scoring.kind), np.nan)
@@ -89,7 +89,7 @@ class UnseenBigrams(Protocol):
                 / (1 - on_seen[rows])
             )
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         estimates = self._estimates(scoring, self._rows, self._columns, SETTINGS)
         setting, bits = best_setting(self, zip(SETTINGS, map(_bits, estimates), strict=True))
         return Trial(bits, setting._asdict())

@@ -5,7 +5,7 @@ import numpy as np
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import Protocol, Trial, closeness
 from wordkin.results import Table
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
 
 
@@ -26,7 +26,7 @@ class Direction(Protocol):
         self.hyponyms, self.hypernyms = map(list, zip(*dict.fromkeys(pairs), strict=True))
         self.dataset, self._space = dataset, frequencies
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         if scoring.symmetric:
             raise WordkinError(
                 f"{scoring.name} is symmetric, so it has no direction. "

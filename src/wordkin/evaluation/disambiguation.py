@@ -10,7 +10,7 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import Protocol, Trial, as_similarity, best_setting, held_out
 from wordkin.evaluation.statistics import SEED
 from wordkin.scorers.network import WordNet
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 
 MOST_EXAMPLES, SCOPES = 4_000, (1, 2, 4, 100)  # the scope is how many of the nearest content words count
 
@@ -21,7 +21,7 @@ class Example(NamedTuple):
     context: list[str]  # nearest first
 
 
-def choose_sense(scoring: Scoring, senses: Sequence[str], context: Sequence[str]) -> str | None:
+def choose_sense(scoring: Query, senses: Sequence[str], context: Sequence[str]) -> str | None:
     """Of senses such as `bank.n.01`, the most related to the context in sum; None if none is related."""
     support = as_similarity(scoring.matrix(senses, context), scoring.kind).sum(axis=1)
     return senses[int(support.argmax())] if support.any() else None
@@ -60,7 +60,7 @@ class Disambiguation(Protocol):
         chosen = np.sort(np.random.default_rng(SEED).permutation(len(found))[:MOST_EXAMPLES])
         self.dataset, self.examples = f"{net.title} examples", [found[n] for n in chosen]
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         pairs = [(sense, word) for e in self.examples for sense in e.senses for word in e.context]
         scores = as_similarity(scoring.pairs(*map(list, zip(*pairs, strict=True))), scoring.kind)
         if not scores.any():

@@ -16,8 +16,9 @@ from wordkin.io.output import PathLike
 from wordkin.io.tables import read_table
 from wordkin.results import Table
 from wordkin.runtime.progress import stage
-from wordkin.scorers.opening import WORDNET_PREFIX, names_wordnet, open_scorer
-from wordkin.scorers.scorer import Scorer, Scoring
+from wordkin.scorers.opening import WORDNET_PREFIX, as_scorer, names_wordnet
+from wordkin.scorers.query import Query
+from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
 
 Given = Scorer | PathLike
@@ -94,7 +95,7 @@ def evaluate(
 
 def _scorings(
     scorers: Mapping[str, Scorer], measures: list[str], options: dict[str, Any]
-) -> Iterator[tuple[str, Scoring]]:
+) -> Iterator[tuple[str, Query]]:
     """Each measure goes to the scorers that have it, and one with none of them scores in its own way.
 
     The other options go to the scorers of the first one's kind.
@@ -105,7 +106,7 @@ def _scorings(
         own = [name for name in measures if name == "default" or name in scorer.measures or name not in had]
         given = options if type(scorer) is type(first) else {}
         for name in own or ["default"]:
-            yield model, scorer.using(**given, **({} if name == "default" else {"measure": name}))
+            yield model, scorer.using(**given) if name == "default" else scorer.using(**given, measure=name)
 
 
 def _several(given: Any) -> list[Any]:
@@ -114,12 +115,6 @@ def _several(given: Any) -> list[Any]:
         if isinstance(given, str | os.PathLike | Scorer) or not isinstance(given, Iterable)
         else list(given)
     )
-
-
-def _opened(given: Given) -> Scorer:
-    if not isinstance(given, Scorer | str | os.PathLike):
-        raise WordkinError(f"Expected a scorer or the path of one, not {given!r:.60}.")
-    return given if isinstance(given, Scorer) else open_scorer(os.fspath(given))
 
 
 def _named(scorers: Any) -> dict[str, Scorer]:
@@ -131,7 +126,7 @@ def _named(scorers: Any) -> dict[str, Scorer]:
         }
     if not scorers:
         raise WordkinError("There is no scorer to evaluate.")
-    return {name: _opened(scorer) for name, scorer in scorers.items()}
+    return {name: as_scorer(scorer) for name, scorer in scorers.items()}
 
 
 def implied_protocol(gold: Any, encoding: str) -> str:
@@ -195,7 +190,7 @@ class _Setup:
     def agreement(self, gold: Given) -> Protocol:
         from wordkin.evaluation.agreement import Agreement
 
-        reference = _opened(gold)
+        reference = as_scorer(gold)
         net = reference if hasattr(reference, "graph") else None
         scoring = reference.using() if net is None else reference.using(measure="lin-ic", pos="n")
         return Agreement(scoring, self._nouns(net, reference), getattr(reference, "title", str(gold)))

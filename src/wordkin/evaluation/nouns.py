@@ -9,7 +9,8 @@ from wordkin.errors import WordkinError, check_integer
 from wordkin.results import Thesaurus
 from wordkin.runtime.progress import note
 from wordkin.scorers.network import WordNet
-from wordkin.scorers.scorer import Scorer, Scoring
+from wordkin.scorers.query import Query
+from wordkin.scorers.scorer import Scorer
 
 
 def frequent_nouns(scorers: Sequence[Scorer], net: WordNet | None, most: int) -> list[str]:
@@ -41,7 +42,7 @@ def is_mostly_noun(net: WordNet, word: str) -> bool:
     return 2 * counts[net.lexicon.cells(word, 0)].sum() >= counts[net.lexicon.cells(word)].sum()
 
 
-def neighbors_among(scoring: Scoring, nouns: Sequence[str], k: int) -> tuple[np.ndarray, np.ndarray]:
+def neighbors_among(scoring: Query, nouns: Sequence[str], k: int) -> tuple[np.ndarray, np.ndarray]:
     return positions(scoring.nearest(nouns, nouns, k), nouns, k)
 
 

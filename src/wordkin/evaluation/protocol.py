@@ -9,7 +9,7 @@ import numpy as np
 
 from wordkin.evaluation import statistics
 from wordkin.results import Kind, Table
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 
 Setting = TypeVar("Setting")
 
@@ -34,7 +34,7 @@ class Protocol(ABC):
     statistic: statistics.Statistic = staticmethod(statistics.mean)
 
     @abstractmethod
-    def trial(self, scoring: Scoring) -> Trial: ...
+    def trial(self, scoring: Query) -> Trial: ...
 
     def baselines(self) -> dict[str, Trial]:
         return {}

@@ -11,7 +11,7 @@ from wordkin.evaluation.held_out import occurrences, split_pairs
 from wordkin.evaluation.nouns import neighbors_among
 from wordkin.evaluation.protocol import Protocol, Trial, best_setting, held_out
 from wordkin.evaluation.statistics import SEED
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
 
 NOUNS, MOST_TRIALS, NEIGHBORS = 1_000, 20_000, (10, 20, 50, 100, 200, 400)
@@ -54,7 +54,7 @@ class PseudoWords(Protocol):
         lead = self._counts[neighbors, verbs[:, np.newaxis]] - self._counts[neighbors, rivals[:, np.newaxis]]
         return np.sign(lead) * (neighbors >= 0)
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         neighbors = neighbors_among(scoring, self.nouns, max(NEIGHBORS))[0][self._nouns]
         leads = self.votes(neighbors, self._verbs, self._rivals).cumsum(axis=1)
         leads[neighbors[:, 0] < 0] = np.nan

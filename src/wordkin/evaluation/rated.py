@@ -7,7 +7,7 @@ import numpy as np
 from wordkin.evaluation import statistics
 from wordkin.evaluation.gold import RatedPairs
 from wordkin.evaluation.protocol import Protocol, Trial, closeness
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 
 
 class Ratings(Protocol):
@@ -17,7 +17,7 @@ class Ratings(Protocol):
     def __init__(self, gold: RatedPairs) -> None:
         self.gold, self.dataset = gold, gold.name
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         sides = self.gold.firsts, self.gold.seconds
         firsts, seconds = (list(map(scoring.tagged, side, self.gold.pos)) for side in sides)
         scores = closeness(scoring.pairs(firsts, seconds), scoring.kind)

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from wordkin.corpus.reader import documents
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import Corpus
 from wordkin.corpus.tokenizer import normalized, tokenize
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import Protocol, Trial, best_setting, closeness
 from wordkin.evaluation.statistics import SEED, estimate
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
+from wordkin.settings import ReadingSettings
 
 STRETCH, MOST_STRETCHES = 200, 600  # words to an error, and errors
 SCOPES = (10, 30, 200)  # words to either side
@@ -43,7 +43,7 @@ def spelling_variants(words: Iterable[str]) -> dict[str, list[str]]:
     return {word: sorted(others) for word, others in variants.items() if others}
 
 
-def _links(scoring: Scoring, words: Sequence[str], context: Sequence[str]) -> np.ndarray:
+def _links(scoring: Query, words: Sequence[str], context: Sequence[str]) -> np.ndarray:
     """How close each word is to each of `context`. A repeat of the word is closest of all."""
     (rows, row_of), (columns, column_of) = (np.unique(side, return_inverse=True) for side in (words, context))
     scores = closeness(scoring.matrix(rows.tolist(), columns.tolist()), scoring.kind)
@@ -52,7 +52,7 @@ def _links(scoring: Scoring, words: Sequence[str], context: Sequence[str]) -> np
 
 
 def correction(
-    scoring: Scoring, word: str, context: Sequence[str], variants: Sequence[str], threshold: float
+    scoring: Query, word: str, context: Sequence[str], variants: Sequence[str], threshold: float
 ) -> str | None:
     """The variant that `word` is probably an error for, or None. Closer than the score `threshold` is related."""
     own, *theirs = _links(scoring, [word, *variants], context).max(axis=1) if context else [np.inf]
@@ -102,7 +102,7 @@ class SpellingErrors(Protocol):
 
         return cls(tokens(), nouns)
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         suspects, ordinary = [], []
         for number, (words, places, wrong, meant) in enumerate(self._stretches):
             spellings = [

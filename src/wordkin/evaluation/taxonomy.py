@@ -11,7 +11,7 @@ from wordkin.evaluation.protocol import Protocol, Trial
 from wordkin.results import Table
 from wordkin.runtime.progress import note
 from wordkin.scorers.network import WordNet
-from wordkin.scorers.scorer import Scoring
+from wordkin.scorers.query import Query
 
 ENVIRONMENT = ("synonym", "hypernym", "hyponym", "co-hyponym")
 
@@ -24,7 +24,7 @@ class Taxonomy(Protocol):
     def __init__(self, net: WordNet, nouns: Sequence[str]) -> None:
         self.net, self.nouns, self.dataset = net, list(nouns), net.title
 
-    def trial(self, scoring: Scoring) -> Trial:
+    def trial(self, scoring: Query) -> Trial:
         return self.judge(neighbors_among(scoring, self.nouns, 1)[0])
 
     def judge(self, neighbors: np.ndarray) -> Trial:

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
+from wordkin import keywords
 from wordkin.errors import WordkinError, check_choice
 from wordkin.exports import graphml, matrix, skos, solr, tables, vectors, workbook
 from wordkin.io.output import Outputs, PathLike
 from wordkin.io.paths import shown_name
+from wordkin.options import declared, given, with_options
 from wordkin.review.review_file import is_review_file
 from wordkin.runtime.progress import note
-from wordkin.scorers.listing import Entries
+from wordkin.scorers.listing import Listing
+from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
-from wordkin.scorers.selection import Selection, model_of
+from wordkin.settings import FormatOptions, ThesaurusOptions, WeightingOptions, WordFilters
 
 _OF_NEIGHBORS: dict[str, Callable[..., None]] = {
     "tsv": tables.write_tsv,
@@ -34,63 +37,44 @@ _EXTENSIONS = {f".{name}": name for name in ("tsv", "csv", "parquet", "xlsx", "g
 }
 _PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _OWN_OPTIONS = {"solr": ("unreviewed",), "skos": ("base", "language"), "word2vec": ("binary", "dimensions")}
-_NEIGHBOR_OPTIONS = (
-    *(
-        "k",
-        "among",
-        "fold_inflections",
-        "mutual",
-        "min_score",
-        "max_distance",
-        "review",
-        "memory",
-        "scheduler",
-    ),
-    *("measure", "symmetrize", "by_relation", "shared_only"),
-)
+_ROW_OPTIONS = {*declared(WeightingOptions), *declared(WordFilters), "words", "pos", "threads"}
 
 
+@with_options
 def export(
-    scorer: Scorer,
+    scorer: Scorer | PathLike,
     path: PathLike,
     to: str | None = None,
     *,
+    k: int | None = None,
     force: bool = False,
     inputs: Iterable[PathLike | None] = (),
-    **options: Any,
+    **options: Unpack[keywords.ExportOptions],
 ) -> None:
-    """Write `path` in one of `FORMATS`, by default the one that its extension names.
+    """Write `path` in the format `to`, by default the one that its extension names.
 
-    A format of neighbours takes `k` (10), the filters of `filtered_thesaurus`, `memory`, `scheduler` and the
-    scoring options. `solr` also takes `unreviewed`, and `skos` `base` and `language`. `word2vec` takes
-    `binary` and `dimensions`; it and `mtx` take a `weighting` and the filters on words. A file that exists
-    is replaced only with `force`, and never if it is a review file, the model, its corpus, or in `inputs`.
+    The formats of neighbours are tsv, csv, parquet, xlsx, solr, skos and graphml, with `k` (10) for each word.
+    word2vec and mtx hold the words' rows, and take only a weighting and the filters on head words. A file that exists
+    is replaced only with `force`, and never if it is a review file, something that the export reads, or in `inputs`.
     """
     if path == "-":
         raise WordkinError(
             "An export goes to a file, so that it is whole or absent. Give a name instead of -."
         )
-    target = Path(shown_name(path)).expanduser()
+    target, scorer = Path(shown_name(path)).expanduser(), as_scorer(scorer)
     to = _format(target, to)
-    options = {name: value for name, value in options.items() if value is not None and value is not False}
-    _check_options(to, options)
-    review, targets = options.get("review"), [target, *(matrix.label_paths(target) if to == "mtx" else ())]
-    inputs = [*inputs, getattr(review, "path", review)]
-    if (model := model_of(scorer)) is not None:
-        inputs.append(model.path)
-        if any(map(Path.is_file, targets)):  # a corpus may have very many files to compare
-            inputs += [
-                path for source in model.sources if Path(path := str(source.get("path"))).is_absolute()
-            ]
-    with Outputs(*targets, force=force, inputs=inputs, is_review=is_review_file).writing() as scratch:
+    _check_options(to, given({"k": k, **options}))
+    own = FormatOptions.pick(options).keywords()
+    query = (scorer.require_space(to) if to in _OF_ROWS else scorer).query(ThesaurusOptions.pick(options))
+    targets = [target, *(matrix.label_paths(target) if to == "mtx" else ())]
+    outputs = Outputs(*targets, force=force, inputs=[*inputs, *query.files], is_review=is_review_file)
+    with outputs.writing() as scratch:
         if to in _OF_ROWS:
-            selection, rest = Selection.split(options)
-            written = _OF_ROWS[to](scorer, selection, *scratch, **rest)
+            written = _OF_ROWS[to](query, *scratch, **own)
         else:
-            own = {name: options.pop(name) for name in _OWN_OPTIONS.get(to, ()) if name in options}
-            entries = Entries(scorer, **{"k": 10, **options})
-            _OF_NEIGHBORS[to](entries, *scratch, **own)
-            written = f"{entries.listed:,} pairs"
+            listing = Listing(query, 10 if k is None else k)
+            _OF_NEIGHBORS[to](listing, *scratch, **own)
+            written = f"{listing.listed:,} pairs"
     note(f"Wrote {written} to {', '.join(map(str, targets))}.")
 
 
@@ -120,6 +104,6 @@ def _check_options(to: str, options: dict[str, Any]) -> None:
         for name in names:
             if name in options and other != to:
                 raise WordkinError(f"{name} applies to {other}, not to {to}.")
-    for name in _NEIGHBOR_OPTIONS if to in _OF_ROWS else ():
-        if name in options:
+    for name in options if to in _OF_ROWS else ():
+        if name in ("k", *declared(ThesaurusOptions)) and name not in _ROW_OPTIONS:
             raise WordkinError(f"{to} holds the words' rows and no neighbours, so {name} does not apply.")

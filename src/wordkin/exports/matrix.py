@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from wordkin.exports.tables import cells
 from wordkin.exports.text import joined
-from wordkin.model.cells import row_spans
-from wordkin.model.model import Rows
+from wordkin.model.cells import row_batches
 from wordkin.model.weightings import find_weighting, weigh
 from wordkin.runtime.threads import in_threads
-from wordkin.scorers.scorer import Scorer
-from wordkin.scorers.selection import Selection, require_model
+from wordkin.scorers.query import Query
+from wordkin.settings import WeightingOptions
+from wordkin.sparse import Rows
 
 LABELS = ("words", "contexts")
 
@@ -22,20 +21,11 @@ def label_paths(path: Path) -> list[Path]:
     return [path.with_name(f"{path.stem}.{name}.tsv") for name in LABELS]
 
 
-def write_matrix(
-    scorer: Scorer,
-    selection: Selection,
-    path: Path,
-    words_path: Path,
-    contexts_path: Path,
-    *,
-    weighting: str = "count",
-    pos: str | None = None,
-    threads: int | None = None,
-    **parameters: Any,
-) -> str:
-    model = require_model(scorer, "mtx")
-    view, words = model.primary, selection.heads_and_candidates(scorer, pos)[0]
+def write_matrix(query: Query, path: Path, words_path: Path, contexts_path: Path) -> str:
+    model = query.scorer.require_space("mtx").model
+    view, words, threads = model.primary, query.heads, query.threads
+    parameters = query.options.keywords(WeightingOptions)
+    weighting = parameters.pop("weighting", "count")
     rows = np.array([model.index[word] for word in words])
     find_weighting(weighting).check(parameters)
     # Counts are written as they are stored, since weights are floats and a count may need all 64 bits.
@@ -52,7 +42,7 @@ def write_matrix(
 def _write_cells(matrix: Rows, path: Path, threads: int | None) -> None:
     """A span at a time: SciPy's writer would first copy the whole matrix, with a row for each cell."""
 
-    def text(span: range) -> memoryview:
+    def text(span: slice) -> memoryview:
         bounds = matrix.indptr[span.start : span.stop + 1]
         rows, own = np.repeat(np.arange(span.start, span.stop), np.diff(bounds)), slice(bounds[0], bounds[-1])
         return joined(rows + 1, " ", matrix.indices[own] + 1, " ", matrix.data[own], "\n")
@@ -61,7 +51,7 @@ def _write_cells(matrix: Rows, path: Path, threads: int | None) -> None:
     with path.open("wb") as file:
         file.write(f"%%MatrixMarket matrix coordinate {field} general\n".encode())
         file.write(f"{len(matrix)} {matrix.n_columns} {len(matrix.data)}\n".encode())
-        file.writelines(in_threads(text, row_spans(matrix), threads))
+        file.writelines(in_threads(text, row_batches(matrix), threads))
 
 
 def _write_labels(path: Path, **columns: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ import regex
 
 from wordkin.errors import WordkinError
 from wordkin.exports.text import Spelling, joined
-from wordkin.scorers.listing import Entries
+from wordkin.scorers.listing import Listing
 
 # Lucene refuses a whole file if its analyser leaves nothing of one term. The standard one keeps what
 # Unicode's rules for word breaks call a word, by tables that lag years behind.
@@ -27,25 +27,25 @@ def _term(word: str) -> str | None:
     return _SYNTAX.sub(r"\\\g<0>", word.strip())
 
 
-def write_solr(entries: Entries, path: Path, *, unreviewed: bool = False) -> None:
+def write_solr(listing: Listing, path: Path, *, unreviewed: bool = False) -> None:
     """One rule for each word, `word => word, synonym, ...`: without itself on the right, it would be lost."""
-    if entries.review is None and not unreviewed:
+    if listing.query.review is None and not unreviewed:
         raise WordkinError(
             "Neighbours include antonyms and co-hyponyms, which would harm a search engine. "
             "Give accepted pairs with --review FILE, or export them all with --unreviewed."
         )
-    if not unreviewed and not entries.accepted:
+    if not unreviewed and not listing.accepted:
         raise WordkinError("No pair has been accepted for these words. Start with: wordkin review accept")
-    terms, written = Spelling(entries.labels, _term), 0
-    accepted = np.divmod(entries.keys_of(entries.accepted), len(entries.names))
+    terms, written = Spelling(listing.labels, _term), 0
+    accepted = np.divmod(listing.keys_of(listing.accepted), len(listing.names))
     with path.open("wb") as file:
         file.write(b"# Synonyms written by wordkin\n")
-        for words, synonyms in (lists.pairs()[:2] for lists in entries) if unreviewed else [accepted]:
+        for words, synonyms in (lists.pairs()[:2] for lists in listing) if unreviewed else [accepted]:
             fit = terms.holds(words) & terms.holds(synonyms)
             words, synonyms = words[fit], synonyms[fit]
             file.write(_rules(terms, words, synonyms))
             written += len(words)
-    entries.listed = written
+    listing.listed = written
     terms.report("that a search engine's analyser would erase")
 
 

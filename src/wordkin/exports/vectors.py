@@ -15,8 +15,8 @@ from wordkin.model.model import Model
 from wordkin.model.weightings import weigh
 from wordkin.runtime.progress import note
 from wordkin.runtime.threads import in_threads
-from wordkin.scorers.scorer import Scorer
-from wordkin.scorers.selection import Selection, require_model
+from wordkin.scorers.query import Query
+from wordkin.settings import WeightingOptions
 
 DIMENSIONS = 300
 
@@ -24,21 +24,10 @@ _BATCH_ROWS = 1000
 _SPACE = re.compile(r"\s")
 
 
-def write_word2vec(
-    scorer: Scorer,
-    selection: Selection,
-    path: Path,
-    *,
-    binary: bool = False,
-    dimensions: int | None = None,
-    pos: str | None = None,
-    threads: int | None = None,
-    **weighting: Any,
-) -> str:
-    model = require_model(scorer, "word2vec")
-    words = selection.heads_and_candidates(scorer, pos)[0]
+def write_word2vec(query: Query, path: Path, *, binary: bool = False, dimensions: int | None = None) -> str:
+    model, words, threads = query.scorer.require_space("word2vec").model, query.heads, query.threads
     rows, keys = np.array([model.index[word] for word in words]), _keys(words)
-    vectors = _vectors(model, dimensions, threads, weighting)
+    vectors = _vectors(model, dimensions, threads, query.options.keywords(WeightingOptions))
 
     def encoded(start: int) -> bytes | memoryview:
         batch = slice(start, start + _BATCH_ROWS)

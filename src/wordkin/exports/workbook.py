@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from wordkin.exports.tables import COLUMNS
 from wordkin.exports.text import Spelling, joined, score_texts
 from wordkin.io.markup import NOT_IN_XML, xml_text
-from wordkin.scorers.listing import Entries
+from wordkin.scorers.listing import Listing
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 
@@ -27,11 +27,11 @@ _END_OF_ROWS = b"</sheetData>"
 _CHARACTER_CODE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_workbook(entries: Entries, path: Path) -> None:
-    names = Spelling(entries.names, _text_cell)
+def write_workbook(listing: Listing, path: Path) -> None:
+    names = Spelling(listing.names, _text_cell)
     opening, _, closing = _frame(1).read(_SHEET.format(1)).partition(_END_OF_ROWS)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
-        for sheet, batches in groupby(_rows(entries, names), key=lambda batch: batch[0]):
+        for sheet, batches in groupby(_rows(listing, names), key=lambda batch: batch[0]):
             with book.open(_SHEET.format(sheet), "w") as file:
                 file.write(opening)
                 for _, text in batches:
@@ -70,11 +70,11 @@ def _text_cell(word: str) -> str | None:
     return f' s="1" t="inlineStr"><is>{content}</is></c>'
 
 
-def _rows(entries: Entries, names: Spelling) -> Iterator[tuple[int, memoryview]]:
+def _rows(listing: Listing, names: Spelling) -> Iterator[tuple[int, memoryview]]:
     """Batches of rows, each with the number of its sheet."""
     yield 1, memoryview(b"")
     written = 0
-    for lists in entries:
+    for lists in listing:
         pairs = lists.pairs()
         fit = names.holds(pairs[0]) & names.holds(pairs[1])
         sheets, places = np.divmod(written + np.arange(fit.sum()), SHEET_ROWS)

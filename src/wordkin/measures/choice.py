@@ -12,8 +12,13 @@ from wordkin.measures import formula
 from wordkin.measures.catalogue import MEASURES
 from wordkin.measures.formula import ONE, ZERO, Node, make, number
 from wordkin.measures.measure import Measure
-from wordkin.model.model import Rows, View
+from wordkin.model.model import View
 from wordkin.model.weightings import WEIGHTINGS, Weighting, find_weighting, weigh
+from wordkin.options import declared, unknown_option
+from wordkin.settings import MeasureOptions, QueryOptions
+from wordkin.sparse import Rows
+
+_NOT_PARAMETERS = ("measure", "weighting", "symmetrize", "by_relation", "shared_only")
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,8 @@ class Choice:
         details = [] if self.weighting.name == self.measure.weighting else [self.weighting.name]
         modifiers = [("symmetrize", self.symmetrize), ("by_relation", self.by_relation)]
         details += [f"{name}={value}" for name, value in (*self.given, *modifiers) if value is not None]
-        details += ["shared_only"] * self.shared_only
+        if self.shared_only:
+            details.append("shared_only")
         return f"{self.measure.name} ({', '.join(details)})" if details else self.measure.name
 
     @property
@@ -48,11 +54,8 @@ class Choice:
     @property
     def range(self) -> tuple[float, float]:
         low, high = self.measure.range
-        if self.shared_only and self.measure.name in (
-            "kld",
-            "kld-max",
-            "skew",
-        ):  # their terms have either sign
+        signed = "kld", "kld-max", "skew"  # their terms have either sign
+        if self.shared_only and self.measure.name in signed:
             low = -inf
         return low, min(high, self.measure.highest_on_cp if self.weighting.name == "cp" else inf)
 
@@ -85,16 +88,11 @@ class Choice:
         return weigh(view, self.weighting.name, keep=self.keep, threads=threads, **self.weighting_parameters)
 
 
-def choose(
-    *,
-    measure: str = "cosine",
-    weighting: str | None = None,
-    symmetrize: str | None = None,
-    by_relation: str | None = None,
-    shared_only: bool = False,
-    **parameters: Any,
-) -> Choice:
-    """Check a set of scoring options. One that the measure does not take is an error."""
+def choose(options: MeasureOptions) -> Choice:
+    """Check the options against each other. One that the measure does not take is an error."""
+    measure, weighting = options.measure or "cosine", options.weighting
+    given = options.keywords(MeasureOptions)
+    parameters = {name: value for name, value in given.items() if name not in _NOT_PARAMETERS}
     check_choice("measure", measure, MEASURES)
     record = MEASURES[measure]
     weights = find_weighting(record.weighting if weighting is None else weighting)
@@ -109,25 +107,16 @@ def choose(
         elif name in weights.parameters:
             weights.check({name: value})
         elif not any(name in other.parameters for other in (*MEASURES.values(), *WEIGHTINGS.values())):  # type: ignore[attr-defined]
-            raise WordkinError(
-                f"Unknown option {name!r}. A model's scoring takes measure, weighting, their parameters, symmetrize, "
-                "by_relation, shared_only, pos and threads. The number of neighbours is k."
-            )
+            raise unknown_option(name, ["k", *declared(QueryOptions)], "a scorer")
         else:
             takes = ", ".join([*record.parameters, *weights.parameters]) or "no parameters"
             raise WordkinError(f"{measure!r} on {weights.name} does not take {name}. It takes {takes}.")
-    if symmetrize is not None:
-        check_choice("symmetrize", symmetrize, ("closest", "farthest", "mean"))
-    if by_relation is not None:
-        check_choice("by_relation", by_relation, ("mean", "closest"))
+    if options.by_relation:
         _require("by_relation", record, lambda m: m.kind == "similarity" and m.takes == "any")
-    if not isinstance(shared_only, bool | np.bool_):
-        raise WordkinError(f"shared_only must be True or False, not {shared_only!r}.")
-    if shared_only:
+    if options.shared_only:
         _require("shared_only", record, lambda m: m.kind == "distance")
-    return Choice(
-        record, weights, tuple(sorted(parameters.items())), symmetrize, by_relation, bool(shared_only)
-    )
+    modifiers = options.symmetrize, options.by_relation, bool(options.shared_only)
+    return Choice(record, weights, tuple(sorted(parameters.items())), *modifiers)
 
 
 def weightings_for(measure: Measure) -> list[str]:

@@ -1,24 +1,22 @@
 """A stretch of a count matrix with its totals, as a weighting sees it."""
 
 from functools import cached_property
-from itertools import pairwise
 from threading import Lock
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from wordkin.io.arrays import release
-from wordkin.model.model import Rows, View
+from wordkin.model.model import View
 from wordkin.runtime.threads import in_threads
+from wordkin.sparse import Rows, batches
 
-_SPAN_CELLS = 1 << 16  # NumPy's temporaries for a span this long stay in the processor's cache
+_BATCH_CELLS = 1 << 16  # NumPy's temporaries for a batch this long stay in the processor's cache
 _RELEASED_CELLS = 1 << 22
 
 
-def row_spans(rows: Rows, cells: int = _SPAN_CELLS) -> list[range]:
-    """All rows, in runs of about `cells` cells."""
-    cuts = np.searchsorted(rows.indptr, np.arange(cells, rows.indptr[-1], cells)).tolist()
-    return [range(start, stop) for start, stop in pairwise(sorted({0, *cuts, len(rows)}))]
+def row_batches(rows: Rows, cells: int = _BATCH_CELLS) -> list[slice]:
+    return batches(rows.lengths, cells)
 
 
 class Totals:
@@ -26,7 +24,7 @@ class Totals:
 
     def __init__(self, view: View, threads: int | None) -> None:
         counts = view.counts
-        step = max(_SPAN_CELLS * 4, counts.n_columns)
+        step = max(_BATCH_CELLS * 4, counts.n_columns)
 
         def add_up(start: int) -> np.ndarray:
             cells = slice(start, start + step)
@@ -83,7 +81,7 @@ class Cells:
     `f` is f(w,c), `fw` the word's total, `fc` the context's total and `n` the grand total.
     """
 
-    def __init__(self, view: View, rows: range, within_relation: bool = False) -> None:
+    def __init__(self, view: View, rows: slice, within_relation: bool = False) -> None:
         bounds = view.counts.indptr[rows.start : rows.stop + 1]
         cells = slice(bounds[0], bounds[-1])
         self.f = view.counts.data[cells].astype(np.float64)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.model.model import Model, Rows, View
+from wordkin.model.model import Model, View
+from wordkin.sparse import Rows
 
 MIN_COUNT, MAX_COUNT = 1e-30, 2**62  # so that no product of totals underflows or overflows
 

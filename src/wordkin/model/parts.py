@@ -14,7 +14,7 @@ import xxhash
 
 from wordkin.io.arrays import SLICE_BYTES, map_bytes, npy_header, release, slices
 from wordkin.model.manifest import PART_NAME
-from wordkin.model.model import Rows
+from wordkin.sparse import Rows
 
 Entry = dict[str, Any]  # what the manifest says of a file, or of several
 

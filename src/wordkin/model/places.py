@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from wordkin.corpus.sources import is_url
 from wordkin.model.model import Model
@@ -46,11 +45,14 @@ def with_absolute_paths(model: Model, folder: Path) -> Model:
 
 
 def _with_paths(model: Model, change: Callable[[str], str]) -> Model:
-    def changed(record: Any, key: str) -> Any:
-        return {**record, key: change(record[key])} if isinstance(record.get(key), str) else record
-
-    sources = [changed(source, "path") for source in model.sources]
-    return replace(model, sources=sources, settings=changed(model.settings, "parser"))
+    sources = [
+        {**source, "path": change(source["path"])} if isinstance(source.get("path"), str) else source
+        for source in model.sources
+    ]
+    reading = model.settings.reading
+    if reading.parser is not None:
+        reading = replace(reading, parser=change(reading.parser))
+    return replace(model, sources=sources, settings=replace(model.settings, reading=reading))
 
 
 def _way(place: Path, model: Path) -> str:

@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from wordkin.errors import WordkinError, check_integer, check_number
-from wordkin.model.model import Rows
 from wordkin.model.reduction_product import BLOCK, sparse_times_dense
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads, one_blas_thread
+from wordkin.sparse import Rows
 
 MAX_DIMENSIONS = 2000
 

@@ -1,6 +1,5 @@
 """A sparse matrix times a dense one in float32, where the SVD spends most of its time."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from wordkin.io.arrays import read_only
-from wordkin.model.model import Rows
 from wordkin.runtime.jit import kernel
 from wordkin.runtime.threads import in_threads
+from wordkin.sparse import Rows, even_batches
 
 BLOCK = 32  # dense columns in one pass: two cache lines for each sparse cell
 _PIECES = 32
@@ -22,14 +21,13 @@ def sparse_times_dense(sparse: Rows, dense: np.ndarray, threads: int | None) -> 
     """Each row is summed in order by one thread, so the result is the same with any number of them."""
     cells = [read_only(np.ascontiguousarray(array)) for array in (sparse.indptr, sparse.indices, sparse.data)]
     # Frequent words have far longer rows, so the pieces hold equally many cells, not rows.
-    inner = np.searchsorted(sparse.indptr, np.linspace(0, len(sparse.data), _PIECES + 1)[1:-1])
-    spans = list(pairwise([0, *inner.tolist(), len(sparse)]))
+    pieces = even_batches(sparse.lengths, _PIECES)
     block, sums = _aligned_block(len(dense)), _aligned_block(len(sparse))
     product = np.empty((len(sparse), dense.shape[1]), np.float32)
     for start in range(0, dense.shape[1], BLOCK):
         width = min(BLOCK, dense.shape[1] - start)
         block[:, :width] = dense[:, start : start + width]
-        list(in_threads(lambda span: _multiply(*cells, block, sums, *span), spans, threads))
+        list(in_threads(lambda rows: _multiply(*cells, block, sums, rows.start, rows.stop), pieces, threads))
         product[:, start : start + width] = sums[:, :width]
     return product
 

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,11 @@ from wordkin.errors import WordkinError
 from wordkin.io.arrays import link_grown, npy_header, slices
 from wordkin.io.output import PathLike
 from wordkin.model.manifest import MANIFEST, PART_NAME, encode_manifest, is_model
-from wordkin.model.model import Model, Rows, View
+from wordkin.model.model import Model, View
 from wordkin.model.places import local_files, with_relative_paths
 from wordkin.model.privacy import barriers_to, restrict
 from wordkin.runtime.scratch import locked, scratch_folder
+from wordkin.sparse import Rows
 
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2)  # seconds
 
@@ -96,8 +98,8 @@ def _move(new: Path, old: Path) -> None:
 
 def _write_model(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
     return {
-        "settings": dict(model.settings),
-        "scoring": dict(model.scoring),
+        "settings": model.settings.to_json(),
+        "scoring": _scoring(model),
         "summary": dict(model.summary),
         "sources": [dict(source) for source in model.sources],
         "words": _write_strings(model.words, folder, f"{prefix}words"),
@@ -120,6 +122,12 @@ def _write_model(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
             name: _write_model(other, folder, f"{name}-") for name, other in model.companions.items()
         },
     }
+
+
+def _scoring(model: Model) -> dict[str, Any]:
+    if model.blend is not None:
+        return asdict(model.blend)
+    return {"reduced": 1} if "reduced" in model.arrays else {}
 
 
 def _write_view(view: View, folder: Path, name: str) -> dict[str, Any]:

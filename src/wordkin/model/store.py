@@ -10,11 +10,13 @@ from typing import Any, TypeVar
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.model.manifest import MANIFEST, decode_manifest, is_model
-from wordkin.model.model import Model, Rows, View
+from wordkin.model.model import Model, View
 from wordkin.model.parts import Entry, Parts, files_in, require
 from wordkin.model.places import with_absolute_paths
 from wordkin.model.privacy import barriers_to
 from wordkin.model.saving import save_model
+from wordkin.settings import Blend, Settings
+from wordkin.sparse import Rows
 
 __all__ = ["check_whole", "load_model", "save_model"]
 
@@ -143,8 +145,8 @@ def _read_model(content: Entry, parts: Parts, path: PathLike) -> Model:
         weighted=extras("weighted", weights),
         companions=extras("companions", lambda entry: _read_model(entry, parts, path)),
         tags=labels(content["tags"], words),
-        settings={**content["settings"]},
+        settings=Settings.from_json(content["settings"]),
         sources=[{**source} for source in content["sources"]],
         summary={**content["summary"]},
-        scoring={**content["scoring"]},
+        blend=Blend(**content["scoring"]) if "shares" in content["scoring"] else None,
     )

@@ -6,7 +6,8 @@ import numpy as np
 
 from wordkin.io.arrays import release
 from wordkin.model.cells import share_totals
-from wordkin.model.model import Rows, View
+from wordkin.model.model import View
+from wordkin.sparse import Rows
 
 _PIECE = 1 << 18  # cells read between releases
 

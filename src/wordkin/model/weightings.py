@@ -12,9 +12,10 @@ from typing import TypeVar
 import numpy as np
 
 from wordkin.errors import WordkinError, check_choice, check_number
-from wordkin.model.cells import Cells, row_spans, totals
-from wordkin.model.model import Rows, View
+from wordkin.model.cells import Cells, row_batches, totals
+from wordkin.model.model import View
 from wordkin.runtime.threads import in_threads
+from wordkin.sparse import Rows
 
 Function = TypeVar("Function", bound=Callable[..., np.ndarray])
 
@@ -40,7 +41,7 @@ class Weighting:
                 raise WordkinError(f"The weighting {self.name!r} does not take {name}. It takes {takes}.")
             check_number(name, value, *_LIMITS.get(name, (-np.inf, np.inf)))
 
-    def of(self, view: View, rows: range, **parameters: float) -> np.ndarray:
+    def of(self, view: View, rows: slice, **parameters: float) -> np.ndarray:
         """The weights of the cells in some rows."""
         cells = Cells(view, rows, self.within_relation)
         weights = np.broadcast_to(self.function(cells, **parameters), cells.f.shape)
@@ -97,20 +98,20 @@ def weigh(
         totals(view, threads)  # or one thread would count them while the others wait
     data = np.empty(len(counts.data))
 
-    def weigh_span(rows: range) -> np.ndarray | None:
+    def weigh_span(rows: slice) -> np.ndarray | None:
         """The places of the cells that are kept, or None for all of them."""
         start, stop = counts.indptr[rows.start], counts.indptr[rows.stop]
         data[start:stop] = weighting.of(view, rows, **parameters)
         kept = None if keep is None else keep(data[start:stop])
         return None if kept is None or kept.all() else np.flatnonzero(kept)
 
-    spans = row_spans(counts)
+    spans = row_batches(counts)
     kept = list(in_threads(weigh_span, spans, threads))
     whole = Rows(counts.indptr, counts.indices, data, counts.n_columns)
     return whole if all(places is None for places in kept) else _thinned(whole, spans, kept)
 
 
-def _thinned(whole: Rows, spans: list[range], kept: list[np.ndarray | None]) -> Rows:
+def _thinned(whole: Rows, spans: list[slice], kept: list[np.ndarray | None]) -> Rows:
     """The kept cells, moved to the front of `whole.data`."""
     indptr, indices, size = np.zeros_like(whole.indptr), np.empty_like(whole.indices), 0
     for rows, places in zip(spans, kept, strict=True):

@@ -9,18 +9,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from wordkin.errors import WordkinError, check_choice
+from wordkin.errors import WordkinError, check_choice, printable
 from wordkin.io.output import PathLike, refuse_inputs, replacing
 from wordkin.io.paths import read_text, shown_name
 from wordkin.results import Table
 from wordkin.review.journal import Entries, Journal, Pair, copy_access
 from wordkin.review.review_file import ACCEPT, REJECT, WORKBOOKS, ReviewFile, Row
 from wordkin.runtime.progress import note
-from wordkin.scorers.scorer import Scorer
-from wordkin.scorers.selection import model_of
+
+if TYPE_CHECKING:
+    from wordkin.scorers.scorer import Scorer
 
 _LOCK_SECONDS = 30
 
@@ -88,9 +90,11 @@ class Review:
     A decision made here that the file no longer holds is `lost`, until `restore` or `keep` settles it.
     """
 
-    def __init__(self, path: PathLike, scorer: Scorer | None = None, *, encoding: str = "utf-8") -> None:
+    def __init__(self, path: PathLike, scorer: "Scorer | None" = None, *, encoding: str = "utf-8") -> None:
         if path == "-":
             raise WordkinError("A review is kept in a file, not read from standard input. Give its path.")
+        if isinstance(scorer, str | os.PathLike):
+            raise WordkinError(f"A review takes an open scorer, not the path {scorer}. Open it with wk.load.")
         self.path, self.scorer, self.encoding = Path(shown_name(path)).expanduser(), scorer, encoding
         self._state: _State | None = None
         self._history: list[Change] = []
@@ -98,7 +102,7 @@ class Review:
         self._noted: list[Change] = []
 
     def __repr__(self) -> str:
-        return f"<Review {self.path}>"
+        return printable(f"<Review {self.path}>")
 
     def existing(self) -> "Review":
         """This review, for a job that a mistyped path would quietly leave undone."""
@@ -262,10 +266,7 @@ class Review:
 
     def form(self, word: str) -> str:
         """A word as the scorer has it, or would have it if its corpus did."""
-        if self.scorer is None:
-            return word
-        model = model_of(self.scorer)
-        return self.scorer.resolve(word) or (model.spellings(word)[-1] if model and model.settings else word)
+        return word if self.scorer is None else self.scorer.form(word)
 
     def _unknown(self, row: Row) -> str | None:
         words = (row.word, row.neighbor)
@@ -307,7 +308,7 @@ class Review:
         """Apply `edit` to the file and the journal as they are now, and return what it was applied to."""
         if self.path.suffix.lower() in (*WORKBOOKS, ".gz", ".bz2", ".xz", ".zst", ".zip"):
             raise WordkinError(f"wordkin can read {self.path} but not add to it. Save it as .tsv or .csv.")
-        refuse_inputs(self.path, [getattr(getattr(self.scorer, "model", None), "path", None)])
+        refuse_inputs(self.path, [self.scorer.space.model.path] if self.scorer and self.scorer.space else [])
         if not self.path.resolve().parent.is_dir():
             raise WordkinError(f"Cannot write {self.path}: its folder does not exist.")
         with self._turn():

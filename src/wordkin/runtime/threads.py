@@ -13,8 +13,7 @@ from threading import Lock
 from typing import Any, TypeVar
 
 from wordkin.errors import check_integer
-
-MAX_THREADS = 1024
+from wordkin.settings import MAX_THREADS
 
 _limiting = Lock()
 _limits: list[Any] = []

@@ -4,38 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordkin.errors import WordkinError, check_choice, check_integer, check_number
+from wordkin.errors import WordkinError, check_choice, check_integer
 from wordkin.model.cells import totals
 from wordkin.model.model import Model
 from wordkin.model.weightings import find_weighting
 from wordkin.results import Table
+from wordkin.settings import CollocateOptions, WeightingOptions
 
 _SIGNIFICANT = 10.83  # G² at p = .001
 
 
-def collocates(
-    model: Model,
-    row: int,
-    k: int,
-    *,
-    weighting: str = "log-dice",
-    relation: str | None = None,
-    min_count: float = 0,
-    **parameters: float,
-) -> Table:
+def collocates(model: Model, row: int, k: int, options: CollocateOptions) -> Table:
     check_integer("k", k, 1)
-    view, record = model.primary, find_weighting(weighting)
+    view, record = model.primary, find_weighting(options.weighting or "log-dice")
+    parameters = {
+        name: value for name, value in options.keywords(WeightingOptions).items() if name != "weighting"
+    }
     record.check(parameters)
-    (columns, counts), weights = view.counts.row(row), record.of(view, range(row, row + 1), **parameters)
+    (columns, counts), weights = view.counts.row(row), record.of(view, slice(row, row + 1), **parameters)
     order = np.argsort(-weights, kind="stable")
-    check_number("min_count", min_count, 0)
-    order = order[counts[order] >= min_count]
-    if relation is not None:
+    order = order[counts[order] >= options.min_count]
+    if options.relation:
         if view.relations is None:
             raise WordkinError("This model's contexts have no relations. Build one with --context syntax.")
         names, numbers = totals(view).relations
-        check_choice("relation", relation, names)
-        order = order[numbers[columns[order]] == names.index(relation)]
+        for relation in options.relation:
+            check_choice("relation", relation, names)
+        order = order[np.isin(numbers[columns[order]], list(map(names.index, options.relation)))]
     best = columns[order[:k]].tolist()
     relations = {} if view.relations is None else {"relation": [view.relations[c] for c in best]}
     return Table(
@@ -57,7 +52,7 @@ def avoided(model: Model, row: int, neighbor: int) -> np.ndarray:
     """
     view = model.primary
     (columns, theirs), (ours, size) = view.counts.row(neighbor), _counts_in(model, row, neighbor)
-    favoured = find_weighting("log-likelihood").of(view, range(neighbor, neighbor + 1)) >= _SIGNIFICANT
+    favoured = find_weighting("log-likelihood").of(view, slice(neighbor, neighbor + 1)) >= _SIGNIFICANT
     chance = size * totals(view).columns[columns] / (totals(view).grand or 1)
     expected = theirs * (size / (theirs.sum() or 1))
     return columns[favoured & (ours <= chance) & (ours < expected / 5) & (expected >= 2)]

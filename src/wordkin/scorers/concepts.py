@@ -1,45 +1,49 @@
 """Distributional distance between concepts (Mohammad and Hirst §2.5, and their 2006 paper)."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
 from wordkin.errors import WordkinError, check_integer
-from wordkin.model.model import Model, Rows
-from wordkin.results import Explanation, Table, Thesaurus
+from wordkin.model.model import Model
+from wordkin.results import Explanation, Table
 from wordkin.runtime.progress import stage
-from wordkin.scorers.hybrid import check_sides
-from wordkin.scorers.neighbors import in_tie_order, nearest_by_rows
+from wordkin.scorers.hybrid import Combined
 from wordkin.scorers.network import WordNet
-from wordkin.scorers.scorer import Scorer, Scoring
+from wordkin.scorers.query import Against, Query
 from wordkin.scorers.space import Space
+from wordkin.settings import MeasureOptions, ThesaurusOptions
+from wordkin.sparse import Rows
 from wordkin.wordnet.graph import spans
 from wordkin.wordnet.lexicon import pos_number
 
 _WORDS_AT_ONCE = 32  # each has several concepts, and each of those a row of scores
 
 
-class Concepts(Scorer):
+class Concepts(Combined):
     """Profiles of a wordnet's senses, estimated from a space's untagged counts.
 
     A concept is a synset or, with `concept_size`, a category that gathers about that many of the corpus's
     words. Two words take the score of their closest concepts, and a sense's name can stand for a word.
-    Scoring methods take a space's options, with cosine on PPMI as the default, and the wordnet's `pos`.
+    Its methods take a space's options, with cosine on PPMI as the default, and the wordnet's `pos`.
     """
 
+    family = "concepts"
+    takes = Space.takes
+
     def __init__(self, space: Space, wordnet: WordNet, *, concept_size: int | None = None) -> None:
-        check_sides(space, wordnet)
+        super().__init__(space, wordnet)
         if concept_size is not None:
             check_integer("concept_size", concept_size, 1)
-        self.space, self.wordnet, self.concept_size = space, wordnet, concept_size
+        self.concept_size = concept_size
         self._senses = wordnet.lexicon.senses(space.words)
         self._words = list(compress(space.words, self._senses.known))
-        if not np.diff(space.model.primary.counts.indptr)[self._senses.known].any():
+        self._index = {word: place for place, word in enumerate(self._words)}
+        if not space.model.primary.counts.lengths[self._senses.known].any():
             raise WordkinError(f"The model has no word of {wordnet.title}. Use a wordnet in its language.")
 
     def __repr__(self) -> str:
@@ -49,6 +53,10 @@ class Concepts(Scorer):
     def words(self) -> Sequence[str]:
         """The words of the corpus that the wordnet has."""
         return self._words
+
+    @property
+    def index(self) -> Mapping[str, int]:
+        return self._index
 
     @property
     def profiles(self) -> Space:
@@ -90,10 +98,11 @@ class Concepts(Scorer):
     def why_unknown(self, word: str) -> str:
         return self.wordnet.why_unknown(word)
 
-    def using(self, *, pos: str | None = None, **options: Any) -> "ConceptScoring":
-        part = pos_number(pos)
-        self.space.using(**options)  # so that a mistake is reported before the profiles are estimated
-        return ConceptScoring(self, self.profiles.using(**options), part)
+    def _query(self, options: ThesaurusOptions) -> Query:
+        between = ThesaurusOptions.pick(options.keywords(MeasureOptions) | {"threads": options.threads})
+        self.space.query(between)  # so that a mistake is reported before the profiles are estimated
+        pos = pos_number(options.pos)
+        return ConceptQuery(self, options, self.profiles.query(between), pos)
 
     def rows(self, terms: Sequence[str], pos: int | None) -> tuple[np.ndarray, np.ndarray]:
         """The rows in `profiles` of each term's concepts, and where each term's rows start."""
@@ -102,11 +111,22 @@ class Concepts(Scorer):
         return rows[rows >= 0], np.searchsorted(items[rows >= 0], np.arange(len(terms) + 1))
 
 
-class ConceptScoring(Scoring):
-    def __init__(self, concepts: Concepts, between: Scoring, pos: int | None) -> None:
+class ConceptQuery(Query):
+    def __init__(
+        self, concepts: Concepts, options: ThesaurusOptions, between: Query, pos: int | None
+    ) -> None:
+        super().__init__(concepts, options, f"concept {between.name}", between.kind, between.symmetric)
         self.concepts, self.between, self.pos = concepts, between, pos
-        self.name, self.kind, self.symmetric = f"concept {between.name}", between.kind, between.symmetric
         self._closer = np.fmax if self.kind == "similarity" else np.fmin
+
+    @property
+    def of_pos(self) -> np.ndarray:
+        words = self.concepts.words
+        return (
+            np.arange(len(words))
+            if self.pos is None
+            else np.flatnonzero(self.concepts.wordnet.lexicon.senses(words, self.pos).known)
+        )
 
     def _names(self, rows: np.ndarray) -> list[str]:
         return list(map(self.concepts.profiles.words.__getitem__, rows.tolist()))
@@ -118,7 +138,7 @@ class ConceptScoring(Scoring):
             closest[..., filled] = self._closer.reduceat(scores, start[:-1][filled], axis=-1)
         return closest
 
-    def pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
+    def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
         (rows1, start1), (rows2, start2) = (self.concepts.rows(side, self.pos) for side in (firsts, seconds))
         pair = np.repeat(np.arange(len(firsts)), np.diff(start1))
         cells2, cells1 = spans(start2[pair], start2[pair + 1])
@@ -127,10 +147,7 @@ class ConceptScoring(Scoring):
         scores = self.between.pairs(*map(self._names, np.divmod(distinct, size)))
         return self._closest(scores[each], np.searchsorted(pair[cells1], np.arange(len(firsts) + 1)))
 
-    def matrix(self, words: Sequence[str], among: Sequence[str]) -> np.ndarray:
-        return self._against(among)(words)
-
-    def _against(self, candidates: Sequence[str]) -> Callable[[Sequence[str]], np.ndarray]:
+    def _against(self, candidates: Sequence[str]) -> Against:
         columns, start = self.concepts.rows(candidates, self.pos)
         distinct, each = np.unique(columns, return_inverse=True)
         names = self._names(distinct)
@@ -146,18 +163,7 @@ class ConceptScoring(Scoring):
 
         return rows
 
-    def nearest(self, words: Sequence[str], among: Sequence[str] | None, k: int) -> Thesaurus:
-        concepts = self.concepts
-        candidates = concepts.words if among is None else in_tie_order(among, concepts.space.model.index)
-        place = {word: i for i, word in enumerate(candidates)}
-
-        def itself(word: str) -> list[int]:
-            return [place[word]] if word in place else []
-
-        found = nearest_by_rows(words, len(candidates), self._against(candidates), itself, k, self.kind)
-        return Thesaurus(words, candidates, *found, self.kind, concepts.resolve)
-
-    def explain(self, word1: str, word2: str) -> Explanation:
+    def _explain(self, word1: str, word2: str) -> Explanation:
         names1, names2 = (self._names(self.concepts.rows([word], self.pos)[0]) for word in (word1, word2))
         scores = self.between.matrix(names1, names2) if names1 and names2 else np.empty(0)
         if np.isnan(scores).all():

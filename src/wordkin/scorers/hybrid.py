@@ -5,26 +5,27 @@ in common, so each score is first turned into bits of surprise. The hybrid is th
 Fisher's way to combine tests and needs no training.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack, cast
 
 import numpy as np
 
+from wordkin import keywords
 from wordkin.errors import WordkinError, check_choice
-from wordkin.results import Explanation, Table, Thesaurus
-from wordkin.scorers.neighbors import in_tie_order, nearest_by_rows
-from wordkin.scorers.network import HSO_OPTIONS, WordNet
-from wordkin.scorers.scorer import Scorer, Scoring
+from wordkin.options import declared, with_options
+from wordkin.results import Explanation, Kind, Table
+from wordkin.scorers.hybrid_weights import PARTS, Fit, check_weights, fit_weights, shares, weighted_mean
+from wordkin.scorers.network import NetworkQuery, WordNet
+from wordkin.scorers.query import Against, Query
+from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
-from wordkin.scorers.surprise import Surprise
-from wordkin.scorers.weights import PARTS, Fit, check_weights, fit_weights, shares, weighted_mean
-from wordkin.wordnet.lexicon import Senses
+from wordkin.settings import HsoOptions, MeasureOptions, ScoringOptions, ThesaurusOptions
 from wordkin.wordnet.measures import MEASURES
 
 if TYPE_CHECKING:
-    from wordkin.scorers.network_query import NetworkScoring
     from wordkin.wordnet.definitions import Definitions
 
 HIERARCHY_MEASURE = "jc"  # the best of them in Budanitsky and Hirst's comparison
@@ -33,29 +34,43 @@ HIERARCHY_MEASURE = "jc"  # the best of them in Budanitsky and Hirst's compariso
 _FREQUENT, _SAMPLES = 10_000, (200, 1000)
 _SHOWN = 5
 
-Rows = Callable[[Sequence[str]], np.ndarray]
+_LEAST_ABOVE = 32  # a quantile with fewer of the sample beyond it is mostly chance
 
 
-def check_sides(space: object, wordnet: object) -> None:
-    if not isinstance(space, Space) or not isinstance(wordnet, WordNet):
-        raise WordkinError(
-            f"This takes a Space and a WordNet, not {type(space).__name__} and {type(wordnet).__name__}. "
-            "Open them with wk.load and wk.WordNet.load."
-        )
+class Combined(Scorer):
+    """A scorer that is made from a space and a wordnet."""
+
+    def __init__(self, space: Space, wordnet: WordNet) -> None:
+        if not isinstance(space, Space) or not isinstance(wordnet, WordNet):
+            raise WordkinError(
+                f"This takes a Space and a WordNet, not {type(space).__name__} and {type(wordnet).__name__}. "
+                "Open them with wk.load and wk.WordNet.load."
+            )
+        self._space, self._wordnet = space, wordnet
+
+    @property
+    def space(self) -> Space:
+        return self._space
+
+    @property
+    def wordnet(self) -> WordNet:
+        return self._wordnet
 
 
-class Hybrid(Scorer):
+class Hybrid(Combined):
     """A space and a wordnet. A word that only one of them knows is scored by that one alone.
 
-    Scoring methods take the space's options; `wordnet_measure`, `pos` and the options of `hso` for the
+    Its methods take the space's options; `wordnet_measure`, `pos` and the options of `hso` for the
     wordnet; and `weights` for the corpus, the hierarchy and the definitions. A `measure` that names a
     wordnet's measure stands for `wordnet_measure`. Neighbours are words of the corpus unless `among` says
     otherwise.
     """
 
+    family = "hybrid"
+    takes = (*declared(ScoringOptions), "parameters")
+
     def __init__(self, space: Space, wordnet: WordNet) -> None:
-        check_sides(space, wordnet)
-        self.space, self.wordnet = space, wordnet
+        super().__init__(space, wordnet)
         self._parts = lru_cache(3)(self._prepare)
 
     def __repr__(self) -> str:
@@ -64,6 +79,10 @@ class Hybrid(Scorer):
     @property
     def words(self) -> Sequence[str]:
         return self.space.words
+
+    @property
+    def index(self) -> Mapping[str, int]:
+        return self.space.index
 
     @property
     def measures(self) -> Collection[str]:
@@ -75,32 +94,43 @@ class Hybrid(Scorer):
     def why_unknown(self, word: str) -> str:
         return f"{word!r} is neither in the model nor in {self.wordnet.title}."
 
-    def using(self, *, weights: Iterable[float] | str | None = None, **options: Any) -> "HybridScoring":
-        options = {name: value for name, value in options.items() if value is not None and value is not False}
-        if isinstance(options.get("measure"), str) and options["measure"] in MEASURES:
-            if "wordnet_measure" in options:
+    def _query(self, options: ThesaurusOptions) -> Query:
+        corpus, measure = options.keywords(MeasureOptions), options.wordnet_measure
+        if options.measure in MEASURES:
+            if measure is not None:
                 raise WordkinError("measure and wordnet_measure both name a wordnet's measure. Give one.")
-            options["wordnet_measure"] = options.pop("measure")
-        for name, value in options.items():
-            if not isinstance(value, Hashable):
-                raise WordkinError(f"{name} must be a name or a number, not {value!r}.")
-        return HybridScoring(self._parts(**options), check_weights(weights))
+            measure = corpus.pop("measure")
+        check_choice("wordnet_measure", measure or HIERARCHY_MEASURE, MEASURES)
+        hierarchy = options.keywords(HsoOptions) | {
+            "measure": measure or HIERARCHY_MEASURE,
+            "pos": options.pos,
+        }
+        sides = (ThesaurusOptions.pick(side | {"threads": options.threads}) for side in (corpus, hierarchy))
+        return HybridQuery(self, options, self._parts(*sides))
 
+    @with_options
     def fit(
-        self, pairs: Iterable[Sequence[str]], ratings: Iterable[float], *, folds: int = 5, **options: Any
+        self,
+        pairs: Iterable[Sequence[str]],
+        ratings: Iterable[float],
+        *,
+        folds: int = 5,
+        **options: Unpack[keywords.ScoringOptions],
     ) -> Fit:
         """The `weights` that rank these pairs most as they were rated, with cross-validated figures."""
-        if "weights" in options:
+        if options.pop("weights", None) is not None:
             raise WordkinError("Fitting finds the weights. Leave that option out.")
         pairs = list(pairs)
-        bits = [self.score_pairs(pairs, weights=alone, **options) for alone in np.eye(len(PARTS))]
+        bits = [self.score_pairs(pairs, **options | {"weights": alone}) for alone in np.eye(len(PARTS))]
         return fit_weights(np.array(bits), ratings, folds)
 
-    def _prepare(self, wordnet_measure: str = HIERARCHY_MEASURE, **options: Any) -> "Parts":
-        check_choice("wordnet_measure", wordnet_measure, MEASURES)
-        own = {name: options.pop(name) for name in ("pos", *HSO_OPTIONS) if name in options}
-        hierarchy = self.wordnet.using(measure=wordnet_measure, threads=options.get("threads"), **own)
-        return Parts(self, self.space.using(**options), hierarchy, self._definitions)
+    def _prepare(self, corpus: ThesaurusOptions, hierarchy: ThesaurusOptions) -> "Parts":
+        return Parts(
+            self,
+            self.space.query(corpus),
+            cast(NetworkQuery, self.wordnet.query(hierarchy)),
+            self._definitions,
+        )
 
     @cached_property
     def _definitions(self) -> "Definitions":
@@ -113,15 +143,12 @@ class Parts:
     """The three parts with their options fixed. Arrays have a first axis in the order of PARTS."""
 
     def __init__(
-        self, hybrid: Hybrid, corpus: Scoring, hierarchy: "NetworkScoring", definitions: "Definitions"
+        self, hybrid: Hybrid, corpus: Query, hierarchy: NetworkQuery, definitions: "Definitions"
     ) -> None:
         self.hybrid, self.corpus, self.hierarchy, self.definitions = hybrid, corpus, hierarchy, definitions
 
-    def senses(self, words: Sequence[str]) -> Senses:
-        return self.hierarchy.lexicon.senses(words, self.hierarchy.pos)
-
     def scores(self, firsts: Sequence[str], seconds: Sequence[str]) -> list[np.ndarray]:
-        senses = self.senses(firsts), self.senses(seconds)
+        senses = self.hierarchy.senses(firsts), self.hierarchy.senses(seconds)
         return [
             self.corpus.pairs(firsts, seconds),
             self.hierarchy.scores(*senses),
@@ -131,13 +158,13 @@ class Parts:
     def bits(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
         return self._in_bits(self.scores(firsts, seconds))
 
-    def against(self, candidates: Sequence[str]) -> Rows:
+    def against(self, candidates: Sequence[str]) -> Against:
         """A function that gives the bits of words with each of these candidates."""
-        right = self.senses(candidates)
+        right = self.hierarchy.senses(candidates)
         by_definitions = self.definitions.against(right)
 
         def rows(words: Sequence[str]) -> np.ndarray:
-            left = self.senses(words)
+            left = self.hierarchy.senses(words)
             return self._in_bits(
                 [
                     self.corpus.matrix(words, candidates),
@@ -149,25 +176,30 @@ class Parts:
         return rows
 
     @cached_property
-    def vocabulary(self) -> tuple[Sequence[str], Rows]:
-        """The usual candidates, kept ready."""
+    def of_pos(self) -> np.ndarray:
         words = self.hybrid.words
-        if self.hierarchy.pos is not None:
-            words = list(compress(words, self.senses(words).known))
-        return words, self.against(words)
+        return (
+            np.arange(len(words))
+            if self.hierarchy.pos is None
+            else np.flatnonzero(self.hierarchy.senses(words).known)
+        )
+
+    @cached_property
+    def against_all(self) -> Against:
+        return self.against([self.hybrid.words[place] for place in self.of_pos.tolist()])
 
     def _in_bits(self, scores: list[np.ndarray]) -> np.ndarray:
         return np.array([surprise(part) for surprise, part in zip(self._surprises, scores, strict=True)])
 
     @cached_property
-    def _surprises(self) -> list[Surprise]:
+    def _surprises(self) -> list["Surprise"]:
         frequent = list(self.hybrid.words[:_FREQUENT])
         firsts, seconds, distinct = _sample(frequent)
         in_corpus = Surprise.among(self.corpus.matrix(firsts, seconds)[distinct], self.corpus.kind)
-        known = list(compress(frequent, self.senses(frequent).known))
+        known = list(compress(frequent, self.hierarchy.senses(frequent).known))
         # A small corpus may share too few words with the wordnet to show what is usual in it.
         firsts, seconds, distinct = _sample(known if len(known) >= _SAMPLES[0] else self.hybrid.wordnet.words)
-        left, right = self.senses(firsts), self.senses(seconds)
+        left, right = self.hierarchy.senses(firsts), self.hierarchy.senses(seconds)
         return [
             in_corpus,
             Surprise.among(self.hierarchy.cross(left, right)[distinct], self.hierarchy.kind),
@@ -176,7 +208,7 @@ class Parts:
 
     def reasons(self, word1: str, word2: str) -> list[str]:
         """What each part rests on, in a line."""
-        space, senses = self.hybrid.space, (self.senses([word1]), self.senses([word2]))
+        space, senses = self.hybrid.space, (self.hierarchy.senses([word1]), self.hierarchy.senses([word2]))
         if lacking := [word for word in (word1, word2) if word not in space]:
             corpus = f"{lacking[0]!r} is not in the model"
         else:
@@ -199,41 +231,27 @@ def _sample(words: Sequence[str]) -> tuple[list[str], list[str], np.ndarray]:
     return [words[i] for i in rows], [words[i] for i in columns], rows[:, None] != columns
 
 
-class HybridScoring(Scoring):
-    def __init__(self, parts: Parts, weights: np.ndarray) -> None:
-        self.parts, self.weights = parts, weights
-        self.name = f"hybrid ({parts.corpus.name}, {parts.hierarchy.name})"
-        self.kind, self.symmetric = "similarity", parts.corpus.symmetric
+class HybridQuery(Query):
+    def __init__(self, hybrid: Hybrid, options: ThesaurusOptions, parts: Parts) -> None:
+        name = f"hybrid ({parts.corpus.name}, {parts.hierarchy.name})"
+        super().__init__(hybrid, options, name, "similarity", parts.corpus.symmetric)
+        self.parts, self.weights = parts, check_weights(options.weights)
 
-    def pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
+    @property
+    def of_pos(self) -> np.ndarray:
+        return self.parts.of_pos
+
+    def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
         return weighted_mean(self.parts.bits(firsts, seconds), self.weights)
 
-    def matrix(self, words: Sequence[str], among: Sequence[str]) -> np.ndarray:
-        return weighted_mean(self.parts.against(among)(words), self.weights)
+    def _against(self, candidates: Sequence[str]) -> Against:
+        bits = self.parts.against(candidates)
+        return lambda words: weighted_mean(bits(words), self.weights)
 
-    def nearest(self, words: Sequence[str], among: Sequence[str] | None, k: int) -> Thesaurus:
-        hybrid = self.parts.hybrid
-        if among is None:
-            candidates, bits = self.parts.vocabulary
-        else:
-            candidates = in_tie_order(among, hybrid.space.model.index)
-            bits = self.parts.against(candidates)
-        place = (
-            hybrid.space.model.index
-            if candidates is hybrid.words
-            else {w: i for i, w in enumerate(candidates)}
-        )
-        found = nearest_by_rows(
-            words,
-            len(candidates),
-            lambda block: weighted_mean(bits(block), self.weights),
-            lambda word: [place[word]] if word in place else [],
-            k,
-            self.kind,
-        )
-        return Thesaurus(words, candidates, *found, self.kind, hybrid.resolve)
+    def _against_all(self) -> Against:
+        return lambda words: weighted_mean(self.parts.against_all(words), self.weights)
 
-    def explain(self, word1: str, word2: str) -> Explanation:
+    def _explain(self, word1: str, word2: str) -> Explanation:
         parts = self.parts
         bits = parts.bits([word1], [word2])
         weights, score = shares(bits, self.weights)[:, 0], float(weighted_mean(bits, self.weights)[0])
@@ -248,3 +266,35 @@ class HybridScoring(Scoring):
         }
         rule = "At n bits, one pair of common words in 2^n is as close. The weighted bits add up to the score"
         return Explanation(word1, word2, self.name, score, rule, Table(evidence), {"score": score})
+
+
+@dataclass(frozen=True, eq=False)
+class Surprise:
+    """−log2 of the share of a sample that is at least as close, interpolated between quantiles."""
+
+    sign: float
+    knots: np.ndarray
+    bits: np.ndarray
+
+    @classmethod
+    def among(cls, sample: np.ndarray, kind: Kind) -> "Surprise":
+        sign = 1.0 if kind == "similarity" else -1.0
+        merits = np.sort(sign * sample[np.isfinite(sample)])
+        if not len(merits):
+            return cls(sign, np.zeros(1), np.zeros(1))
+        halvings = np.arange(0, max(np.log2(len(merits) / _LEAST_ABOVE), 4), 0.5)
+        knots = np.unique(merits[(len(merits) * (1 - 2**-halvings)).astype(int)])
+        # Scores that only rounding tells apart would make a cliff between them.
+        tolerance = 1e-9 * np.abs(knots).max()
+        knots = knots[np.diff(knots, prepend=-np.inf) > tolerance]
+        as_close = len(merits) - np.searchsorted(merits, knots - tolerance)
+        return cls(sign, knots, np.log2(len(merits) / as_close))
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        merits = self.sign * scores
+        bits = np.where(np.isnan(merits), np.nan, np.interp(merits, self.knots, self.bits))
+        # Past the sample's reach the order is kept, but no one part may run away with a sum.
+        beyond = merits > self.knots[-1]
+        step = self.knots[-1] - self.knots[max(len(self.knots) - 3, 0)] or abs(self.knots[-1]) or 1
+        bits[beyond] += np.log2(1 + (merits[beyond] - self.knots[-1]) / step)
+        return bits

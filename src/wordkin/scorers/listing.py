@@ -1,27 +1,28 @@
-"""A thesaurus after its filters, in parts that share one numbering of the words."""
+"""A query's thesaurus in batches, after the filters on pairs: inflections, mutuality, bounds and a review."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
+from wordkin.errors import WordkinError, check_integer
 from wordkin.results import Kind, Thesaurus
-from wordkin.review.review import Review
 from wordkin.runtime.memory import memory_limit
-from wordkin.scorers.scorer import Scorer
-from wordkin.scorers.selection import Selection, model_of
+from wordkin.settings import MAX_K
+from wordkin.tags import split_tag
+
+if TYPE_CHECKING:
+    from wordkin.scorers.query import Query
 
 _BATCH_PAIRS = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
 class Lists:
-    """A run of head words with their neighbours, closest first and padded with -1."""
+    """A batch of head words with their neighbours, closest first and padded with -1."""
 
     heads: np.ndarray
     neighbors: np.ndarray
@@ -51,7 +52,7 @@ class Lists:
         return Lists(self.heads, neighbors, scores)
 
     def batches(self, room: int = 0) -> Iterator["Lists"]:
-        """Runs that stay small even if each list grows by `room`."""
+        """Batches that stay small even if each list grows by `room`."""
         step = max(_BATCH_PAIRS // max(self.neighbors.shape[1] + room, 1), 1)
         for start in range(0, len(self.heads), step):
             rows = slice(start, start + step)
@@ -64,54 +65,50 @@ class Lists:
         return self.heads[rows], self.neighbors[listed], places + 1, self.scores[listed]
 
 
-class Entries:
-    """Iterating runs the search, and gives `Lists` whose numbers are positions in `names`."""
+class Listing:
+    """Iterating runs the search, and gives `Lists` whose numbers are positions in `names`.
 
-    def __init__(
-        self,
-        scorer: Scorer,
-        *,
-        review: Review | PathLike | None = None,
-        memory: int | str | None = None,
-        scheduler: str | None = None,
-        **options: Any,
-    ) -> None:
-        self.scorer, self._memory, self._scheduler = scorer, memory, scheduler
-        self.selection, self.options = Selection.split(options)
-        self._scoring = scoring = scorer.using(**self.options)
-        self.kind, self.measure = scoring.kind, scoring.name
-        self.selection.check_bounds(scoring)
-        self.heads, self._among = self.selection.heads_and_candidates(scorer, self.options.get("pos"))
-        self.review = None if review is None else _opened(review, scorer)
-        self._rejected = self.review.rejected() if self.review else []
-        self.accepted = self._in_scope(self.review.accepted()) if self.review else []
+    The head words are the query's, or the resolved words that were `asked` about.
+    """
+
+    def __init__(self, query: "Query", k: int, asked: Sequence[str] | None = None) -> None:
+        check_integer("k", k, 1, MAX_K)
+        self.query, self.k, self._memory = query, k, query.options.memory
+        self.heads = query.heads if asked is None else asked
+        self._rejected = query.review.rejected() if query.review else []
+        named = query.named if asked is None else asked
+        self.accepted = self._in_scope(query.review.accepted(), named) if query.review else []
         reviewed = (word for pair in (*self.accepted, *self._rejected) for word in pair)
-        self.names = list(dict.fromkeys((*scorer.words, *self.heads, *(self._among or ()), *reviewed)))
+        self.names = list(
+            dict.fromkeys((*query.scorer.words, *self.heads, *(query.candidates or ()), *reviewed))
+        )
         self._numbers = {word: number for number, word in enumerate(self.names)}
-        if memory is not None and self.selection.mutual:
-            self._memory = self._beside_all_lists(memory_limit(memory))
+        if self._memory is not None and query.options.mutual:
+            self._memory = self._beside_all_lists(memory_limit(self._memory))
         self.listed = 0  # the pairs given so far
 
     def _beside_all_lists(self, memory: int) -> int:
         """What is left for the search, since `mutual` must hold every list."""
-        held = 28 * len(self.heads) * min(self.selection.k, len(self.names))
+        held = 28 * len(self.heads) * min(self.k, len(self.names))
         if 2 * held > memory:
             raise WordkinError(
                 f"mutual needs a memory of {2 * held >> 20:,}M or more here. Or lower k or top."
             )
         return memory - held
 
-    def _in_scope(self, pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    def _in_scope(self, pairs: list[tuple[str, str]], named: Sequence[str] | None) -> list[tuple[str, str]]:
         """Accepted pairs hold whatever their score, but only for the head words that were asked for."""
-        heads, named = set(self.heads), None if self.selection.words is None else set(self.selection.words)
-        searched = set(self.scorer.words)
-        excluded = {self.scorer.resolve(word) or word for word in self.selection.exclude or ()}
+        scorer, excluded, heads = self.query.scorer, self.query.excluded, set(self.heads)
+        forms = None if named is None else set(map(scorer.form, named))
 
         def asked_for(word: str) -> bool:
-            return word in heads or (word not in searched and (named is None or word in named))
+            unknown = word not in scorer.index and word not in excluded
+            return word in heads or (unknown and (forms is None or word in forms))
 
         return [
-            pair for pair in pairs if asked_for(pair[0]) and pair[0] != pair[1] and excluded.isdisjoint(pair)
+            (word, other)
+            for word, other in pairs
+            if asked_for(word) and other != word and other not in excluded
         ]
 
     def numbers(self, words: Sequence[str]) -> np.ndarray:
@@ -134,34 +131,36 @@ class Entries:
         """Each accepted pair joins its word's list, by its score. One that has no score comes last."""
         firsts, seconds = zip(*self.accepted, strict=True)
         accepted: dict[int, dict[int, float]] = {}
-        for word, neighbor, score in zip(firsts, seconds, self._scoring.pairs(firsts, seconds), strict=True):
+        for word, neighbor, score in zip(firsts, seconds, self.query.pairs(firsts, seconds), strict=True):
             accepted.setdefault(self._numbers[word], {})[self._numbers[neighbor]] = score
         unsearched = np.setdiff1d(self.numbers(firsts), self.numbers(self.heads))
         empty = Lists(unsearched, np.empty((len(unsearched), 0), np.int32), np.empty((len(unsearched), 0)))
         for lists in chain(found, [empty]):
             room = max((len(accepted.get(head, ())) for head in lists.heads.tolist()), default=0)
             for batch in lists.batches(room):
-                yield batch.joined_by(accepted, room, self.kind) if room else batch
+                yield batch.joined_by(accepted, room, self.query.kind) if room else batch
 
     def _filtered(self) -> Iterator[Lists]:
-        found = self._nearest(self.heads, self._among)
-        rejected, selection = self.keys_of(self._rejected), self.selection
-        for lists in self._mutual(list(found)) if selection.mutual else found:
+        found = self._nearest(self.heads, self.query.candidates)
+        rejected, options = self.keys_of(self._rejected), self.query.options
+        for lists in self._mutual(list(found)) if options.mutual else found:
             wanted = listed = lists.neighbors >= 0
-            if selection.min_score is not None:
-                wanted = wanted & (lists.scores >= selection.min_score)
-            if selection.max_distance is not None:
-                wanted = wanted & (lists.scores <= selection.max_distance)
+            if options.min_score is not None:
+                wanted = wanted & (lists.scores >= options.min_score)
+            if options.max_distance is not None:
+                wanted = wanted & (lists.scores <= options.max_distance)
             if len(rejected):
-                wanted = wanted & ~among_sorted(self.keys(lists.heads[:, None], lists.neighbors), rejected)
+                wanted = wanted & ~_among_sorted(self.keys(lists.heads[:, None], lists.neighbors), rejected)
             yield lists if wanted is listed else lists.keep(wanted)
 
     def _nearest(self, heads: Sequence[str], among: Sequence[str] | None) -> Iterator[Lists]:
-        k, lemmas = self.selection.k, self._lemmas
+        k, lemmas = self.k, self._lemmas
         # With room for every other form of a word, k are still left when those have gone.
-        room = 0 if lemmas is None else int(np.bincount(lemmas)[lemmas[self.numbers(heads)]].max()) - 1
-        for part in self._search(k + room, heads, among):
-            numbers = None if part.candidates is self.scorer.words else self.numbers(part.candidates)
+        room = (
+            0 if lemmas is None else int(np.bincount(lemmas)[lemmas[self.numbers(heads)]].max(initial=1)) - 1
+        )
+        for part in self.query.nearest_in_parts(heads, among, k + room, self._memory):
+            numbers = None if part.candidates is self.query.scorer.words else self.numbers(part.candidates)
             for lists in Lists(self.numbers(part.words), part.neighbors, part.scores).batches():
                 if numbers is not None:
                     lists = replace(lists, neighbors=np.append(numbers, np.int32(-1))[lists.neighbors])
@@ -170,27 +169,15 @@ class Entries:
                     lists = lists.keep(other & (lists.neighbors >= 0), k)
                 yield lists
 
-    def _search(self, k: int, heads: Sequence[str], among: Sequence[str] | None) -> Iterable[Thesaurus]:
-        words = None if heads is self.scorer.words else heads
-        if self._scheduler is None:
-            return self.scorer.thesaurus_parts(k, words, among, memory=self._memory, **self.options)
-        from wordkin.building.cluster import thesaurus_on_cluster
-
-        model = getattr(self.scorer, "model", None)
-        if model is None or model.path is None:
-            raise WordkinError(
-                "scheduler needs a saved wordkin model that the workers can open, and no wordnet."
-            )
-        options = self.options | ({} if self._memory is None else {"memory": self._memory})
-        return thesaurus_on_cluster(
-            model.path, self._scheduler, k=k, words=words, among=among, top=None, **options
-        )
-
     def _mutual(self, found: list[Lists]) -> Iterator[Lists]:
         """Keep a neighbour if the head is among its own k nearest, of the candidates and head words."""
         heads, backward = set(self.heads), found
-        among = None if self._among is None else list(dict.fromkeys((*self._among, *self.heads)))
-        if among is not None and len(among) > len(self._among or ()):
+        among = (
+            None
+            if self.query.candidates is None
+            else list(dict.fromkeys((*self.query.candidates, *self.heads)))
+        )
+        if among is not None and len(among) > len(self.query.candidates or ()):
             heads, backward = set(), []
         used = np.zeros(len(self.names) + 1, bool)
         for lists in found:
@@ -202,12 +189,12 @@ class Entries:
         reverse = np.concatenate([np.empty(0, np.int64), *(self.keys(*b.pairs()[1::-1]) for b in backward)])
         reverse.sort()
         for lists in found:
-            yield lists.keep(among_sorted(self.keys(lists.heads[:, None], lists.neighbors), reverse))
+            yield lists.keep(_among_sorted(self.keys(lists.heads[:, None], lists.neighbors), reverse))
 
     @cached_property
     def _lemmas(self) -> np.ndarray | None:
         """The same number for all the forms of a word."""
-        if (language := self.selection.fold_inflections) is None:
+        if (language := self.query.options.fold_inflections) is None:
             return None
         from wordkin.corpus.lemmas import check_language, lemmatize
 
@@ -218,41 +205,24 @@ class Entries:
     @cached_property
     def labels(self) -> list[str]:
         """`names` as they stand in text: without the tag of `plant/NOUN`."""
-        model = model_of(self.scorer)
-        if model is None or not model.settings.get("split_pos"):
+        space = self.query.scorer.space
+        if space is None or not space.model.settings.wording.split_pos:
             return self.names
-        return [name.rpartition("/")[0] if name in model.index else name for name in self.names]
+        return [split_tag(name)[0] for name in self.names]
+
+    def as_thesaurus(self, batches: list[Lists]) -> Thesaurus:
+        words = [self.names[head] for lists in batches for head in lists.heads.tolist()]
+        shape = len(words), max((lists.neighbors.shape[1] for lists in batches), default=0)
+        neighbors, scores, start = np.full(shape, -1, np.int32), np.full(shape, np.nan), 0
+        for lists in batches:
+            place = np.s_[start : start + len(lists.heads), : lists.neighbors.shape[1]]
+            neighbors[place], scores[place] = lists.neighbors, lists.scores
+            start += len(lists.heads)
+        return Thesaurus(words, self.names, neighbors, scores, self.query.kind, self.query.resolve)
 
 
-def among_sorted(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+def _among_sorted(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
     """`np.isin` for a rising array, which is not sorted again for each batch."""
     if not len(ordered):
         return np.zeros(values.shape, bool)
     return ordered[np.searchsorted(ordered, values).clip(max=len(ordered) - 1)] == values
-
-
-def _opened(review: Review | PathLike, scorer: Scorer) -> Review:
-    if not isinstance(review, Review):
-        review = Review(review, scorer).existing()
-    elif review.scorer is not scorer:
-        review = Review(review.path, scorer, encoding=review.encoding)
-    review.report_unmatched()
-    return review
-
-
-def filtered_thesaurus(scorer: Scorer, k: int = 100, **options: Any) -> Thesaurus:
-    """`Scorer.thesaurus` with filters.
-
-    They are `words`, `among`, `exclude`, `top`, `min_frequency`, `pos`, `fold_inflections`, `mutual`,
-    `min_score`, `max_distance` and `review`, which also adds its accepted pairs. Other options choose the
-    scoring.
-    """
-    entries = Entries(scorer, k=k, **options)
-    parts = list(entries)
-    words = [entries.names[head] for part in parts for head in part.heads.tolist()]
-    shape = len(words), max(part.neighbors.shape[1] for part in parts)
-    neighbors, scores, start = np.full(shape, -1, np.int32), np.full(shape, np.nan), 0
-    for part in parts:
-        place = np.s_[start : (start := start + len(part.heads)), : part.neighbors.shape[1]]
-        neighbors[place], scores[place] = part.neighbors, part.scores
-    return Thesaurus(words, entries.names, neighbors, scores, entries.kind, scorer.resolve)

@@ -5,13 +5,14 @@ import numpy as np
 from wordkin.errors import WordkinError
 from wordkin.measures.choice import Choice
 from wordkin.measures.engine.engines import Engine, Scores
+from wordkin.measures.explanation import Contexts, Pair, ordered, total
 from wordkin.measures.formula import has
-from wordkin.measures.parts import Pair, total
 from wordkin.model.cells import totals
-from wordkin.model.model import Model, Rows
+from wordkin.model.model import Model
 from wordkin.model.subset import take_view
 from wordkin.results import Explanation
-from wordkin.scorers.evidence import Contexts, ordered
+from wordkin.scorers.rows import Method
+from wordkin.sparse import Rows
 
 _RULES = {
     ("score",): "The parts add up to the score",
@@ -21,32 +22,35 @@ _RULES = {
 }
 
 
-class NamedMeasure:
+class NamedMeasure(Method):
     def __init__(self, model: Model, choice: Choice) -> None:
         if choice.by_relation and model.primary.relations is None:
             raise WordkinError(
                 "by_relation needs contexts with relations, and this model's have none. "
                 "Build one with --context syntax."
             )
-        self.model, self.view, self.choice = model, model.primary, choice
+        super().__init__(model.words, model.primary.counts.lengths > 0)
+        self.view, self.choice = model.primary, choice
         self.name, self.kind, self.symmetric = choice.name, choice.measure.kind, choice.symmetric
-        self.cells = np.diff(self.view.counts.indptr)
-        self.defined = self.cells > 0
         self.cell_bytes = 56 if has(choice.formula, ("log2",)) or choice.by_relation else 32
 
-    def engine(self, threads: int | None, words: np.ndarray | None = None) -> Scores:
+    @property
+    def cells(self) -> np.ndarray:
+        return self.view.counts.lengths
+
+    def make_engine(self, threads: int | None, rows: np.ndarray | None = None) -> Scores:
         choice, background = self.choice, self._background(threads)
 
         def engine_for(rows: Rows, columns: np.ndarray | slice = slice(None)) -> Engine:
             settings = {"parameters": choice.parameters, "range": choice.range, "threads": threads}
             return Engine(rows, choice.formula, background=background[columns], **settings)  # type: ignore[arg-type]
 
-        rows = choice.weigh(take_view(self.view, words), threads)
+        weighted = choice.weigh(take_view(self.view, rows), threads)
         if choice.by_relation:
             from wordkin.measures.engine.relations import ByRelation
 
-            return ByRelation(rows, totals(self.view).relations[1], choice.by_relation, engine_for)
-        return engine_for(rows)
+            return ByRelation(weighted, totals(self.view).relations[1], choice.by_relation, engine_for)
+        return engine_for(weighted)
 
     def _background(self, threads: int | None = 1) -> np.ndarray:
         if not has(self.choice.formula, ("background",)):
@@ -58,7 +62,7 @@ class NamedMeasure:
         cells = [
             (
                 self.view.counts.row(n)[0],
-                choice.weighting.of(self.view, range(n, n + 1), **choice.weighting_parameters),
+                choice.weighting.of(self.view, slice(n, n + 1), **choice.weighting_parameters),
             )
             for n in (i, j)
         ]
@@ -76,7 +80,7 @@ class NamedMeasure:
                 rule += f", taking the {choice.symmetrize} of both directions"
         evidence = contexts.evidence(contexts.spread(*cells[0]), contexts.spread(*cells[1]), parts)
         sums = {name: total(values) for name, values in parts.items()}
-        words = self.model.words[i], self.model.words[j]
+        words = self.words[i], self.words[j]
         return Explanation(*words, self.name, score, rule, ordered(evidence, next(iter(parts))), sums)
 
     def _by_relation(self, pair: Pair, columns: np.ndarray) -> tuple[dict[str, np.ndarray], str]:

@@ -1,50 +1,50 @@
 """`WordNet`: a wordnet or a taxonomy with everything that can be asked of it."""
 
+import math
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from wordkin.errors import UnknownWordError, WordkinError, check_choice, check_integer, check_number
+from wordkin.errors import UnknownWordError, WordkinError, check_choice, check_integer, printable
 from wordkin.io.output import PathLike
-from wordkin.model.model import Model
-from wordkin.runtime.threads import thread_count
+from wordkin.options import declared
+from wordkin.results import Explanation, Table
+from wordkin.runtime.threads import in_threads
+from wordkin.scorers.query import Against, Query
 from wordkin.scorers.scorer import Scorer
+from wordkin.scorers.space import Space
+from wordkin.settings import HsoOptions, ThesaurusOptions
 from wordkin.wordnet import information
 from wordkin.wordnet.graph import Graph
-from wordkin.wordnet.lexicon import Lexicon, pos_number
+from wordkin.wordnet.lexicon import POS_NAMES, POS_TAGS, Lexicon, Senses, pos_number
 from wordkin.wordnet.measures import DEFAULT_MEASURE, MEASURES, Measure
 from wordkin.wordnet.readers.sources import open_graph
 from wordkin.wordnet.relations import relations
 from wordkin.wordnet.senses import Inventory, Sense
 
-if TYPE_CHECKING:
-    from wordkin.scorers.network_query import Engine, NetworkScoring
-
-HSO_OPTIONS = ("min_links", "hso_c", "hso_k")
-
-
-class HasModel(Protocol):
-    @property
-    def model(self) -> Model: ...
+PAIRS_AT_ONCE = 1 << 15
 
 
 class WordNet(Scorer):
     """Words and their senses, joined in a network.
 
     A word may be inflected or have spaces, and a sense's name, such as `car.n.01`, can stand for a word.
-    Scoring methods take `measure`, `pos` and `threads`, and for `hso` also `min_links`, `hso_c` and `hso_k`.
+    Its methods take `measure` and `pos`, and for `hso` also `min_links`, `hso_c` and `hso_k`.
     """
 
-    def __init__(self, graph: Graph, ic: PathLike | HasModel | None = None, *, add_one: bool = True) -> None:
+    family = "wordnet"
+    takes = ("measure", "pos", "threads", *declared(HsoOptions))
+
+    def __init__(self, graph: Graph, ic: PathLike | Space | None = None, *, add_one: bool = True) -> None:
         if not isinstance(graph, Graph):
             raise WordkinError("A WordNet is opened with wk.WordNet.load(path_or_id).")
-        self.graph, self.lexicon, self._inventory = graph, Lexicon(graph), Inventory(graph)
-        self._add_one = add_one
-        self._engines: dict[str, Engine] = {}
+        self.graph, self.lexicon, self.inventory = graph, Lexicon(graph), Inventory(graph)
+        self._add_one, self._ic = add_one, ic
+        self._engines: dict[str, Route] = {}
         if ic is not None:
             self.information = self._given_information(ic)
 
@@ -52,7 +52,7 @@ class WordNet(Scorer):
     def load(
         cls,
         path_or_id: PathLike,
-        ic: PathLike | HasModel | None = None,
+        ic: PathLike | Space | None = None,
         *,
         add_one: bool = True,
         encoding: str = "utf-8",
@@ -65,9 +65,9 @@ class WordNet(Scorer):
         """
         return cls(open_graph(path_or_id, encoding), ic, add_one=add_one)
 
-    def _given_information(self, ic: PathLike | HasModel) -> np.ndarray:
-        if isinstance(model := getattr(ic, "model", None), Model):
-            return information.from_model(self.lexicon, model, self._add_one)
+    def _given_information(self, ic: PathLike | Space) -> np.ndarray:
+        if isinstance(ic, Space):
+            return information.from_model(self.lexicon, ic.model, self._add_one)
         if not isinstance(ic, str | os.PathLike):
             raise WordkinError(f"ic must be an information-content file, a model or a Space, not {ic!r}.")
         if not Path(ic).is_dir():
@@ -94,8 +94,27 @@ class WordNet(Scorer):
     def words(self) -> Sequence[str]:
         return self.lexicon.words
 
+    @property
+    def index(self) -> Mapping[str, int]:
+        return self.lexicon.place
+
+    @property
+    def wordnet(self) -> "WordNet":
+        return self
+
+    @property
+    def parts_of_speech(self) -> Sequence[str]:
+        return POS_TAGS
+
+    @property
+    def files(self) -> list[Path]:
+        counted = self._ic.files if isinstance(self._ic, Space) else [Path(self._ic)] if self._ic else []
+        return [*map(Path, self.graph.about["files"]), *counted]
+
     def __repr__(self) -> str:
-        return f"<{self.title}: {len(self.words):,} words and {self.graph.about['synsets']:,} senses>"
+        return printable(
+            f"<{self.title}: {len(self.words):,} words and {self.graph.about['synsets']:,} senses>"
+        )
 
     @property
     def measures(self) -> Collection[str]:
@@ -107,37 +126,21 @@ class WordNet(Scorer):
     def why_unknown(self, word: str) -> str:
         return f"{word!r} is not a word or a sense of {self.title}."
 
-    def using(
-        self,
-        *,
-        measure: str | None = None,
-        pos: str | None = None,
-        threads: int | None = None,
-        **options: Any,
-    ) -> "NetworkScoring":
-        from wordkin.scorers.network_query import NetworkScoring
-
-        measure = DEFAULT_MEASURE if measure is None else measure
+    def _query(self, options: ThesaurusOptions) -> "NetworkQuery":
+        measure, hso = options.measure or DEFAULT_MEASURE, options.keywords(HsoOptions)
         check_choice("measure for a wordnet", measure, MEASURES)
-        options = {name: value for name, value in options.items() if value is not None and value is not False}
-        for name in options:
-            if name not in HSO_OPTIONS:
-                raise WordkinError(f"{name} does not apply to a wordnet. Its options are measure and pos.")
-            if measure != "hso":
-                raise WordkinError(f"{name} applies to the measure hso alone, not to {measure}.")
-        part, threads = pos_number(pos), thread_count(threads)
-        engine = self._chains(**options) if measure == "hso" else self._through_subsumers(MEASURES[measure])
-        return NetworkScoring(self.lexicon, self._inventory, MEASURES[measure], engine, part, threads)
+        if hso and measure != "hso":
+            raise WordkinError(f"{min(hso)} applies to the measure hso alone, not to {measure}.")
+        engine = self._chains(**hso) if measure == "hso" else self._through_subsumers(MEASURES[measure])
+        return NetworkQuery(self, options, MEASURES[measure], engine)
 
-    def _chains(self, min_links: int = 1, hso_c: float = 8, hso_k: float = 1) -> "Engine":
+    def _chains(self, min_links: int = 1, hso_c: float = 8, hso_k: float = 1) -> "Route":
         from wordkin.wordnet.chains import MAX_LINKS, Chains
 
         check_integer("min_links", min_links, 1, MAX_LINKS)
-        check_number("hso_c", hso_c, 1, 1000)
-        check_number("hso_k", hso_k, 0, 1000)
         return Chains(self.lexicon, hso_c, hso_k, min_links)
 
-    def _through_subsumers(self, measure: Measure) -> "Engine":
+    def _through_subsumers(self, measure: Measure) -> "Route":
         from wordkin.wordnet.subsumers import ThroughSubsumers
 
         if measure.name not in self._engines:
@@ -148,19 +151,19 @@ class WordNet(Scorer):
     def senses(self, word: str, pos: str | None = None) -> list[Sense]:
         """A word's senses in the wordnet's order, the commonest first. An unknown word has none."""
         cells = self.lexicon.cells(word, pos_number(pos))
-        return [self._inventory[synset] for synset in self.graph.sense[cells].tolist()]
+        return [self.inventory[synset] for synset in self.graph.sense[cells].tolist()]
 
     def sense(self, name: str) -> Sense:
         """The sense with a name such as `car.n.01`."""
         cell = self.lexicon.named_cell(name)
         if cell is None:
             raise UnknownWordError(f"{name!r} names no sense of {self.title}. A name is like car.n.01.")
-        return self._inventory[self.graph.sense[cell]]
+        return self.inventory[self.graph.sense[cell]]
 
     def all_senses(self, pos: str | None = None) -> Iterator[Sense]:
         """Every sense that has a word."""
         synsets = np.unique(self.lexicon.senses(None, pos_number(pos)).flat()[0])
-        return map(self._inventory.__getitem__, synsets.tolist())
+        return map(self.inventory.__getitem__, synsets.tolist())
 
     def base_forms(self, word: str, pos: str | None = None) -> list[str]:
         """The entries that a form stands for: `axes` gives `ax` and `axis`."""
@@ -189,3 +192,95 @@ class WordNet(Scorer):
     def relation(self, word1: str, word2: str, pos: str | None = "n") -> str:
         """What `word2` is to `word1`."""
         return self.relations([word1], [word2], pos)[0]
+
+
+class Route(Protocol):
+    """How one measure gets from senses to senses."""
+
+    def scores(self, left: Senses, right: Senses) -> np.ndarray:
+        """The score of each pair. Pairs that follow each other with one first item are the fastest."""
+
+    def route(self, left: Senses, right: Senses) -> tuple[Table, str, dict[str, float]]: ...
+
+
+class NetworkQuery(Query):
+    """A pair of words takes the score of its closest senses."""
+
+    def __init__(self, net: WordNet, options: ThesaurusOptions, measure: Measure, engine: Route) -> None:
+        super().__init__(net, options, measure.name, measure.kind, symmetric=True)
+        self.lexicon, self.inventory, self.measure, self.engine = net.lexicon, net.inventory, measure, engine
+        self.pos = pos_number(options.pos)
+
+    def senses(self, words: Sequence[str] | None) -> Senses:
+        return self.lexicon.senses(words, self.pos)
+
+    @cached_property
+    def of_pos(self) -> np.ndarray:
+        return np.flatnonzero(self.lexicon.is_entry(self.pos))
+
+    def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
+        return self.scores(self.senses(firsts), self.senses(seconds))
+
+    def scores(self, left: Senses, right: Senses) -> np.ndarray:
+        return self._in_blocks(len(left), lambda block: self.engine.scores(left[block], right[block]))
+
+    def _against(self, candidates: Sequence[str]) -> Against:
+        right = self.senses(candidates)
+        return lambda words: self.cross(self.senses(words), right)
+
+    def _against_all(self) -> Against:
+        right = self.senses(None)[self.of_pos]
+        return lambda words: self.cross(self.senses(words), right)
+
+    def _own_forms(self, word: str) -> Sequence[str]:
+        return self.lexicon.own_forms(word)
+
+    def cross(self, left: Senses, right: Senses) -> np.ndarray:
+        """The score of every item of one list with every item of the other."""
+
+        def work(block: slice) -> np.ndarray:
+            rows, columns = np.divmod(np.arange(block.start, block.stop), len(right))
+            return self.engine.scores(left[rows], right[columns])
+
+        return self._in_blocks(len(left) * len(right), work).reshape(len(left), len(right))
+
+    def _in_blocks(self, count: int, work: Callable[[slice], np.ndarray]) -> np.ndarray:
+        blocks = [slice(i, min(i + PAIRS_AT_ONCE, count)) for i in range(0, count, PAIRS_AT_ONCE)]
+        return np.concatenate([np.empty(0), *in_threads(work, blocks, self.threads)])
+
+    def _explain(self, word1: str, word2: str) -> Explanation:
+        left, right = (self.senses([word]).each() for word in (word1, word2))
+        scores = self.cross(left, right)
+        if np.isnan(scores).all():
+            rule = self._why_undefined(left, right)
+            return Explanation(
+                word1, word2, self.name, math.nan, rule, self._steps(Table({"synset": [], "link": []}))
+            )
+        i, j = divmod(int((np.nanargmax if self.kind == "similarity" else np.nanargmin)(scores)), len(right))
+        left, right, names = left[i : i + 1], right[j : j + 1], self.lexicon.graph.names
+        steps, how, figures = self.engine.route(left, right)
+        chosen = " and ".join(names[side.flat()[0][0]] for side in (left, right))
+        rule = f"The closest senses are {chosen}, {how}. score = {self.measure.definition}"
+        return Explanation(word1, word2, self.name, float(scores[i, j]), rule, self._steps(steps), figures)
+
+    def _steps(self, steps: Table) -> Table:
+        senses = [self.inventory[synset] for synset in steps.columns.pop("synset")]
+        return Table(
+            {"link": steps["link"], "sense": [sense.name for sense in senses]}
+            | steps.columns
+            | {"words": [", ".join(sense.lemmas) for sense in senses], "gloss": [s.gloss for s in senses]}
+        )
+
+    def _why_undefined(self, left: Senses, right: Senses) -> str:
+        graph = self.lexicon.graph
+        if self.pos is not None and not (len(left) and len(right)):
+            return f"One of the words has no sense as {'a' if self.pos < 2 else 'an'} {POS_NAMES[self.pos]}"
+        shared = np.intersect1d(*(graph.pos[side.flat()[0]] for side in (left, right)))
+        if not len(shared):
+            return "The words have no part of speech in common. Only hso crosses them"
+        above = [
+            {top for synset in side.flat()[0] for top in graph.links_up(synset)} for side in (left, right)
+        ]
+        if self.measure.uses_ic and above[0] & above[1]:
+            return "Their senses have no count, and so no information content. Use an ic that adds one"
+        return "No is-a hierarchy joins their senses; adjectives and adverbs have none. Try hso"

@@ -1,10 +1,17 @@
-"""Opening whatever the command line's MODEL names."""
+"""Opening whatever a path or the command line's MODEL names."""
 
+import os
 from pathlib import Path
+from typing import Unpack
 
+from wordkin import keywords
 from wordkin.errors import WordkinError
+from wordkin.io.output import PathLike
+from wordkin.options import with_options
+from wordkin.results import Thesaurus
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import load
+from wordkin.settings import ScorerOptions
 
 WORDNET_PREFIX = "wordnet:"
 
@@ -15,19 +22,19 @@ def names_wordnet(name: str) -> bool:
     return name.startswith(WORDNET_PREFIX) or is_lmf or Path(name, "data.noun").is_file()
 
 
-def open_scorer(
-    model: str,
-    *,
-    wordnet: str | None = None,
-    concepts: bool = False,
-    concept_size: int | None = None,
-    ic: str | None = None,
-    encoding: str = "utf-8",
-) -> Scorer:
-    """A model folder, a word2vec file or `wordnet:PATH_OR_ID`; with `wordnet`, a model combined with one."""
+def as_scorer(given: Scorer | PathLike) -> Scorer:
+    """Wherever a function takes a scorer, the path of one will do."""
+    if not isinstance(given, Scorer | str | os.PathLike):
+        raise WordkinError(f"Expected a scorer or the path of one, not {given!r:.60}.")
+    return given if isinstance(given, Scorer) else open_scorer(os.fspath(given), ScorerOptions())
+
+
+def open_scorer(model: str, options: ScorerOptions) -> Scorer:
+    """A model folder, a word2vec file or `wordnet:PATH_OR_ID`; with a wordnet among the options, a model and that."""
+    wordnet, concepts, ic, encoding = options.wordnet, options.concepts, options.ic, options.encoding
     if concepts and wordnet is None:
         raise WordkinError("--concepts needs a wordnet. Name one with --wordnet.")
-    if concept_size is not None and not concepts:
+    if options.concept_size is not None and not concepts:
         raise WordkinError("--concept-size goes with --concepts.")
     if names_wordnet(model):
         if wordnet is not None:
@@ -39,7 +46,7 @@ def open_scorer(
         raise WordkinError(
             "--ic applies to a wordnet's measures. Use it with wordnet:PATH_OR_ID or --wordnet."
         )
-    if Path(model).is_file() and wordnet is None:
+    if Path(model).expanduser().is_file() and wordnet is None:
         from wordkin.scorers.vectors import Vectors
 
         return Vectors.load(model, encoding=encoding)
@@ -51,4 +58,12 @@ def open_scorer(
     from wordkin.scorers.network import WordNet
 
     net = WordNet.load(wordnet, ic=ic, encoding=encoding)
-    return Concepts(space, net, concept_size=concept_size) if concepts else Hybrid(space, net)
+    return Concepts(space, net, concept_size=options.concept_size) if concepts else Hybrid(space, net)
+
+
+@with_options
+def filtered_thesaurus(
+    scorer: Scorer | PathLike, k: int = 100, **options: Unpack[keywords.ThesaurusOptions]
+) -> Thesaurus:
+    """`Scorer.thesaurus`, of a scorer or of the one at a path."""
+    return as_scorer(scorer).using(**options).thesaurus(k)

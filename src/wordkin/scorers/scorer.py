@@ -1,88 +1,111 @@
-"""The interface that spaces, wordnets, hybrids and vectors share.
+"""`Scorer`: what spaces, wordnets, hybrids and vectors share.
 
-A `Scorer` knows words. With its options fixed it gives a `Scoring`, which does the arithmetic.
-Evaluation, the command line and the explorer are written against these two classes alone.
+A scorer knows words. With its options fixed it gives a `Query`, which answers every question about them.
+Everything above this package is written against those two classes alone.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
 
-from wordkin.errors import UnknownWordError, WordkinError, check_integer, near_spellings
-from wordkin.results import Explanation, Kind, Neighbors, Thesaurus
-from wordkin.runtime.memory import memory_limit
+from wordkin import keywords
+from wordkin.errors import UnknownWordError, WordkinError, near_spellings, some_of
+from wordkin.options import declared, with_options
+from wordkin.results import Explanation, Neighbors, Thesaurus
 from wordkin.runtime.progress import note
+from wordkin.scorers.query import Query
+from wordkin.settings import ScoringOptions, ThesaurusOptions
 
-MAX_K = 10_000_000
-
-
-class Scoring(ABC):
-    """One way to score words, with its options already checked."""
-
-    name: str
-    kind: Kind
-    symmetric: bool
-
-    @abstractmethod
-    def pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
-        """The score of each pair of words as typed; NaN where it is undefined or a word is unknown."""
-
-    @abstractmethod
-    def nearest(self, words: Sequence[str], among: Sequence[str] | None, k: int) -> Thesaurus:
-        """The `k` nearest of each word. Both lists hold distinct, resolved words; None means all."""
-
-    @abstractmethod
-    def explain(self, word1: str, word2: str) -> Explanation:
-        """The evidence for the score of two resolved words."""
-
-    def tagged(self, word: str, pos: str = "") -> str:
-        """`plant/VERB` for `plant`, where parts of speech are kept apart. `pos` defaults to the option."""
-        return word
-
-    def nearest_in_parts(
-        self, words: Sequence[str], among: Sequence[str] | None, k: int, memory: int | str | None
-    ) -> Iterator[Thesaurus]:
-        """`nearest`, for one run of `words` after another."""
-        listed = min(k, len(words) + 1000 if among is None else len(among) + 1)
-        step = max(memory_limit(memory) // 1000 // listed, 1)  # the lists get about a tenth of the memory
-        for start in range(0, max(len(words), 1), step):
-            yield self.nearest(words[start : start + step], among, k)
-
-    def matrix(self, words: Sequence[str], among: Sequence[str]) -> np.ndarray:
-        """The score of each of `words` with each of `among`."""
-        firsts = [word for word in words for _ in among]
-        return self.pairs(firsts, list(among) * len(words)).reshape(len(words), len(among))
+if TYPE_CHECKING:
+    from wordkin.scorers.network import WordNet
+    from wordkin.scorers.space import Space
 
 
 class Scorer(ABC):
     """Anything that scores pairs of words. Every method takes the scorer's options as keywords."""
+
+    family: ClassVar[str] = "scorer"  # space, wordnet, hybrid, concepts or vectors
+    takes: ClassVar[Collection[str]] = ()  # the scoring options that apply to it
 
     @property
     @abstractmethod
     def words(self) -> Sequence[str]:
         """Every word it knows, in the order that breaks ties: most frequent first, where that is known."""
 
+    @property
+    @abstractmethod
+    def index(self) -> Mapping[str, int]:
+        """The place of each word in `words`."""
+
     @abstractmethod
     def resolve(self, word: str) -> str | None:
         """The form in which it knows `word`: as typed, else in its normal form. None if it does not."""
 
     @abstractmethod
-    def using(self, **options: Any) -> Scoring:
-        """Check the options and fix them. An option that does not apply is an error."""
+    def _query(self, options: ThesaurusOptions) -> Query:
+        """Its own kind of query, for options that it `takes`."""
+
+    @property
+    def space(self) -> "Space | None":
+        """The corpus counts behind it."""
+        return None
+
+    @property
+    def wordnet(self) -> "WordNet | None":
+        """The wordnet behind it."""
+        return None
 
     @property
     def measures(self) -> Collection[str]:
         """The names that `measure` can take."""
         return ()
 
-    def why_unknown(self, word: str) -> str:
-        """The first sentence of the error for an unknown word."""
-        return f"{word!r} is not in the vocabulary."
+    @property
+    def parts_of_speech(self) -> Sequence[str]:
+        """The tags that `pos` can take."""
+        return () if self.wordnet is None else self.wordnet.parts_of_speech
+
+    @property
+    def files(self) -> list[Path]:
+        """What it was opened or built from, which no output may replace."""
+        return [path for part in (self.space, self.wordnet) if part is not None for path in part.files]
+
+    def require_space(self, job: str) -> "Space":
+        """Its `space`, for a job that needs corpus counts."""
+        if self.space is None:
+            raise WordkinError(f"{job} needs a wordkin model. Make one with: wordkin build CORPUS -o MODEL")
+        return self.space
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and self.resolve(word) is not None
+
+    def tagged(self, word: str, tags: Sequence[str]) -> str:
+        """`plant/VERB` for `plant` and VERB, in a model that keeps parts of speech apart. Any other word stays."""
+        if (
+            tags
+            and self.space is not None
+            and self.space.model.settings.wording.split_pos
+            and isinstance(word, str)
+        ):
+            return next((reading for tag in tags if (reading := f"{word}/{tag}") in self.space), word)
+        return word
+
+    def form(self, word: str) -> str:
+        """A word as it knows it, or would know it if its corpus had it."""
+        if (found := self.resolve(word)) is not None:
+            return found
+        return (
+            self.space.model.spellings(word)[-1]
+            if self.space is not None and self.space.model.settings.built
+            else word
+        )
+
+    def why_unknown(self, word: str) -> str:
+        """The first sentence of the error for an unknown word."""
+        return f"{word!r} is not in the vocabulary."
 
     def require(self, word: str) -> str:
         """Like `resolve`, but an unknown word is an error that suggests near spellings."""
@@ -105,84 +128,77 @@ class Scorer(ABC):
         if missing and len(missing) == len(words):
             self.require(missing[0])
         if missing:
-            shown = ", ".join(map(repr, missing[:5])) + ", …" * (len(missing) > 5)
-            note(f"Left out {len(missing):,} unknown of the {len(words):,} listed: {shown}.")
+            note(f"Left out {len(missing):,} unknown of the {len(words):,} listed: {some_of(missing)}.")
         return list(dict.fromkeys(form for form in found if form is not None))
 
-    def score(self, word1: str, word2: str, **options: Any) -> float:
+    @with_options
+    def using(self, **options: Unpack[keywords.ThesaurusOptions]) -> Query:
+        """Check the options and fix them, for any number of questions. One that does not apply is an error."""
+        return self.query(ThesaurusOptions.pick(options))
+
+    def query(self, options: ThesaurusOptions) -> Query:
+        """`using`, for options that have been gathered already."""
+        for name in options.keywords(ScoringOptions):
+            if (name if name in declared(ScoringOptions) else "parameters") not in self.takes:
+                raise WordkinError(
+                    f"{name} does not apply to this {self.family}. It takes: {', '.join(self.takes)}."
+                )
+        return self._query(options)
+
+    @with_options
+    def score(self, word1: str, word2: str, **options: Unpack[keywords.ScoringOptions]) -> float:
         """The score of two words, NaN if it is undefined."""
-        scoring = self.using(**options)
-        word1, word2 = (self.require(scoring.tagged(word)) for word in (word1, word2))
-        return float(scoring.pairs([word1], [word2])[0])
+        return self.using(**options).score(word1, word2)
 
-    def score_pairs(self, pairs: Iterable[Sequence[str]], **options: Any) -> np.ndarray:
+    @with_options
+    def score_pairs(
+        self, pairs: Iterable[Sequence[str]], **options: Unpack[keywords.ScoringOptions]
+    ) -> np.ndarray:
         """The score of each pair, NaN where it is undefined or a word is unknown."""
-        scoring = self.using(**options)
-        try:
-            if hasattr(pairs, "itertuples"):  # a data frame
-                pairs = pairs.itertuples(index=False, name=None)
-            pairs = pairs if isinstance(pairs, list) else list(pairs)
-            if any(issubclass(kind, str) for kind in set(map(type, pairs))):
-                raise ValueError("a string is not a pair")
-            firsts, seconds = [first for first, _ in pairs], [second for _, second in pairs]
-        except (TypeError, ValueError) as error:
-            raise WordkinError("pairs must hold two words each, like [('car', 'truck')].") from error
-        try:
-            return scoring.pairs(firsts, seconds)
-        except TypeError:  # checking every word beforehand would take a tenth of the time
-            for word in (*firsts, *seconds):
-                if not isinstance(word, str):
-                    self.require(word)
-            raise
+        return self.using(**options).score_pairs(pairs)
 
-    def most_similar(
-        self, word: str, k: int = 10, among: Iterable[str] | None = None, **options: Any
+    @with_options
+    def explain(self, word1: str, word2: str, **options: Unpack[keywords.ScoringOptions]) -> Explanation:
+        """The evidence for the score of two words."""
+        return self.using(**options).explain(word1, word2)
+
+    # mypy objects that `words`, `among` and `top` are both parameters and options. They are, so that they can be
+    # given by position.
+
+    @with_options
+    def most_similar(  # type: ignore[misc]
+        self,
+        word: str,
+        k: int = 10,
+        among: Iterable[str] | None = None,
+        **options: Unpack[keywords.QueryOptions],
     ) -> Neighbors:
-        """The `k` nearest neighbours of `word`, closest first."""
-        word = self.require(self.using(**options).tagged(word))
-        return self.thesaurus(k, [word], among, **options)[word]
+        """The `k` nearest neighbours of `word`, closest first. `among` and the other filters choose the candidates."""
+        return self.using(among=among, **options).most_similar(word, k)
 
-    def thesaurus(
+    @with_options
+    def thesaurus(  # type: ignore[misc]
         self,
         k: int = 100,
         words: Iterable[str] | None = None,
         among: Iterable[str] | None = None,
         top: int | None = None,
-        **options: Any,
+        **options: Unpack[keywords.ThesaurusOptions],
     ) -> Thesaurus:
         """The `k` nearest of every word.
 
-        `words` limits the targets, `among` the candidates, and `top` both, to that many of the most frequent.
+        `words` limits the head words, `among` the candidates, and `top` both, to that many of the most frequent.
         """
-        return self.using(**options).nearest(*self._request(k, words, among, top))
+        return self.using(words=words, among=among, top=top, **options).thesaurus(k)
 
-    def thesaurus_parts(
+    @with_options
+    def thesaurus_parts(  # type: ignore[misc]
         self,
         k: int = 100,
         words: Iterable[str] | None = None,
         among: Iterable[str] | None = None,
         top: int | None = None,
-        *,
-        memory: int | str | None = None,
-        **options: Any,
+        **options: Unpack[keywords.ThesaurusOptions],
     ) -> Iterator[Thesaurus]:
-        """`thesaurus` for one run of words after another, so that the process stays within `memory`."""
-        return self.using(**options).nearest_in_parts(*self._request(k, words, among, top), memory)
-
-    def _request(
-        self, k: int, words: Iterable[str] | None, among: Iterable[str] | None, top: int | None
-    ) -> tuple[Sequence[str], Sequence[str] | None, int]:
-        check_integer("k", k, 1, MAX_K)
-        targets = self.words if words is None else self.known(words, "words")
-        candidates = None if among is None else self.known(among, "among")
-        if top is None:
-            return targets, candidates, k
-        check_integer("top", top, 1)
-        frequent = set(self.words[:top])
-        chosen = self.words[:top] if candidates is None else candidates
-        return [w for w in targets if w in frequent], [w for w in chosen if w in frequent], k
-
-    def explain(self, word1: str, word2: str, **options: Any) -> Explanation:
-        """The evidence for the score of two words."""
-        scoring = self.using(**options)
-        return scoring.explain(self.require(scoring.tagged(word1)), self.require(scoring.tagged(word2)))
+        """`thesaurus` for one batch of words after another, so that the process stays within `memory`."""
+        return self.using(words=words, among=among, top=top, **options).thesaurus_parts(k)

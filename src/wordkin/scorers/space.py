@@ -1,27 +1,30 @@
 """`Space`: a model with everything that can be asked of it."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from wordkin import keywords
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import read_only
 from wordkin.io.output import PathLike
 from wordkin.model.given import model_from_counts
 from wordkin.model.model import Model
+from wordkin.options import declared, given, with_options
 from wordkin.results import Table
-from wordkin.runtime.threads import thread_count
 from wordkin.scorers.collocates import anti_collocations, collocates
-from wordkin.scorers.scorer import Scorer, Scoring
+from wordkin.scorers.query import Query
+from wordkin.scorers.scorer import Scorer
+from wordkin.settings import CollocateOptions, MeasureOptions, ThesaurusOptions
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from wordkin.measures.choice import Choice
-    from wordkin.scorers.rows import Prepared
+    from wordkin.scorers.rows import Method
 
 _METHODS_KEPT = 3  # each holds a weighted copy of the counts
 
@@ -29,10 +32,12 @@ _METHODS_KEPT = 3  # each holds a weighted copy of the counts
 class Space(Scorer):
     """Words and the contexts they were seen in.
 
-    Scoring methods take `measure`, `weighting`, their parameters, the modifiers `symmetrize`, `by_relation`
-    and `shared_only`. With none of them, the model's default scoring applies. `pos` keeps the neighbours to
-    some parts of speech, and `threads` limits the cores.
+    Its methods take a measure, a weighting, their parameters and modifiers. With none of them, the model's default
+    scoring applies.
     """
+
+    family = "space"
+    takes = (*declared(MeasureOptions), "parameters", "pos", "threads")
 
     def __init__(self, model: Model) -> None:
         if not isinstance(model, Model):
@@ -40,7 +45,7 @@ class Space(Scorer):
                 "A Space comes from wk.build(corpus), wk.load(path) or Space.from_counts(...)."
             )
         self.model = model
-        self._prepared = lru_cache(_METHODS_KEPT)(partial(_prepared, model))
+        self._method = lru_cache(_METHODS_KEPT)(partial(_method, model))
         self._choosing = Lock()
 
     @classmethod
@@ -57,6 +62,24 @@ class Space(Scorer):
     @property
     def words(self) -> Sequence[str]:
         return self.model.words
+
+    @property
+    def index(self) -> Mapping[str, int]:
+        return self.model.index
+
+    @property
+    def space(self) -> "Space":
+        return self
+
+    @cached_property
+    def parts_of_speech(self) -> Sequence[str]:
+        return sorted(set(self.model.tags or ()) - {"PUNCT"})
+
+    @property
+    def files(self) -> list[Path]:
+        from wordkin.model.places import local_files
+
+        return [*([self.model.path] if self.model.path else []), *map(Path, local_files(self.model))]
 
     @property
     def contexts(self) -> Sequence[str]:
@@ -94,69 +117,84 @@ class Space(Scorer):
 
     def why_unknown(self, word: str) -> str:
         settings, form = self.model.settings, self.model.spellings(word)[-1]
-        splits = settings.get("tokenizer") == "words" and not settings.get("token_pattern")
-        if form in settings.get("stop_words", ()):
+        splits = settings.built and settings.reading.has_word_rule
+        if form in settings.vocabulary.stop_words:
             cause = " It is on the stop list."
-        elif settings and " " in form:
+        elif settings.built and " " in form:
             cause = (
                 " A phrase is one word only if the build had it in --terms, or found it with --find-terms."
             )
-        elif splits and (signs := re.findall(r"[*+#@$%&/?!]", form)) and not settings.get("split_pos"):
+        elif splits and (signs := re.findall(r"[*+#@$%&/?!]", form)) and not settings.wording.split_pos:
             cause = f" The tokenizer leaves {signs[0]!r} out of words (see --token-pattern), and it is no wildcard."
-        elif (least := settings.get("min_count", 1)) > 1:
+        elif (least := settings.vocabulary.min_count) > 1:
             cause = f" Rare words are left out: those seen under {least} times (--min-count)."
         else:
             cause = ""
         return f"{word!r} is not in the model.{cause}"
 
+    def reading(self, word: str, pos: Sequence[str]) -> str:
+        """A known word in one of these parts of speech, for a job that looks at that word alone."""
+        if pos and not self.model.settings.wording.split_pos:
+            raise WordkinError(
+                "This model does not keep parts of speech apart, so pos does not apply. See --split-pos."
+            )
+        return self.require(self.tagged(word, pos))
+
     def frequency(self, word: str) -> int:
         """How often `word` occurs in the corpus."""
         return int(self.model.frequencies[self.model.index[self.require(word)]])
 
-    def collocates(self, word: str, k: int = 20, **options: Any) -> Table:
-        """A word's strongest contexts. Takes `weighting` (log-dice), its parameters, `relation`, `min_count`."""
-        return collocates(self.model, self.model.index[self.require(word)], k, **options)
+    @with_options
+    def collocates(self, word: str, k: int = 20, **options: Unpack[keywords.CollocateOptions]) -> Table:
+        """A word's strongest contexts, by the `weighting` log-dice unless another is named."""
+        chosen = CollocateOptions.pick(options)
+        return collocates(self.model, self.index[self.reading(word, chosen.pos)], k, chosen)
 
+    @with_options
     def anti_collocations(
-        self, word: str, k: int = 20, *, neighbors: Iterable[str] | None = None, **options: Any
+        self,
+        word: str,
+        k: int = 20,
+        *,
+        neighbors: Iterable[str] | None = None,
+        **options: Unpack[keywords.QueryOptions],
     ) -> Table:
         """Contexts that one of `neighbors` favours and `word` avoids (Mohammad and Hirst §4.7).
 
-        By default the neighbours are its 5 nearest under the scoring options that begin differently.
+        By default the neighbours are its 5 nearest under the options that begin differently.
         """
+        query = self.using(**options)
+        word = query.require(word)
         if neighbors is None:
-            stem = self.require(word)[:4]  # `stronger` differs from `strong` in grammar, not in collocation
-            nearest = (other for other, _ in self.most_similar(word, 20, **options))
-            neighbors = [other for other in nearest if other[:4] != stem][:5]
-        elif options:
-            raise WordkinError(f"{', '.join(options)} only chooses the neighbours, and you named those.")
-        rows = [self.model.index[self.require(w)] for w in (word, *self.known(neighbors, "neighbors"))]
-        return anti_collocations(self.model, rows[0], rows[1:], k)
+            stem = word[:4]  # `stronger` differs from `strong` in grammar, not in collocation
+            neighbors = [other for other, _ in query.most_similar(word, 20) if other[:4] != stem][:5]
+        elif needless := given(options).keys() - {"pos", "encoding"}:
+            raise WordkinError(
+                f"{', '.join(sorted(needless))} only chooses the neighbours, and you named those."
+            )
+        rows = [self.index[neighbor] for neighbor in query.known(neighbors, "neighbors")]
+        return anti_collocations(self.model, self.index[word], rows, k)
 
-    def using(self, *, threads: int | None = None, pos: str | None = None, **options: Any) -> Scoring:
+    def _query(self, options: ThesaurusOptions) -> Query:
         from wordkin.measures.choice import choose
-        from wordkin.scorers.rows import RowScoring
+        from wordkin.scorers.rows import RowQuery
         from wordkin.wordnet.measures import MEASURES as NETWORK_MEASURES
 
-        options = {name: value for name, value in options.items() if value is not None}
-        if options.get("shared_only") is False:
-            del options["shared_only"]
-        if str(options.get("measure")) in NETWORK_MEASURES:
+        if options.measure in NETWORK_MEASURES:
             raise WordkinError(
-                f"{options['measure']!r} is a wordnet's measure. Use wordnet:PATH_OR_ID as the model, or wk.WordNet."
+                f"{options.measure!r} is a wordnet's measure. Use wordnet:PATH_OR_ID as the model, or wk.WordNet."
             )
-        choice = choose(**options) if options or not self.model.scoring else None
+        own = self.model.blend is not None or "reduced" in self.model.arrays
+        choice = None if own and not options.keywords(MeasureOptions) else choose(options)
         with self._choosing:
-            prepared = self._prepared(choice)
-        return RowScoring(self.model, prepared, thread_count(threads), pos)
+            return RowQuery(self, options, self._method(choice))
 
 
-def _prepared(model: Model, choice: "Choice | None") -> "Prepared":
+def _method(model: Model, choice: "Choice | None") -> "Method":
     from wordkin.scorers.blend import default_method
     from wordkin.scorers.named import NamedMeasure
-    from wordkin.scorers.rows import Prepared
 
-    return Prepared(default_method(model) if choice is None else NamedMeasure(model, choice))
+    return default_method(model) if choice is None else NamedMeasure(model, choice)
 
 
 def load(path: PathLike) -> Space:

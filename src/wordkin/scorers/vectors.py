@@ -1,33 +1,28 @@
 """Word vectors from another tool, scored by cosine, so that they can be evaluated beside a model."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from wordkin.corpus.normal import typed_forms
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.io.paths import DAMAGE, open_bytes, unreadable
-from wordkin.model.model import Model, Rows, View
-from wordkin.runtime.threads import thread_count
-from wordkin.scorers.scorer import Scorer, Scoring
-
-
-@dataclass(frozen=True, eq=False)
-class _Vocabulary(Model):
-    def spellings(self, word: str) -> list[str]:
-        """The word2vec format has no spaces in its words, so `ice cream` is `ice_cream` there."""
-        forms = super().spellings(word)
-        return [*forms, *(form.replace(" ", "_") for form in forms)]
+from wordkin.scorers.query import Query
+from wordkin.scorers.scorer import Scorer
+from wordkin.settings import ThesaurusOptions
 
 
 class Vectors(Scorer):
     """A dense vector for each word. The only measure is `cosine`."""
 
+    family = "vectors"
+    takes = ("measure", "threads")
+
     def __init__(self, words: Iterable[str], vectors: Any) -> None:
-        from wordkin.scorers.blend import Reduced
-        from wordkin.scorers.rows import Prepared
+        from wordkin.scorers.blend import Cosine
 
         try:
             words, vectors = list(words), np.asarray(vectors, np.float32)
@@ -46,11 +41,10 @@ class Vectors(Scorer):
         if len(first) < len(words):  # as gensim does, keep the first vector of a word that is listed twice
             rows = sorted(first.values())
             words, vectors = [words[n] for n in rows], vectors[rows]
-        nothing = View(Rows(np.zeros(len(words) + 1, np.int64), np.empty(0, np.int32), np.empty(0), 0), [])
-        self._model = _Vocabulary(words, np.zeros(len(words), np.int64), nothing, arrays={"reduced": vectors})
-        method = Reduced(self._model)
-        method.name, method.defined = "cosine", vectors.any(axis=1)
-        self._prepared = Prepared(method)
+        self._words, self._index = words, {word: place for place, word in enumerate(words)}
+        self._method = Cosine("cosine", words, vectors, vectors.any(axis=1))
+        self._dimensions = vectors.shape[1]
+        self._files: list[Path] = []
 
     @classmethod
     def load(cls, path: PathLike, *, encoding: str = "utf-8") -> "Vectors":
@@ -65,31 +59,44 @@ class Vectors(Scorer):
                 f"{path} is neither a model, which is a folder, nor a whole word2vec file in {encoding}. "
                 "To make a model of text: wordkin build CORPUS -o MODEL"
             ) from error
-        return cls(words, vectors)
+        loaded = cls(words, vectors)
+        loaded._files.append(Path(path).expanduser())
+        return loaded
 
     @property
     def words(self) -> Sequence[str]:
-        return self._model.words
+        return self._words
+
+    @property
+    def index(self) -> Mapping[str, int]:
+        return self._index
+
+    @property
+    def files(self) -> list[Path]:
+        return self._files
 
     def __repr__(self) -> str:
-        return "<Vectors of {:,} words in {} dimensions>".format(*self._model.arrays["reduced"].shape)
+        return f"<Vectors of {len(self.words):,} words in {self._dimensions} dimensions>"
 
     @property
     def measures(self) -> Collection[str]:
         return ("cosine",)
 
     def resolve(self, word: str) -> str | None:
-        return self._model.resolve(word)
+        forms = typed_forms(word)
+        # The word2vec format has no spaces in its words, so `ice cream` is `ice_cream` there.
+        return next(
+            (form for form in (*forms, *(f.replace(" ", "_") for f in forms)) if form in self._index), None
+        )
 
-    def using(self, *, measure: str | None = None, threads: int | None = None, **options: Any) -> Scoring:
-        from wordkin.scorers.rows import RowScoring
+    def _query(self, options: ThesaurusOptions) -> Query:
+        from wordkin.scorers.rows import RowQuery
 
-        if options or measure not in (None, "cosine"):
-            given = ", ".join(options) or repr(measure)
+        if options.measure not in (None, "cosine"):
             raise WordkinError(
-                f"Vectors have no counts, so they take only the measure cosine, and not {given}."
+                f"Vectors have no counts, so they take only the measure cosine, and not {options.measure!r}."
             )
-        return RowScoring(self._model, self._prepared, thread_count(threads))
+        return RowQuery(self, options, self._method)
 
 
 def _parse(content: bytes, encoding: str) -> tuple[list[str], np.ndarray]:

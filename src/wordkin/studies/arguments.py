@@ -6,7 +6,6 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from wordkin.building.recipe import Settings, names, pick
 from wordkin.errors import WordkinError, check_choice
 from wordkin.io.output import PathLike
 from wordkin.scorers.network import WordNet
@@ -15,14 +14,18 @@ from wordkin.studies.steps import checksum
 READING = ("parser", "document", "text_field", "encoding")
 
 Options = Mapping[str, Any]
+Settings = TypeVar("Settings")
 Read = TypeVar("Read")
 
 
 def split_options(group: type[Settings], options: Options) -> tuple[Settings, dict[str, Any]]:
     """A study's own settings, and those for reading its corpus."""
+    names = [option.name for option in fields(group)]  # type: ignore[arg-type]
     for name in options:
-        check_choice("option", name, [*names(group), *READING])
-    return pick(group, options), {name: options[name] for name in READING if name in options}
+        check_choice("option", name, [*names, *READING])
+    return group(**{name: options[name] for name in names if name in options}), {
+        name: options[name] for name in READING if name in options
+    }
 
 
 def described_options(options: Options) -> str:

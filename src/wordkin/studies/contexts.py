@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wordkin.building.options import make_recipe
+from wordkin.building.options import make_settings
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.associations import Associations
@@ -89,7 +89,7 @@ def _stop_list(given: PathLike | Iterable[str] | None, net: WordNet, notes: list
     if given is None and not stopwordsiso.has_lang(net.language):
         notes.append(f"There is no stop list for the language of {net.title}. Give one with --stop-words.")
         return []
-    return list(make_recipe({"stop_words": net.language if given is None else given}).vocabulary.stop_words)
+    return list(make_settings({"stop_words": net.language if given is None else given}).vocabulary.stop_words)
 
 
 def _census(

@@ -9,7 +9,7 @@ from typing import Any
 
 from wordkin.building.build import build_many
 from wordkin.building.corpus_evidence import needs_of, stream_of
-from wordkin.building.options import make_recipe
+from wordkin.building.options import make_settings
 from wordkin.building.parse import parse
 from wordkin.building.reading import parsed_chunk, text_chunk, without_punctuation
 from wordkin.building.wording import lemmatized
@@ -18,7 +18,6 @@ from wordkin.corpus.lemmas import check_language
 from wordkin.corpus.opening import opened
 from wordkin.corpus.passages import Passage
 from wordkin.corpus.reader import Reader, total_size
-from wordkin.corpus.settings import ReadingSettings
 from wordkin.corpus.sources import Corpus, Source, is_url, list_sources
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
@@ -26,6 +25,7 @@ from wordkin.runtime.progress import note, stage
 from wordkin.runtime.scratch import scratch_folder
 from wordkin.runtime.threads import thread_count
 from wordkin.scorers.space import Space
+from wordkin.settings import ReadingSettings
 from wordkin.studies.arguments import READING, Options, local_paths
 from wordkin.studies.steps import checksum
 
@@ -47,7 +47,7 @@ class Material:
     @classmethod
     def open(cls, corpus: Corpus, *, threads: int | None, **reading: Any) -> "Material":
         named = [corpus] if isinstance(corpus, str) or not isinstance(corpus, Iterable) else list(corpus)
-        settings, listing = make_recipe(reading).reading, list_sources(named)
+        settings, listing = make_settings(reading).reading, list_sources(named)
         for source in listing.sources:
             if source.size is None and not is_url(source.location):
                 raise WordkinError(f"A study reads its corpus more than once. Save {source.name} as a file.")
@@ -102,7 +102,7 @@ class Material:
 
     def words(self, wording: Options) -> Iterator[str]:
         """Every token in order, as a model that is built with this `wording` has it."""
-        recipe = make_recipe(vars(self.reading) | dict(wording))
+        recipe = make_settings(vars(self.reading) | dict(wording))
         for item in Reader(self.reading).files(self.sources):
             if isinstance(item, Passage):
                 chunk = text_chunk(item.text, self.reading)[0]

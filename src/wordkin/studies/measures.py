@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from wordkin.corpus.sources import Corpus
-from wordkin.counting.settings import MAX_WINDOW
 from wordkin.errors import check_integer
 from wordkin.io.output import PathLike
 from wordkin.scorers.network import WordNet
+from wordkin.settings import MAX_WINDOW
 from wordkin.studies.arguments import described_options, local_paths, open_wordnet, read_gold, split_options
 from wordkin.studies.findings import METHOD
 from wordkin.studies.material import Material

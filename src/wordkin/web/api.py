@@ -7,10 +7,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 import wordkin as wk
-from wordkin.web import queries
+from wordkin.analysis.neighborhood import map_words
+from wordkin.tags import read_tags
+from wordkin.web import requests
 from wordkin.web.answers import answer, download
 from wordkin.web.explorer import Explorer
-from wordkin.web.sources import Source
+from wordkin.web.served import Served
 
 _SKETCHED = 3000  # the strongest collocates, among which each relation finds its own
 _LINE_WIDTH = 100  # characters to each side
@@ -33,7 +35,7 @@ def models(explorer: Held) -> Response:
 
 
 @router.get("/complete")
-def complete(explorer: Held, query: Annotated[queries.CompletionQuery, Query()]) -> Response:
+def complete(explorer: Held, query: Annotated[requests.CompletionRequest, Query()]) -> Response:
     """Words that start with a prefix."""
     source = explorer.source(query.model)
     found = source.completions(query.prefix, query.k)
@@ -41,32 +43,32 @@ def complete(explorer: Held, query: Annotated[queries.CompletionQuery, Query()])
 
 
 @router.get("/word")
-def word(explorer: Held, query: Annotated[queries.WordQuery, Query()]) -> Response:
+def word(explorer: Held, query: Annotated[requests.ReadingRequest, Query()]) -> Response:
     """A word's form in the model, its frequency, and a wordnet's definitions of it."""
     source = explorer.source(query.model)
-    found = source.scorer.require(query.word)
+    found = source.scorer.require(source.scorer.tagged(query.word, read_tags(query.pos or ())))
     about: dict[str, Any] = {"word": found, "frequency": source.frequency(found), "rank": None, "pos": None}
     if source.space and (row := source.space.model.find(found)) is not None:
         tags = source.space.model.tags
         about |= {"rank": row + 1, "pos": tags and tags[row]}
-    net: Any = source.scorer if source.kind == "wordnet" else getattr(source.scorer, "wordnet", None)
+    net = source.scorer.wordnet
     return answer(about | {"definitions": [vars(sense) for sense in net.senses(found)] if net else []})
 
 
-def _listed(explorer: Explorer, source: Source, found: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
+def _listed(explorer: Explorer, source: Served, found: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
     return [
-        {"neighbor": w, "score": score, "frequency": source.frequency(w), "filed_as": explorer.filed_as(w)}
+        {"neighbor": w, "score": score, "frequency": source.frequency(w), "filed_as": explorer.review.form(w)}
         for w, score in found
     ]
 
 
-def _heading(source: Source, word: str, options: dict[str, Any]) -> dict[str, Any]:
-    scoring = source.scorer.using(**options)
-    return {"word": source.scorer.require(word), "measure": scoring.name, "kind": scoring.kind}
+def _heading(source: Served, word: str, options: dict[str, Any]) -> dict[str, Any]:
+    query = source.scorer.using(**options)
+    return {"word": query.require(word), "measure": query.name, "kind": query.kind}
 
 
 @router.get("/similar")
-def similar(explorer: Held, query: Annotated[queries.NeighborsQuery, Query()]) -> Response:
+def similar(explorer: Held, query: Annotated[requests.NeighborsRequest, Query()]) -> Response:
     """The nearest neighbours, closest first."""
     source, options = explorer.source(query.model), explorer.options(query)
     found = explorer.searches.run(source.scorer.most_similar, query.word, query.k, **options)
@@ -75,7 +77,7 @@ def similar(explorer: Held, query: Annotated[queries.NeighborsQuery, Query()]) -
 
 
 @router.get("/senses")
-def senses(explorer: Held, query: Annotated[queries.SensesQuery, Query()]) -> Response:
+def senses(explorer: Held, query: Annotated[requests.SensesRequest, Query()]) -> Response:
     """The neighbours, grouped by sense."""
     source, options = explorer.source(query.model), explorer.options(query)
     found = explorer.searches.run(wk.senses, source.scorer, query.word, query.k, **options)
@@ -90,19 +92,24 @@ def senses(explorer: Held, query: Annotated[queries.SensesQuery, Query()]) -> Re
     return answer(_heading(source, query.word, options) | {"view": found.view, "senses": groups})
 
 
-def _neighborhood(explorer: Explorer, query: queries.MapQuery) -> Any:
+def _neighborhood(explorer: Explorer, query: requests.MapRequest) -> Any:
     scorer, options = explorer.source(query.model).scorer, explorer.options(query)
     search = explorer.searches.run
+    listed: dict[str, int | None]
     if query.senses:
-        words = {"senses": search(wk.senses, scorer, query.word, query.k, **options)}
+        found = search(wk.senses, scorer, query.word, query.k, **options)
+        listed = {neighbor: sense.number for sense in found for neighbor, _ in sense.neighbors}
     else:
-        words = {"k": query.k, "among": dict(search(scorer.most_similar, query.word, query.k, **options))}
+        listed = {
+            neighbor: None for neighbor, _ in search(scorer.most_similar, query.word, query.k, **options)
+        }
     with explorer.searches.turn:
-        return wk.neighborhood(scorer, query.word, **words, **options)
+        asked = scorer.using(**options)
+        return map_words(asked, asked.require(query.word), listed)
 
 
 @router.get("/map")
-def map_of(explorer: Held, query: Annotated[queries.MapQuery, Query()]) -> Response:
+def map_of(explorer: Held, query: Annotated[requests.MapRequest, Query()]) -> Response:
     """The neighbourhood in two dimensions, as points and as a drawing."""
     found = _neighborhood(explorer, query)
     drawing = found.to_svg(query.width)
@@ -110,13 +117,13 @@ def map_of(explorer: Held, query: Annotated[queries.MapQuery, Query()]) -> Respo
 
 
 @router.get("/map.svg")
-def map_file(explorer: Held, query: Annotated[queries.MapQuery, Query()]) -> Response:
+def map_file(explorer: Held, query: Annotated[requests.MapRequest, Query()]) -> Response:
     """The drawing alone."""
     return download(_neighborhood(explorer, query).to_svg(query.width).encode(), "map.svg", "image/svg+xml")
 
 
 @router.get("/collocates")
-def collocates(explorer: Held, query: Annotated[queries.CollocatesQuery, Query()]) -> Response:
+def collocates(explorer: Held, query: Annotated[requests.CollocatesRequest, Query()]) -> Response:
     """The strongest contexts: `k` for each of the commonest relations, or one group with no relation."""
     space = explorer.source(query.model).require_space()
     related = space.model.primary.relations is not None
@@ -131,7 +138,7 @@ def collocates(explorer: Held, query: Annotated[queries.CollocatesQuery, Query()
 
 
 @router.get("/explain")
-def explain(explorer: Held, query: Annotated[queries.ExplanationQuery, Query()]) -> Response:
+def explain(explorer: Held, query: Annotated[requests.ExplanationRequest, Query()]) -> Response:
     """Why two words score as they do: the `k` strongest rows of each group of the evidence."""
     source, options = explorer.source(query.model), explorer.options(query)
     with explorer.searches.turn:
@@ -145,7 +152,7 @@ def explain(explorer: Held, query: Annotated[queries.ExplanationQuery, Query()])
 
 
 @router.get("/lines")
-def lines(explorer: Held, query: Annotated[queries.LinesQuery, Query()]) -> Response:
+def lines(explorer: Held, query: Annotated[requests.LinesRequest, Query()]) -> Response:
     """Corpus lines with a word, in one of its contexts if that is given."""
     source = explorer.source(query.model)
     space, wanted = source.require_space(), query.model_dump(include={"context", "view", "k", "start"})

@@ -13,9 +13,9 @@ from wordkin.io.output import PathLike
 from wordkin.review.review import Review
 from wordkin.runtime.threads import thread_count
 from wordkin.scorers.scorer import Scorer
-from wordkin.web.queries import ScoringQuery
+from wordkin.web.requests import OptionsRequest
 from wordkin.web.searches import Searches
-from wordkin.web.sources import Source
+from wordkin.web.served import Served
 
 
 class Explorer:
@@ -38,13 +38,14 @@ class Explorer:
     ) -> None:
         if not scorers:
             raise WordkinError("The explorer needs at least one model.")
-        self.sources = {name: Source(name, scorer) for name, scorer in scorers.items()}
+        self.sources = {name: Served(name, scorer) for name, scorer in scorers.items()}
         self.start, self.threads = dict(start or {}), thread_count(threads)
         self.source(None).scorer.using(**self.start)
         # A wordnet would file `cars` under `car`, so a model's word forms come first.
         self.reviewed = next((s for s in self.sources.values() if s.space), self.source(None))
-        self._forms = self.reviewed.space or self.reviewed.scorer
-        self.review = Review(review or _beside(self.reviewed), self._forms, encoding=encoding)
+        self.review = Review(
+            review or _beside(self.reviewed), self.reviewed.space or self.reviewed.scorer, encoding=encoding
+        )
         self.review.report_unmatched()
         if not self.review.path.resolve().parent.is_dir():
             raise WordkinError(f"Cannot keep a review in {self.review.path}: its folder does not exist.")
@@ -56,25 +57,21 @@ class Explorer:
         self.searches = Searches()
         self._indexing = {name: Lock() for name in self.sources}
 
-    def source(self, name: str | None) -> Source:
+    def source(self, name: str | None) -> Served:
         if name is None:
             return next(iter(self.sources.values()))
         check_choice("model", name, self.sources)
         return self.sources[name]
 
-    def filed_as(self, word: str) -> str:
-        """The form that a word has in the review file, whichever model it came from."""
-        return self._forms.resolve(word) or word
-
-    def options(self, query: ScoringQuery) -> dict[str, Any]:
+    def options(self, query: OptionsRequest) -> dict[str, Any]:
         return query.options | {"threads": self.threads}
 
-    def reading(self, source: Source) -> dict[str, Any]:
+    def reading(self, source: Served) -> dict[str, Any]:
         """The options that find a source's corpus."""
         model, first = source.require_space().model, self.reviewed.require_space().model
         if [file.get("sha256") for file in model.sources] != [file.get("sha256") for file in first.sources]:
             return {}
-        return {"corpus": self._corpus, "parser": self._parser if model.settings.get("parser") else None}
+        return {"corpus": self._corpus, "parser": self._parser if model.settings.reading.parser else None}
 
     def warm_up(self) -> None:
         """Prepare the first scoring while the browser starts. A fault shows when the page asks."""
@@ -87,7 +84,7 @@ class Explorer:
 
         Thread(target=work, daemon=True).start()
 
-    def expect_lines(self, source: Source) -> None:
+    def expect_lines(self, source: Served) -> None:
         """Start to index the corpus, once, for a user who is one click away from its lines."""
 
         def work() -> None:
@@ -100,6 +97,6 @@ class Explorer:
             Thread(target=work, daemon=True).start()
 
 
-def _beside(source: Source) -> Path:
+def _beside(source: Served) -> Path:
     model = source.space and source.space.model.path
     return Path(model).resolve().with_suffix(".review.tsv") if model else Path("wordkin.review.tsv")

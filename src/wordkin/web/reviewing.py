@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Response
 import wordkin as wk
 from wordkin.errors import WordkinError
 from wordkin.review.review import Change, with_implied
-from wordkin.web import queries
+from wordkin.web import requests
 from wordkin.web.answers import answer, download
 from wordkin.web.api import Held
 
@@ -20,7 +20,7 @@ router = APIRouter(prefix="/api")
 
 
 @router.get("/review")
-def review(explorer: Held, query: Annotated[queries.PageQuery, Query()]) -> Response:
+def review(explorer: Held, query: Annotated[requests.PageRequest, Query()]) -> Response:
     """The rows of the review file, from its last to its first."""
     table = explorer.review.table()
     counts = Counter(decision or "undecided" for decision in table["decision"])
@@ -29,9 +29,9 @@ def review(explorer: Held, query: Annotated[queries.PageQuery, Query()]) -> Resp
 
 
 @router.get("/decisions")
-def decisions(explorer: Held, query: Annotated[queries.DecisionsQuery, Query()]) -> Response:
+def decisions(explorer: Held, query: Annotated[requests.DecisionsRequest, Query()]) -> Response:
     """What holds for a word's neighbours. A rejection is `implied` if it was made for the reverse pair."""
-    word, made = explorer.filed_as(query.word), explorer.review.decisions()
+    word, made = explorer.review.form(query.word), explorer.review.decisions()
     rows = [
         {"neighbor": pair[1], "decision": decision, "implied": pair not in made}
         for pair, decision in with_implied(made).items()
@@ -41,13 +41,13 @@ def decisions(explorer: Held, query: Annotated[queries.DecisionsQuery, Query()])
 
 
 @router.post("/decide")
-def decide(explorer: Held, body: queries.DecisionBody) -> Response:
+def decide(explorer: Held, body: requests.DecisionBody) -> Response:
     """Accept, reject or, with null, take a decision back. The change is on disk before this answers."""
     return answer(vars(explorer.review.decide(body.word, body.neighbor, body.decision)))
 
 
 @router.post("/undo")
-def undo(explorer: Held, body: queries.ChangeBody) -> Response:
+def undo(explorer: Held, body: requests.ChangeBody) -> Response:
     """Reverse a change that `decide` returned, unless the pair has been decided anew since."""
     return answer(vars(explorer.review.undo(Change(**body.model_dump()))))
 
@@ -75,7 +75,7 @@ def _changes(changes: list[Change]) -> Response:
 
 
 @router.get("/export")
-def export(explorer: Held, query: Annotated[queries.ExportQuery, Query()]) -> Response:
+def export(explorer: Held, query: Annotated[requests.ExportRequest, Query()]) -> Response:
     """Solr rules of the accepted pairs, or SKOS of the reviewed words and the `top` most frequent."""
     scorer = (explorer.source(query.model) if query.model else explorer.reviewed).scorer
     options: dict[str, Any] = explorer.options(query) | {"review": explorer.review}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.errors import WordkinError
+from wordkin.tags import read_tags
 from wordkin.wordnet.graph import Graph, spans, unpack
 from wordkin.wordnet.inflection import Inflection
 from wordkin.wordnet.readers.draft import POS, normal_form
@@ -18,23 +19,21 @@ if TYPE_CHECKING:
     from simplemma import Lemmatizer
 
 POS_NAMES = ("noun", "verb", "adjective", "adverb")
-_POS_SPELLINGS = (
-    "n noun nouns propn",
-    "v verb verbs",
-    "a s j adj adjective adjectives",
-    "r adv adverb adverbs",
-)
-_POS_NUMBERS = {name: number for number, names in enumerate(_POS_SPELLINGS) for name in names.split()}
+POS_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
+_POS_NUMBERS = {tag: number for number, tag in enumerate(POS_TAGS)} | {"PROPN": 0}
 _SENSE_NAME = re.compile(r"(.+)\.([nvasr])\.(\d{1,4})")
 _TAGGED = re.compile(r"(.+)/(noun|propn|verb|adj|adv)")
 
 
-def pos_number(pos: str | None) -> int | None:
-    if pos is not None and str(pos).lower() not in _POS_NUMBERS:
+def pos_number(pos: str | Sequence[str] | None) -> int | None:
+    """The place in `POS_TAGS` of a part of speech, however it is spelled."""
+    tags = read_tags(pos or ())
+    numbers = {_POS_NUMBERS.get(tag) for tag in tags}
+    if None in numbers or len(numbers) > 1:
         raise WordkinError(
-            f"Unknown pos {pos!r} for a wordnet. Choose from: n, v, a, r, {', '.join(POS_NAMES)}."
+            f"A wordnet takes one pos, not {','.join(tags)}. Choose from: n, v, a, r, {', '.join(POS_NAMES)}."
         )
-    return None if pos is None else _POS_NUMBERS[pos.lower()]
+    return numbers.pop() if numbers else None
 
 
 @dataclass(frozen=True)
@@ -157,7 +156,7 @@ class Lexicon:
         name = _SENSE_NAME.fullmatch(key := normal_form(term))
         if not name or key in self.index or name[1] not in self.index:
             return None
-        cells = self._own_cells(self.index[name[1]], _POS_NUMBERS[name[2]])
+        cells = self._own_cells(self.index[name[1]], pos_number(name[2]) or 0)
         if name[2] == "s":
             cells = [cell for cell in cells if self.graph.satellite[self._synsets[cell]]]
         return cells[int(name[3]) - 1] if 1 <= int(name[3]) <= len(cells) else None
@@ -169,7 +168,7 @@ class Lexicon:
         if key not in self.index and (marked := _TAGGED.fullmatch(key) or _SENSE_NAME.fullmatch(key)):
             if marked.re is _SENSE_NAME and self.named_cell(key) is None:
                 return
-            key, parts = marked[1], [part for part in parts if part == _POS_NUMBERS[marked[2]]]
+            key, parts = marked[1], [part for part in parts if part == pos_number(marked[2])]
         for part in parts:
             for form in dict.fromkeys(self._forms(key, POS[part])):
                 if form in self.index and self._own_cells(self.index[form], part):

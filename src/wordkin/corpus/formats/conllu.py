@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE, TAGS
+from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE
 from wordkin.corpus.formats.conllu_lines import Lines, count_lines, plain_line_ends
 from wordkin.corpus.parse import NO_HEAD, ROOT, Parse, follow
 from wordkin.errors import WordkinError
+from wordkin.tags import TAGS
 
 MAX_SENTENCE_BYTES = 32 * 2**20
 

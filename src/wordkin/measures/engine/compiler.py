@@ -19,13 +19,13 @@ from wordkin.io.output import replacing
 from wordkin.measures.formula import Node, unnamed
 from wordkin.runtime.cache import cache_path, lasting_folder
 
-_COMPILED_IN = ("kernels.py", "lanes.py", "plan.py", "formula.py")  # a change to one makes new copies
+_COMPILED_IN = ("kernels.py", "lanes.py", "plan.py", "../formula.py")  # a change to one makes new copies
 _loading = Lock()
 
 
 @cache
 def load_kernels(formula: Node) -> ModuleType:
-    template, *others = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _COMPILED_IN)
+    template, *others = ((Path(__file__).parent / name).read_text(encoding="utf-8") for name in _COMPILED_IN)
     line = f"from math import inf, nan\nPLAN = make_plan({unnamed(formula)!r})"
     source = re.sub(r"(?m)^PLAN = .*$", lambda _: line, template)
     name = f"wordkin_measure_{hashlib.sha256(''.join([source, *others]).encode()).hexdigest()[:20]}"

@@ -1,7 +1,6 @@
-"""One formula on one weighted matrix: scores for pairs of rows, and for tiles of them."""
+"""Engines score pairs of rows, and tiles of them: by a formula on sparse rows, by dense vectors, or by a sum."""
 
-from collections.abc import Callable, Mapping
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from threading import Lock
 from typing import Protocol
@@ -13,9 +12,10 @@ from wordkin.measures.engine.blocks import aligned, make_block
 from wordkin.measures.engine.compiler import load_kernels
 from wordkin.measures.engine.lanes import WIDTH
 from wordkin.measures.formula import ZERO, Node, is_symmetric
-from wordkin.model.cells import row_spans
-from wordkin.model.model import Rows
+from wordkin.model.cells import row_batches
+from wordkin.runtime.jit import kernel
 from wordkin.runtime.threads import in_threads, thread_count
+from wordkin.sparse import Rows, even_batches, reciprocal
 
 _CELLS_PER_THREAD = 200_000  # less work than this is not worth a thread
 
@@ -56,21 +56,21 @@ class Engine:
         self._background = read_only(np.zeros(rows.n_columns) if background is None else background)
         named = [parameters[name] for _, name in self._kernels.PLAN.parameters[2:]]
         self._p = tuple(map(float, (*range, *named)))
-        self._spans, self._threads = row_spans(rows, 5 * _CELLS_PER_THREAD), threads
+        self._batches, self._threads = row_batches(rows, 5 * _CELLS_PER_THREAD), threads
         self._logs: np.ndarray | None = None
         self._taking_logs = Lock()
         self._own = np.zeros((self._kernels.OWN, len(rows)))
         if self._kernels.PLAN.own_terms != [ZERO]:
-            list(in_threads(self._sum_own, self._spans, threads))
+            list(in_threads(self._sum_own, self._batches, threads))
 
     @property
     def symmetric(self) -> bool:
         return is_symmetric(self._formula, self._parameters)
 
-    def _sum_own(self, span: range) -> None:
-        scratch = np.zeros((2 + self._kernels.OWN, self.lengths[span.start : span.stop].max() + WIDTH))
+    def _sum_own(self, batch: slice) -> None:
+        scratch = np.zeros((2 + self._kernels.OWN, self.lengths[batch.start : batch.stop].max() + WIDTH))
         self._kernels.sum_own(
-            self._rows, self._background, span.start, span.stop, scratch, self._own, self._p
+            self._rows, self._background, batch.start, batch.stop, scratch, self._own, self._p
         )
 
     def pairs(self, firsts: np.ndarray, seconds: np.ndarray, threads: int | None) -> np.ndarray:
@@ -83,9 +83,8 @@ class Engine:
             order = np.sort(anchors.astype(np.int64) << 32 | np.arange(len(anchors))) & 0xFFFFFFFF
         firsts, seconds, anchors = firsts[order], seconds[order], anchors[order]
         walked = self.lengths[firsts - anchors + seconds]
-        work = np.cumsum(walked + 30)
-        shares = min(thread_count(threads), 1 + work[-1] // _CELLS_PER_THREAD)
-        cuts = np.searchsorted(work, np.linspace(0, work[-1], shares + 1), side="right")
+        work = walked + 30  # starting a pair costs as much as 30 cells
+        parts = even_batches(work, min(thread_count(threads), 1 + int(work.sum()) // _CELLS_PER_THREAD))
         scores = np.empty(len(firsts))
 
         def score(part: slice) -> None:
@@ -96,7 +95,7 @@ class Engine:
                 self._rows, self._background, self._own, pairs, spread, scratch, scores[part], self._p
             )
 
-        list(in_threads(score, [slice(*ends) for ends in pairwise(cuts)], threads))
+        list(in_threads(score, parts, threads))
         scores[order] = scores.copy()
         return scores
 
@@ -122,11 +121,84 @@ class Engine:
             if self._logs is None:
                 logs = np.empty((self._kernels.LOGS1, len(self._rows[2])))
 
-                def take(span: range) -> None:
+                def take(batch: slice) -> None:
                     self._kernels.take_logs(
-                        self._rows, self._background, span.start, span.stop, logs, self._p
+                        self._rows, self._background, batch.start, batch.stop, logs, self._p
                     )
 
-                list(in_threads(take, self._spans if logs.size else [], self._threads))
+                list(in_threads(take, self._batches if logs.size else [], self._threads))
                 self._logs = logs
             return self._logs
+
+
+class Dense:
+    """The dot product of whole-number vectors, times a scale for each word.
+
+    Whole numbers add up exactly in any order, so BLAS gives the same bits as a plain loop. That needs int8
+    vectors of at most 1,040 dimensions, or int32 vectors no longer than 2^26.
+    """
+
+    symmetric, tile_rows = True, 256
+
+    def __init__(self, codes: np.ndarray, scales: np.ndarray, highest: float = np.inf) -> None:
+        self._codes, self._scales, self._highest = read_only(codes), scales, highest
+        self._float = np.float32 if codes.dtype == np.int8 else np.float64
+        self.lengths = np.zeros(len(codes), np.int64)
+
+    def pairs(self, firsts: np.ndarray, seconds: np.ndarray, threads: int | None) -> np.ndarray:
+        dots = np.empty(len(firsts))
+        _dots(self._codes, firsts, seconds, dots)
+        return self._scaled(dots, self._scales[firsts] * self._scales[seconds])
+
+    def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        block, scales = self._codes[candidates].astype(self._float).T, self._scales[candidates]
+        products = np.empty((self.tile_rows, len(candidates)))
+
+        def tile(words: np.ndarray) -> np.ndarray:
+            np.multiply.outer(self._scales[words], scales, out=products[: len(words)])
+            return self._scaled(self._codes[words].astype(self._float) @ block, products[: len(words)])
+
+        return tile
+
+    def _scaled(self, dots: np.ndarray, scales: np.ndarray) -> np.ndarray:
+        scales *= dots
+        return scales if self._highest == np.inf else scales.clip(-self._highest, self._highest, out=scales)
+
+
+def whole_numbers(vectors: np.ndarray, dtype: type) -> tuple[np.ndarray, np.ndarray]:
+    """Vectors rounded for `Dense`, and the scales that make their dot products cosines."""
+    vectors = vectors.astype(np.float64)
+    size = abs(vectors).max(axis=1) / 127 if dtype is np.int8 else np.linalg.norm(vectors, axis=1) / 2**25.9
+    codes = np.rint(vectors * reciprocal(size)[:, np.newaxis])
+    return codes.astype(dtype), reciprocal(np.sqrt(np.einsum("ij,ij->i", codes, codes)))
+
+
+@kernel(nogil=True, _nrt=False, no_cfunc_wrapper=True)
+def _dots(codes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, dots: np.ndarray) -> None:
+    for n in range(len(dots)):
+        first, second, total = codes[firsts[n]], codes[seconds[n]], np.int64(0)
+        for d in range(len(first)):
+            total += np.int64(first[d]) * np.int64(second[d])
+        dots[n] = total
+
+
+class Sum:
+    """The sum of symmetric engines' scores."""
+
+    symmetric, tile_rows = True, 256
+
+    def __init__(self, engines: Sequence[Scores]) -> None:
+        self._engines, self.lengths = engines, np.sum([engine.lengths for engine in engines], axis=0)
+
+    def pairs(self, firsts: np.ndarray, seconds: np.ndarray, threads: int | None) -> np.ndarray:
+        return _added([engine.pairs(firsts, seconds, threads) for engine in self._engines])
+
+    def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        tiles = [engine.against(candidates) for engine in self._engines]
+        return lambda words: _added([tile(words) for tile in tiles])
+
+
+def _added(scores: list[np.ndarray]) -> np.ndarray:
+    for more in scores[1:]:
+        scores[0] += more
+    return scores[0]

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from wordkin.measures.engine.engines import Engine
-from wordkin.model.model import Rows
 from wordkin.runtime.jit import kernel
+from wordkin.sparse import Rows
 
 
 class ByRelation:

@@ -29,7 +29,7 @@ def cosines_without(model: Model, pairs: Pairs) -> np.ndarray:
             continue
         removed = np.concatenate([avoided(model, i, j), avoided(model, j, i)])
         (columns1, a), (columns2, b) = (
-            (counts.row(row)[0], ppmi.of(model.primary, range(row, row + 1))) for row in (i, j)
+            (counts.row(row)[0], ppmi.of(model.primary, slice(row, row + 1))) for row in (i, j)
         )
         a, b = a * ~np.isin(columns1, removed), b * ~np.isin(columns2, removed)
         _, in1, in2 = np.intersect1d(columns1, columns2, assume_unique=True, return_indices=True)

@@ -9,8 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from wordkin.model.cells import totals
-from wordkin.model.model import Model, Rows, View
+from wordkin.model.model import Model, View
 from wordkin.scorers.space import Space
+from wordkin.sparse import Rows
 from wordkin.studies.material import CONTENT_WORDS, Material
 from wordkin.studies.mohammad_hirst.variants import MAIN_RELATIONS, SYNTAX, WINDOW
 

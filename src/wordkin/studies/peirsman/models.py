@@ -6,6 +6,7 @@ from typing import Any
 from wordkin.corpus.chunk import UNITS
 from wordkin.errors import check_choice, check_integer
 from wordkin.measures.choice import choose
+from wordkin.settings import MeasureOptions
 from wordkin.studies.material import CONTENT_WORDS
 from wordkin.studies.peirsman.neighbors import Census
 
@@ -54,7 +55,7 @@ class Settings:
         check_integer("min_count", self.min_count, 1)
         if self.unit is not None:
             check_choice("unit", self.unit, UNITS)
-        choose(measure=self.measure, weighting=self.weighting)
+        choose(MeasureOptions(measure=self.measure, weighting=self.weighting))
 
     def fitted(self, census: Census, notes: list[str]) -> "Settings":
         """The settings for this corpus. Each departure from the paper adds a note."""

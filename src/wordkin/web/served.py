@@ -14,6 +14,7 @@ from wordkin.measures.measure import Measure
 from wordkin.model.weightings import WEIGHTINGS
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
+from wordkin.settings import MeasureOptions
 from wordkin.wordnet import measures as network
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -21,20 +22,13 @@ _EXAMPLES = 14
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Served:
     name: str
     scorer: Scorer
 
     @property
-    def kind(self) -> str:
-        """`space`, `wordnet`, `hybrid`, `concepts` or `vectors`."""
-        return type(self.scorer).__name__.lower()
-
-    @property
     def space(self) -> Space | None:
-        """The counts behind it, if it has any."""
-        found = getattr(self.scorer, "space", self.scorer)
-        return found if isinstance(found, Space) else None
+        return self.scorer.space
 
     def require_space(self) -> Space:
         if self.space is None:
@@ -57,13 +51,12 @@ class Source:
 
     def describe(self) -> dict[str, Any]:
         model = self.space.model if self.space else None
-        measures = [] if model is None else [_distributional(m) for m in MEASURES.values()]
-        tags = sorted(set(model.tags or ())) if model else []
-        if self.kind in ("wordnet", "hybrid"):
-            measures += [_network(measure) for measure in network.MEASURES.values()]
+        offered = self.scorer.measures if model else ()  # vectors have a cosine, but nothing to choose
+        measures = [_distributional(m) for name, m in MEASURES.items() if name in offered]
+        measures += [_network(m) for name, m in network.MEASURES.items() if name in self.scorer.measures]
         return {
             "name": self.name,
-            "kind": self.kind,
+            "kind": self.scorer.family,
             "words": len(self.scorer.words),
             "tokens": model and model.summary.get("tokens"),
             "corpus": model is not None,
@@ -74,7 +67,7 @@ class Source:
                 {"name": w.name, "definition": w.definition, "parameters": w.parameters}
                 for w in (WEIGHTINGS.values() if model else ())
             ],
-            "pos": ["n", "v", "a", "r"] if self.kind in ("wordnet", "hybrid", "concepts") else tags,
+            "pos": list(self.scorer.parts_of_speech),
         }
 
     def _examples(self) -> list[str]:
@@ -93,7 +86,7 @@ def _folded(word: str) -> str:
 def _distributional(measure: Measure) -> dict[str, Any]:
     def takes(**modifier: Any) -> bool:
         try:
-            choose(measure=measure.name, **modifier)
+            choose(MeasureOptions(measure=measure.name, **modifier))
         except WordkinError:
             return False
         return True

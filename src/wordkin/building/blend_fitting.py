@@ -5,27 +5,26 @@ reduced space. Then each word's vectors are divided by the root of its crowding,
 nearest among some frequent words, so that a hub does not turn up on everyone's list.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
+from wordkin.building.word_forms import pool_forms
 from wordkin.io.arrays import GrowingArray, map_grown
 from wordkin.measures.engine import search
-from wordkin.measures.engine.dense import Dense, reciprocal, whole_numbers
-from wordkin.measures.engine.engines import Engine, Scores
-from wordkin.model.model import Model, Rows
+from wordkin.measures.engine.engines import Dense, Engine, Scores, whole_numbers
+from wordkin.model.model import Model
 from wordkin.model.reduction import truncated_svd
 from wordkin.model.reduction_product import sparse_times_dense
 from wordkin.model.subset import take_view
 from wordkin.model.weightings import weigh
 from wordkin.runtime.progress import stage
 from wordkin.scorers.blend import DOT
-from wordkin.scorers.recipe import Blend, view_of
-from wordkin.scorers.shards import runs
-from wordkin.scorers.word_forms import pool_forms
+from wordkin.settings import Blend
+from wordkin.sparse import Rows, batches, reciprocal, scaled_rows, unit_rows
 
 # The SVD is fitted to a corner of the matrix and then applied to every word, so its cost has a ceiling.
 FITTED_WORDS, FITTED_CONTEXTS, FITTED_CELLS = 20_000, 30_000, 1_200
@@ -35,18 +34,18 @@ WELL_SEEN = 20  # a rarer word resembles others by chance, so it counts as more 
 _SPAN_CELLS, _SPAN_WORDS = 3_000_000, 8_000
 
 
-def memory_needed(model: Model) -> int:
+def memory_needed(model: Model, blend: Blend) -> int:
     """Bytes for the SVD or, if more, for a stretch of words and all the reduced vectors."""
-    cells = np.sum([np.diff(view_of(model, name).counts.indptr) for name in Blend.of(model).shares], axis=0)
+    cells = np.sum([np.diff(model.view(name).counts.indptr) for name in blend.shares], axis=0)
     fitting = 20 * int(cells[:FITTED_WORDS].clip(max=FITTED_CELLS).sum()) + 5_000 * min(
         len(cells), FITTED_WORDS
     )
     return max(fitting, 50 * min(int(cells.sum()), _SPAN_CELLS) + 1000 * len(cells))
 
 
-def prepare(model: Model, *, threads: int | None, scratch: Path) -> Model:
+def prepare(model: Model, blend: Blend, *, threads: int | None, scratch: Path) -> Model:
     """The model with the arrays that its blend needs. Those too large for memory are mapped from `scratch`."""
-    job = _Job(model, Blend.of(model), threads)
+    job = _Job(model, blend.among(len(model.words)), threads)
     projection = job.fit_projection()
     references = job.references()
     outputs = {name: _GrowingRows(scratch, matrix.shape[1]) for name, matrix in references.items()}
@@ -57,19 +56,26 @@ def prepare(model: Model, *, threads: int | None, scratch: Path) -> Model:
                 rows = job.shifted(ppmi[name])
                 engine = Engine(Rows.from_scipy(vstack([references[name], rows], format="csr")), DOT)
                 crowding = job.crowding(engine, words)
-                output.append(_scaled(rows, np.sqrt(job.blend.shares[name] * reciprocal(crowding))))
+                output.append(
+                    scaled_rows(rows, np.sqrt(job.blend.shares[name] * reciprocal(crowding)), np.float32)
+                )
             if projection is not None:
                 reduced = sparse_times_dense(Rows.from_scipy(job.features(ppmi)), projection, threads)
                 codes[words] = whole_numbers(reduced, np.int8)[0]
             advance(len(words))
     arrays = {} if projection is None else job.reduced_arrays(codes)
-    return replace(model, weighted={name: output.finish() for name, output in outputs.items()}, arrays=arrays)
+    return replace(
+        model,
+        blend=blend,
+        weighted={name: output.finish() for name, output in outputs.items()},
+        arrays=arrays,
+    )
 
 
 class _Job:
     def __init__(self, model: Model, blend: Blend, threads: int | None) -> None:
         self.model, self.blend, self.threads = model, blend, threads
-        self.views = {name: view_of(model, name) for name in blend.shares}
+        self.views = {name: model.view(name) for name in blend.shares}
         frequent = min(len(model.words), REFERENCE_WORDS)
         self.reference_rows = np.arange(0, frequent, -(-frequent // REFERENCES), dtype=np.int32)
 
@@ -77,7 +83,7 @@ class _Job:
         """Stretches of the first words, with their PPMI in each view."""
         rows = np.arange(0, n_words, step)
         cells = sum(np.diff(view.counts.indptr)[rows] for view in self.views.values())
-        for run in runs(np.maximum(cells, _SPAN_CELLS // _SPAN_WORDS), _SPAN_CELLS):
+        for run in batches(np.maximum(cells, _SPAN_CELLS // _SPAN_WORDS), _SPAN_CELLS):
             views = ((name, take_view(view, rows[run])) for name, view in self.views.items())
             options = {"cds": self.blend.cds, "threads": self.threads}
             yield rows[run], {name: weigh(view, "ppmi", **options).to_scipy() for name, view in views}  # type: ignore[arg-type]
@@ -136,21 +142,8 @@ class _Job:
         return {"reduced": codes, "reduced-scale": scales * np.sqrt(self.blend.reduced_share / crowding)}
 
 
-def _by_row(rows: csr_array, reduce: Callable[..., np.ndarray], values: np.ndarray) -> np.ndarray:
-    result, filled = np.zeros(rows.shape[0]), np.diff(rows.indptr) > 0
-    result[filled] = reduce(values, rows.indptr[:-1][filled])
-    return result
-
-
-def _scaled(rows: csr_array, factors: np.ndarray) -> csr_array:
-    weights = (rows.data * np.repeat(factors, np.diff(rows.indptr))).astype(np.float32)
-    return csr_array((weights, rows.indices, rows.indptr), rows.shape)
-
-
 def _unit(rows: csr_array) -> csr_array:
-    return _scaled(
-        rows, reciprocal(np.sqrt(_by_row(rows, np.add.reduceat, np.square(rows.data, dtype=float))))
-    )
+    return unit_rows(rows, np.float32)
 
 
 def _kept(rows: csr_array, keep: np.ndarray) -> csr_array:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkin.measures.engine.dense import Dense, whole_numbers
+from wordkin.measures.engine.engines import Dense, whole_numbers
 
 SHORTEST_STEM, LONGEST_ENDING, LEAST_COSINE = 3, 3, 0.2
 _SPAN = 4_000

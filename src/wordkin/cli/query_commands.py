@@ -1,0 +1,272 @@
+"""The commands that ask a model about words."""
+
+import math
+from enum import StrEnum
+from typing import Annotated, Any, Unpack
+
+from typer import Argument, Option
+
+import wordkin as wk
+from wordkin import keywords
+from wordkin.cli.commands import (
+    AnyModel,
+    Model,
+    Word,
+    Words,
+    command,
+    opened,
+)
+from wordkin.cli.printing import Format, FormatOption, chosen, print_concordance, print_table, shown
+from wordkin.errors import WordkinError, check_choice
+from wordkin.runtime.progress import note
+from wordkin.settings import CollocateOptions, ScorerOptions
+
+SenseGroups = Annotated[int | None, Option(metavar="N", help="This many senses, instead of as many as show.")]
+
+
+@command("similar")
+def similar(
+    model: AnyModel,
+    words: Words,
+    opening: ScorerOptions,
+    k: Annotated[int, Option("-k", help="Neighbours for each word.")] = 10,
+    format: FormatOption = None,
+    **options: Unpack[keywords.QueryOptions],
+) -> None:
+    """List the nearest neighbours of words."""
+    found = opened(model, opening).using(**options).similar(words, k)
+    if found.kind == "distance" and chosen(format) is Format.table:
+        note("These scores are distances: lower is closer.")
+    for word in found:
+        if not found[word]:
+            note(f"{word!r} has no neighbours: no candidate scores above 0 with it and passes the filters.")
+    print_table(found.to_table(), format)
+
+
+@command("score")
+def score(
+    model: AnyModel,
+    opening: ScorerOptions,
+    words: Annotated[list[str] | None, Argument(metavar="[WORD1 WORD2]")] = None,
+    pairs: Annotated[
+        str | None, Option(metavar="FILE", help="A pair on each line; - for standard input.")
+    ] = None,
+    format: FormatOption = None,
+    **options: Unpack[keywords.ScoringOptions],
+) -> None:
+    """Score two words, or a file of pairs."""
+    if len(words or ()) != (2 if pairs is None else 0):
+        raise WordkinError("Give either two words or --pairs FILE. Quote a term that has a space.")
+    query = opened(model, opening).using(**options)
+    if pairs is None:
+        first, second = words or []
+        listed, scores = [(first, second)], [query.score(first, second)]
+    else:
+        from wordkin.io.lists import read_pairs
+
+        listed = read_pairs(pairs, encoding=opening.encoding)
+        scores = query.score_pairs(listed).tolist()
+    print_table(
+        wk.Table({"word1": [a for a, _ in listed], "word2": [b for _, b in listed], "score": scores}), format
+    )
+    if left_out := [pair for pair, score in zip(listed, scores, strict=True) if math.isnan(score)]:
+        unknown = sum(a not in query.scorer or b not in query.scorer for a, b in left_out)
+        note(
+            f"No score for {len(left_out):,} of {len(listed):,} pairs: {unknown:,} with an unknown word, "
+            f"{len(left_out) - unknown:,} undefined."
+        )
+
+
+@command("explain")
+def explain(
+    model: AnyModel,
+    word1: str,
+    word2: str,
+    opening: ScorerOptions,
+    k: Annotated[
+        int | None, Option("-k", help="Contexts in each group: 10 in a table, and all in TSV or JSON.")
+    ] = None,
+    format: FormatOption = None,
+    **options: Unpack[keywords.ScoringOptions],
+) -> None:
+    """Show what makes two words close, and what parts them."""
+    explanation = opened(model, opening).explain(word1, word2, **options)
+    k = 10 if k is None and chosen(format) is Format.table else k
+    note(explanation.summary())
+    evidence = explanation.evidence if k is None else explanation.strongest(k)
+    if chosen(format) is not Format.table or "group" not in evidence.columns:
+        print_table(evidence, format)
+        return
+    for group in dict.fromkeys(evidence["group"]):  # on a terminal, a table for each group
+        rows = evidence.take(n for n, other in enumerate(evidence["group"]) if other == group).columns
+        heading = f"{group} ({len(rows['group'])} of {explanation.evidence['group'].count(group):,})"
+        filled = {name: cells for name, cells in rows.items() if name != "group" and set(cells) != {None}}
+        print()
+        print_table(wk.Table({heading: filled.pop("context"), **filled}), format)
+
+
+@command("collocates")
+def collocates(
+    model: Model,
+    words: Words,
+    strongest: CollocateOptions,
+    k: Annotated[int, Option("-k", help="Contexts for each word.")] = 20,
+    anti: Annotated[
+        bool, Option("--anti", help="Contexts that it avoids and a near neighbour favours.")
+    ] = False,
+    neighbors: Annotated[
+        list[str] | None,
+        Option(metavar="WORD", help="With --anti: a word to set it against. May be repeated."),
+    ] = None,
+    format: FormatOption = None,
+    **options: Unpack[keywords.ScoringOptions],
+) -> None:
+    """List a word's strongest contexts, by --weighting (log-dice), or its anti-collocations."""
+    if (strongest.relation or strongest.min_count) if anti else neighbors:
+        raise WordkinError("--neighbors goes with --anti, and --relation and --min-count without it.")
+    space = wk.load(model)
+    if anti:
+        tables = [space.anti_collocations(word, k, neighbors=neighbors or None, **options) for word in words]
+    else:
+        tables = [space.collocates(word, k, **{**options, **strongest.keywords()}) for word in words]
+    print_table(wk.Table.stack(tables), format)
+
+
+@command("lines")
+def lines(
+    model: Model,
+    word: Word,
+    opening: ScorerOptions,
+    context: Annotated[
+        str | None, Argument(metavar="[CONTEXT]", help="One of its contexts, such as river or obj:eat.")
+    ] = None,
+    k: Annotated[int, Option("-k", help="Lines to show, of each sense with --senses. 0 shows all.")] = 20,
+    start: Annotated[int, Option(metavar="N", help="Skip this many lines.")] = 0,
+    width: Annotated[int, Option(metavar="N", help="Characters to each side.")] = 80,
+    view: Annotated[
+        str | None, Option(metavar="NAME", help="The context's view, as `explain` names it.")
+    ] = None,
+    senses: Annotated[bool, Option("--senses", help="Sort the lines by the word's senses.")] = False,
+    groups: SenseGroups = None,
+    corpus: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Where the corpus is now. May be repeated.")
+    ] = None,
+    parser: Annotated[str | None, Option(metavar="MODEL", help="The parser that built the model.")] = None,
+    format: FormatOption = None,
+    **options: Unpack[keywords.ScoringOptions],
+) -> None:
+    """Show the corpus lines in which a word was counted, alone or with one of its contexts."""
+    if not senses and (groups is not None or options.keys() - {"pos"} or opening.keywords()):
+        raise WordkinError("--groups and the scoring options choose the senses. Add --senses.")
+    scorer = opened(model, opening)
+    page: dict[str, Any] = {"k": k or None, "start": start, "width": width, "pos": options.get("pos")}
+    grouped = wk.senses(scorer, word, groups=groups, **options) if senses else None
+    if grouped is not None:
+        word, page["pos"] = grouped.word, None
+    found = wk.lines(
+        scorer, word, context, view=view, senses=grouped, corpus=corpus or None, parser=parser, **page
+    )
+    if chosen(format) is Format.table:
+        print_concordance(found, grouped)
+    else:
+        print_table(found.to_table(), format, for_spreadsheet=True)
+    note(f"{len(found):,} of {found.total:,} lines.")
+
+
+@command("senses")
+def senses(
+    model: Model,
+    words: Words,
+    opening: ScorerOptions,
+    k: Annotated[int, Option("-k", help="Nearest neighbours to share out among the senses.")] = 40,
+    groups: SenseGroups = None,
+    format: FormatOption = None,
+    **options: Unpack[keywords.QueryOptions],
+) -> None:
+    """Group a word's neighbours by sense, each group with the contexts that tell it apart."""
+    scorer = opened(model, opening)
+    found = [wk.senses(scorer, word, k, groups=groups, **options) for word in words]
+    print_table(
+        wk.Table.stack(
+            [each.summary() if chosen(format) is Format.table else each.to_table() for each in found]
+        ),
+        format,
+    )
+
+
+class Tree(StrEnum):
+    text = "text"
+    newick = "newick"
+
+
+@command("clusters")
+def clusters(
+    model: AnyModel,
+    opening: ScorerOptions,
+    named: Annotated[list[str] | None, Argument(metavar="[WORD...]", help="The words to sort.")] = None,
+    words: Annotated[str | None, Option(metavar="FILE", help="A list of the words to sort.")] = None,
+    groups: Annotated[int | None, Option(metavar="N", help="Classes: by default √ of the words.")] = None,
+    linkage: Annotated[str, Option(metavar="HOW", help="ward, average or complete.")] = "ward",
+    tree: Annotated[Tree | None, Option(help="Print the whole tree, instead of classes.")] = None,
+    format: FormatOption = None,
+    **options: Unpack[keywords.WordOptions],
+) -> None:
+    """Sort words into classes, or into a tree. With no list and no --top, the 1,000 most frequent."""
+    from wordkin.io.lists import read_word_list
+
+    if tree is not None and (groups is not None or format is not None):
+        raise WordkinError("--groups and --format apply to classes, and --tree prints the whole tree.")
+    listed = [*(named or ()), *(() if words is None else read_word_list(words, encoding=opening.encoding))]
+    found = wk.clusters(opened(model, opening), listed or None, groups=groups, linkage=linkage, **options)
+    if tree is not None:
+        print(found.tree() if tree is Tree.text else shown(found.newick()))
+    else:
+        print_table(found.summary() if chosen(format) is Format.table else found.to_table(), format)
+
+
+@command("compare")
+def compare(
+    first: Annotated[str, Argument(metavar="MODEL_A")],
+    second: Annotated[str, Argument(metavar="MODEL_B")],
+    opening: ScorerOptions,
+    word: Annotated[
+        str | None, Argument(metavar="[WORD]", help="Show this word's neighbours and contexts on each side.")
+    ] = None,
+    k: Annotated[int, Option("-k", help="Words, or a word's neighbours and contexts on each side.")] = 20,
+    min_frequency: Annotated[
+        int | None,
+        Option(metavar="N", help="Only words seen this often in both (50, less in small corpora)."),
+    ] = None,
+    format: FormatOption = None,
+    **options: Unpack[keywords.ScoringOptions],
+) -> None:
+    """List the words whose use differs most between two corpora, or how one word's does."""
+    scorers = opened(first, opening), opened(second, opening)
+    table = wk.compare(*scorers, word, k=k, min_frequency=min_frequency, **options)
+    if word is None and chosen(format) is Format.table:  # a terminal has no room for the working
+        table = wk.Table({name: table[name] for name in table.columns if name not in ("cosine", "expected")})
+    print_table(table, format)
+
+
+@command("measures")
+def measures(
+    name: Annotated[str | None, Argument(help="One measure, to see all about it.")] = None,
+    weightings: Annotated[bool, Option("--weightings", help="List the weightings instead.")] = False,
+    format: FormatOption = None,
+) -> None:
+    """List the measures, and when to choose each."""
+    from wordkin.results import Table
+    from wordkin.scorers.measure_tables import list_measures, list_weightings
+
+    table = list_weightings() if weightings else list_measures()
+    if name is not None:
+        if weightings:
+            raise WordkinError("Give either a measure's name or --weightings.")
+        check_choice("measure", name, table["measure"])
+        table = table.take([table["measure"].index(name)])
+    if chosen(format) is Format.table and name is not None:
+        table = Table({"": table.columns, name: next(table.rows())}).take(range(1, len(table.columns)))
+    elif chosen(format) is Format.table and not weightings:  # a terminal has no room for every column
+        table = Table({column: table[column] for column in ("measure", "kind", "weighting", "when")})
+        note("For a measure's equation, range and parameters: wordkin measures NAME")
+    print_table(table, format)

@@ -1,0 +1,191 @@
+"""The options of `settings.py`, as types for editors and mypy. `make docs` writes this file."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypedDict
+
+if TYPE_CHECKING:
+    from wordkin.review.review import Review
+
+
+class Threads(TypedDict, total=False):
+    threads: int | None
+
+
+class Memory(TypedDict, total=False):
+    memory: int | str | None
+
+
+class Cluster(TypedDict, total=False):
+    scheduler: str | None
+
+
+class Encoding(TypedDict, total=False):
+    encoding: str | None
+
+
+class Documents(TypedDict, total=False):
+    document: str | None
+    text_field: str | Iterable[str] | None
+
+
+class FileSettings(Encoding, Documents, total=False):
+    pass
+
+
+class Tokenizing(TypedDict, total=False):
+    tokenizer: str | None
+    token_pattern: str | None
+    keep_case: bool
+
+
+class ReadingSettings(FileSettings, Tokenizing, total=False):
+    parser: str | os.PathLike[str] | None
+
+
+class Wording(TypedDict, total=False):
+    lemmas: bool
+    lemmatize: str | None
+    terms: str | Iterable[str] | os.PathLike[str] | None
+    find_terms: bool
+    split_pos: bool
+
+
+class VocabularySettings(TypedDict, total=False):
+    min_count: int | None
+    max_words: int | None
+    stop_words: str | Iterable[str] | os.PathLike[str] | None
+    pos: str | Iterable[str] | None
+    context_pos: str | Iterable[str] | None
+
+
+class ContextSettings(TypedDict, total=False):
+    context: str | None
+    window: int | None
+    side: str | None
+    taper: str | None
+    positional: bool
+    unit: str | None
+    relations: str | Iterable[str] | None
+    drop_relation: bool
+    order: int | None
+    max_contexts: int | None
+    min_pair_count: float | None
+
+
+class Reduction(TypedDict, total=False):
+    dimensions: int | None
+    exponent: float | None
+    seed: int | None
+
+
+class ModelKind(TypedDict, total=False):
+    preset: str | None
+    mergeable: bool
+
+
+class ParseOptions(Threads, FileSettings, total=False):
+    pass
+
+
+class MergeOptions(Memory, Threads, total=False):
+    scratch: str | os.PathLike[str] | None
+
+
+class Resources(Cluster, MergeOptions, total=False):
+    pass
+
+
+class BuildOptions(
+    Resources, ReadingSettings, Wording, VocabularySettings, Reduction, ContextSettings, ModelKind, total=False
+):
+    pass
+
+
+class ScorerOptions(Encoding, total=False):
+    wordnet: str | None
+    concepts: bool
+    concept_size: int | None
+    ic: str | None
+
+
+class WeightingOptions(TypedDict, total=False):
+    weighting: str | None
+    cds: float | None
+    shift: float | None
+
+
+class MeasureName(TypedDict, total=False):
+    measure: str | None
+
+
+class MeasureOptions(WeightingOptions, MeasureName, total=False):
+    symmetrize: str | None
+    by_relation: str | None
+    shared_only: bool
+    alpha: float | None
+    beta: float | None
+    gamma: float | None
+    smoothing: float | None
+
+
+class HsoOptions(TypedDict, total=False):
+    min_links: int | None
+    hso_c: float | None
+    hso_k: float | None
+
+
+class HybridOptions(TypedDict, total=False):
+    wordnet_measure: str | None
+    weights: str | Iterable[float] | None
+
+
+class PartOfSpeech(TypedDict, total=False):
+    pos: str | Iterable[str] | None
+
+
+class ScoringOptions(Threads, HybridOptions, HsoOptions, PartOfSpeech, MeasureOptions, total=False):
+    pass
+
+
+class WordFilters(Encoding, total=False):
+    top: int | None
+    min_frequency: int | None
+    exclude: Iterable[str] | os.PathLike[str] | None
+
+
+class PairFilters(TypedDict, total=False):
+    fold_inflections: str | None
+    mutual: bool
+    min_score: float | None
+    max_distance: float | None
+    review: "Review | str | os.PathLike[str] | None"
+
+
+class WordOptions(WordFilters, ScoringOptions, total=False):
+    pass
+
+
+class QueryOptions(PairFilters, WordOptions, total=False):
+    among: Iterable[str] | os.PathLike[str] | None
+
+
+class ThesaurusOptions(Cluster, Memory, QueryOptions, total=False):
+    words: Iterable[str] | os.PathLike[str] | None
+
+
+class CollocateOptions(PartOfSpeech, WeightingOptions, total=False):
+    relation: str | Iterable[str] | None
+    min_count: float | None
+
+
+class FormatOptions(TypedDict, total=False):
+    unreviewed: bool
+    base: str | None
+    language: str | None
+    binary: bool
+    dimensions: int | None
+
+
+class ExportOptions(FormatOptions, ThesaurusOptions, total=False):
+    pass

@@ -1,0 +1,532 @@
+"""Every option of a build, a query and an export, and the settings that a model holds.
+
+This module loads nothing heavy, since `wordkin --help` is made from it. After a change, `make docs` rewrites the
+reference, and `keywords.py`, which shows these options to editors.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from wordkin.errors import WordkinError
+from wordkin.options import Options, declared, flag, given, option
+from wordkin.tags import read_tags
+
+if TYPE_CHECKING:
+    from wordkin.review.review import Review
+
+MAX_WINDOW = 1000
+MAX_WORDS = 100_000_000
+MAX_CONTEXTS = 2**31 - 2
+MAX_THREADS = 1024
+MAX_K = 10_000_000
+PRIMARY = "primary"  # the name of the view that named measures use
+
+_PATH = "str | os.PathLike[str]"
+_WORDS = "Iterable[str] | os.PathLike[str]"  # a string is one word, and a Path a file that lists them
+_NAMES = "str | Iterable[str]"  # several in a string have commas between them
+
+
+# Options that several jobs share
+
+
+class Threads(Options):
+    threads: int | None = option(
+        None, "Threads to use: by default, one for each core.", low=1, high=MAX_THREADS
+    )
+
+
+class Memory(Options):
+    memory: int | str | None = option(
+        None,
+        "Stay within this, such as 2G: by default, most of what is free.",
+        "SIZE",
+        kind=str,
+        accepts="int | str",
+    )
+
+
+class Cluster(Options):
+    scheduler: str | None = option(None, "Run on this Dask cluster.", "ADDRESS")
+
+
+class Encoding(Options):
+    encoding: str = option("utf-8", "The encoding of the files that are read.", "NAME")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            "a".encode(self.encoding)
+        except (LookupError, ValueError):
+            raise WordkinError(f"Unknown encoding {self.encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+
+
+# Building: from files to tokens
+
+
+class Documents(Options):
+    document: str | None = option(
+        None, "What a document is in plain text.", "UNIT", choices=("line", "paragraph", "file")
+    )
+    text_field: str | tuple[str, ...] | None = option(
+        None, "The column that holds the text, or several.", "NAME", kind=list, accepts=_NAMES
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.text_field, list | tuple):
+            names = tuple(self.text_field)
+            self._settle("text_field", names[0] if len(names) == 1 else names or None)
+        if not all(isinstance(name, str) for name in self.text_fields):
+            raise WordkinError(
+                f"text_field must be a column's name or a list of them, not {self.text_field!r}."
+            )
+
+    @property
+    def text_fields(self) -> tuple[str, ...]:
+        if self.text_field is None:
+            return ()
+        return self.text_field if isinstance(self.text_field, tuple) else (self.text_field,)
+
+
+class FileSettings(Encoding, Documents):
+    """How files are laid out. Models that differ only in these can be merged."""
+
+
+class Tokenizing(Options):
+    tokenizer: str = option("words", "What cuts text into words.", "NAME", choices=("words", "whitespace"))
+    token_pattern: str | None = option(None, "What a word is, for words like c++.", "REGEX")
+    keep_case: bool = option(False, "Do not put words in lower case.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.token_pattern is not None:
+            _ = self.pattern
+
+    @property
+    def pattern(self) -> Any:
+        import regex
+
+        try:
+            return regex.compile(self.token_pattern, 0 if self.keep_case else regex.IGNORECASE)
+        except regex.error as error:
+            raise WordkinError(f"Bad --token-pattern {self.token_pattern!r}: {error}.") from None
+
+    @property
+    def has_word_rule(self) -> bool:
+        return self.tokenizer == "words" and self.token_pattern is None
+
+
+class ReadingSettings(FileSettings, Tokenizing):
+    parser: str | None = option(None, "Parse text with this spaCy model.", "MODEL", accepts=_PATH)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.tokenizer != "words") + (self.token_pattern is not None) + (self.parser is not None) > 1:
+            raise WordkinError("--tokenizer, --token-pattern and --parser each find the words. Give one.")
+
+
+class Wording(Options):
+    """What the tokens become before they are counted, in this order."""
+
+    lemmas: bool = option(False, "Count a parse's lemmas, not its forms.")
+    lemmatize: str | None = option(None, "Count lemmas from this language's dictionary, such as en.", "LANG")
+    terms: tuple[str, ...] = option(
+        (), "Multiword terms to count as words, one a line.", "FILE", kind=str, accepts=f"str | {_WORDS}"
+    )
+    find_terms: bool = option(False, "Find terms such as `new york`.")
+    split_pos: bool = option(False, "Keep plant/NOUN and plant/VERB apart.")
+
+
+# Building: from tokens to counts
+
+
+class VocabularySettings(Options):
+    """The words that all views of a model share."""
+
+    min_count: int = option(5, "Leave out words seen fewer times.", low=1, high=2**62)
+    max_words: int | None = option(None, "Keep the most frequent words.", low=1, high=MAX_WORDS)
+    stop_words: tuple[str, ...] = option(
+        (), "Leave these out, such as en or stop.txt.", "LANG|FILE", kind=str, accepts=f"str | {_WORDS}"
+    )
+    pos: tuple[str, ...] = option(
+        (), "The words' part of speech, such as NOUN or NOUN,PROPN.", "TAG", kind=str, accepts=_NAMES
+    )
+    context_pos: tuple[str, ...] = option(
+        (), "The contexts' part of speech.", "TAG", kind=str, accepts=_NAMES
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in "pos", "context_pos":
+            self._settle(name, tuple(sorted(read_tags(getattr(self, name)))))
+
+
+_WINDOWS = ("window", "sentence", "paragraph")  # the last two are windows as wide as they are
+APPLIES_TO = {
+    "window": ("window",),
+    "taper": ("window",),
+    "side": _WINDOWS,
+    "positional": _WINDOWS,
+    "unit": ("document",),
+    "relations": ("syntax",),
+    "drop_relation": ("syntax",),
+    "order": (*_WINDOWS, "syntax"),
+}
+
+
+class ContextSettings(Options):
+    """The contexts of one view."""
+
+    context: str = option("window", "What a context is.", "KIND", choices=(*_WINDOWS, "document", "syntax"))
+    window: int = option(5, "Count the words up to this far away.", low=1, high=MAX_WINDOW)
+    side: str = option("both", "Where contexts stand.", "SIDE", choices=("both", "left", "right"))
+    taper: str = option(
+        "flat", "How a word counts by its distance.", "HOW", choices=("flat", "linear", "harmonic")
+    )
+    positional: bool = option(False, "Keep left and right apart.")
+    unit: str = option(
+        "document", "What a document context is.", "UNIT", choices=("document", "paragraph", "sentence")
+    )
+    relations: str = option("all", "For syntax: all, peirsman, or such as subj,obj.", "SET", accepts=_NAMES)
+    drop_relation: bool = option(False, "For syntax: eat, not obj:eat.")
+    order: int = option(1, "2 counts the contexts of a word's contexts.", "1|2", low=1, high=2)
+    max_contexts: int | None = option(None, "Keep the most frequent contexts.", low=1, high=MAX_CONTEXTS)
+    min_pair_count: float | None = option(None, "Drop smaller cells.", low=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.check_applies(self.keywords(ContextSettings))
+
+    def check_applies(self, names: Iterable[str]) -> None:
+        for name in names:
+            if not self.applies(name):
+                raise WordkinError(
+                    f"{flag(name)} does not apply to --context {self.context}. "
+                    f"It is for: {', '.join(APPLIES_TO[name])}."
+                )
+
+    def applies(self, name: str) -> bool:
+        return name not in APPLIES_TO or self.context in APPLIES_TO[name]
+
+    @property
+    def is_window(self) -> bool:
+        return self.context in _WINDOWS
+
+
+class Reduction(Options):
+    dimensions: int | None = option(None, "Also reduce the space to this size, by SVD.", low=1)
+    exponent: float = option(0.0, "The power of the singular values.", low=0, high=2)
+    seed: int = option(0, "For the SVD.", low=0, high=2**32 - 1)
+
+
+# Building: the ready-made models
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blend:
+    """A default scoring: a weighted sum of cosines, each divided by how crowded the two words' neighbourhoods are."""
+
+    shares: Mapping[str, float]  # of each view's cosine
+    reduced_share: float
+    reduced_from: Mapping[str, float]  # each view's share of what the reduced space is made from
+    shift: float = 2.5
+    cds: float = 0.75
+    dimensions: int = 384
+
+    def __post_init__(self) -> None:
+        if not self.shares or min(*self.shares.values(), self.reduced_share, self.shift, self.cds) <= 0:
+            raise ValueError("a share of its default scoring is not positive")
+
+    def among(self, n_words: int) -> "Blend":
+        """Among few words, PMI is so low that a shift would drop every tie."""
+        return self if n_words >= 500 else replace(self, shift=1)
+
+
+@dataclass(frozen=True)
+class Preset:
+    views: Mapping[str, ContextSettings]
+    blend: Blend
+
+
+def _near_and_wide(near: float, wide: float) -> Preset:
+    """A narrow window that keeps left and right apart finds words that can replace each other, and a wide one
+    words of one topic. The reduced space sees a likeness between words that share few contexts."""
+    views = {
+        PRIMARY: ContextSettings(window=2, positional=True),
+        "wide": ContextSettings(window=10, taper="harmonic"),
+    }
+    return Preset(
+        views,
+        Blend(
+            shares={PRIMARY: near, "wide": wide}, reduced_share=0.35, reduced_from={PRIMARY: 0.6, "wide": 0.4}
+        ),
+    )
+
+
+PRESETS = {
+    "default": _near_and_wide(0.2, 0.45),
+    "similar": _near_and_wide(0.47, 0.18),
+    "related": Preset(
+        {PRIMARY: ContextSettings(window=10, taper="linear")},
+        Blend(shares={PRIMARY: 0.65}, reduced_share=0.35, reduced_from={PRIMARY: 1}),
+    ),
+}
+
+
+class ModelKind(Options):
+    preset: str | None = option(None, "A ready-made model.", "NAME", choices=tuple(PRESETS))
+    mergeable: bool = option(False, "Keep what `wordkin merge` needs.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Everything that decides what a model holds. A model made from counts has no `views`, and is not `built`."""
+
+    preset: str | None = None
+    mergeable: bool = False
+    reading: ReadingSettings = field(default_factory=ReadingSettings)
+    wording: Wording = field(default_factory=Wording)
+    vocabulary: VocabularySettings = field(default_factory=lambda: VocabularySettings(min_count=1))
+    views: Mapping[str, ContextSettings] = field(default_factory=dict)  # PRIMARY, and any others
+    reduction: Reduction = field(default_factory=Reduction)
+
+    @property
+    def built(self) -> bool:
+        return bool(self.views)
+
+    @property
+    def primary(self) -> ContextSettings:
+        return self.views[PRIMARY]
+
+    def to_json(self) -> dict[str, Any]:
+        """One flat dict under the options' own names, with the further views under `views`."""
+        if not self.built:
+            return {}
+        flat: dict[str, Any] = {"preset": self.preset, "mergeable": self.mergeable}
+        for group in self.primary, self.vocabulary, self.reading, self.wording, self.reduction:
+            flat |= vars(group)
+        return flat | {
+            "views": {name: dict(vars(view)) for name, view in self.views.items() if name != PRIMARY}
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        if not stored:
+            return cls()
+        flat: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
+        }
+        views = {PRIMARY: flat, **stored["views"]}
+        return cls(
+            preset=flat["preset"],
+            mergeable=flat["mergeable"],
+            reading=ReadingSettings.pick(flat),
+            wording=Wording.pick(flat),
+            vocabulary=VocabularySettings.pick(flat),
+            views={name: ContextSettings.pick(view) for name, view in views.items()},
+            reduction=Reduction.pick(flat),
+        )
+
+
+class ParseOptions(Threads, FileSettings):
+    pass
+
+
+class MergeOptions(Memory, Threads):
+    """How a model is made. None of this changes what it holds."""
+
+    scratch: str | os.PathLike[str] | None = option(
+        None, "Where scratch files go: by default, beside the model.", "FOLDER", accepts=_PATH
+    )
+
+
+class Resources(Cluster, MergeOptions):
+    pass
+
+
+class BuildOptions(
+    Resources, ReadingSettings, Wording, VocabularySettings, Reduction, ContextSettings, ModelKind
+):
+    pass
+
+
+# Asking: which scorer, how it scores, and which words it lists
+
+
+class ScorerOptions(Encoding):
+    """What the command line's MODEL is opened with."""
+
+    wordnet: str | None = option(None, "Score with this wordnet too.", "PATH_OR_ID")
+    concepts: bool = option(False, "With --wordnet: compare concept profiles.")
+    concept_size: int | None = option(None, "With --concepts: about how many words in each.", low=1)
+    ic: str | None = option(None, "Information content for a wordnet.", "FILE|MODEL")
+
+
+class WeightingOptions(Options):
+    takes_parameters: ClassVar[bool] = True
+
+    weighting: str | None = option(None, "Such as ppmi, pmi, cp or count.", "NAME")
+    cds: float | None = option(None, "For PMI: the exponent on context counts (1).")
+    shift: float | None = option(None, "For PMI: subtract the logarithm of this (1).")
+    parameters: tuple[tuple[str, float], ...] = ()
+
+    @classmethod
+    def pick(cls, keywords: Mapping[str, Any]) -> Self:
+        """A name that no group declares is taken for a parameter of a registered measure or weighting."""
+        keywords = given(keywords)
+        others = sorted(keywords.keys() - declared(ExportOptions).keys() - declared(cls).keys())
+        own = {name: value for name, value in keywords.items() if name in declared(cls)}
+        return cls(**own, parameters=tuple((name, keywords[name]) for name in others))
+
+    def keywords(self, group: type[Options] | None = None) -> dict[str, Any]:
+        return super().keywords(group) | dict(self.parameters if (group or self).takes_parameters else ())
+
+
+class MeasureName(Options):
+    measure: str | None = option(None, "See `wordkin measures`. By default, the model's own scoring.", "NAME")
+
+
+class MeasureOptions(WeightingOptions, MeasureName):
+    """The choice of a distributional measure."""
+
+    symmetrize: str | None = option(
+        None, "Make one score of both directions.", "HOW", choices=("closest", "farthest", "mean")
+    )
+    by_relation: str | None = option(None, "Score each relation apart.", "HOW", choices=("mean", "closest"))
+    shared_only: bool = option(False, "Sum over shared contexts alone.")
+    alpha: float | None = option(None, "For skew (0.99).")
+    beta: float | None = option(None, "For a CRM: the weight of precision (0.5).")
+    gamma: float | None = option(None, "For a CRM: the weight of the harmonic mean (0.5).")
+    smoothing: float | None = option(None, "For the kld and div measures (0.01).")
+
+
+class HsoOptions(Options):
+    min_links: int | None = option(None, "For hso: the shortest path that counts (1).", low=1)
+    hso_c: float | None = option(None, "For hso: the constant C (8).", low=1, high=1000)
+    hso_k: float | None = option(None, "For hso: the cost of a change of direction (1).", low=0, high=1000)
+
+
+class HybridOptions(Options):
+    wordnet_measure: str | None = option(None, "With a wordnet: its measure (jc).", "NAME")
+    weights: str | tuple[float, ...] | None = option(
+        None,
+        "With a wordnet: of corpus, hierarchy and definitions.",
+        "A,B,C",
+        accepts="str | Iterable[float]",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.weights, Iterable) and not isinstance(self.weights, str):
+            self._settle("weights", tuple(self.weights))
+
+
+class PartOfSpeech(Options):
+    pos: tuple[str, ...] = option(
+        (), "Keep to this part of speech, such as NOUN, n or NOUN,PROPN.", "TAG", kind=str, accepts=_NAMES
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("pos", read_tags(self.pos))
+
+
+class ScoringOptions(Threads, HybridOptions, HsoOptions, PartOfSpeech, MeasureOptions):
+    """How a pair of words is scored."""
+
+
+class WordFilters(Encoding):
+    """Which words may be listed, as head words or as neighbours. These apply before the search."""
+
+    top: int | None = option(None, "Only this many of the most frequent words.", low=1)
+    min_frequency: int | None = option(None, "Only words seen this often.", low=1)
+    exclude: tuple[str, ...] | Path | None = option(
+        None, "A list of words to leave out.", "FILE", kind=Path, accepts=_WORDS
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("exclude", _word_list("exclude", self.exclude))
+
+
+class PairFilters(Options):
+    """Which of a word's nearest are listed."""
+
+    fold_inflections: str | None = option(
+        None, "Leave out a word's own inflections, in this language.", "LANG"
+    )
+    mutual: bool = option(False, "Only words that are on each other's list.")
+    min_score: float | None = option(None, "Only neighbours this similar.")
+    max_distance: float | None = option(None, "Under a distance: only neighbours this near.")
+    review: "Review | Path | None" = option(
+        None,
+        "A review file: its accepted pairs are added, and its rejected ones left out.",
+        "FILE",
+        kind=Path,
+        accepts=f"Review | {_PATH}",
+    )
+
+
+class WordOptions(WordFilters, ScoringOptions):
+    """Which words are taken, and how they are scored."""
+
+
+class QueryOptions(PairFilters, WordOptions):
+    """How a word's neighbours are found."""
+
+    among: tuple[str, ...] | Path | None = option(
+        None, "A list of the words that may be neighbours.", "FILE", kind=Path, accepts=_WORDS
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("among", _word_list("among", self.among))
+
+
+class ThesaurusOptions(Cluster, Memory, QueryOptions):
+    words: tuple[str, ...] | Path | None = option(
+        None, "A list of the head words.", "FILE", kind=Path, accepts=_WORDS
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("words", _word_list("words", self.words))
+
+
+class CollocateOptions(PartOfSpeech, WeightingOptions):
+    relation: tuple[str, ...] = option(
+        (), "Only contexts of this relation, or of several.", "NAME", kind=list, accepts=_NAMES
+    )
+    min_count: float = option(0, "Only contexts seen this often with the word.", "N", low=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("relation", _word_list("relation", self.relation))
+
+
+def _word_list(name: str, words: Any) -> tuple[str, ...] | Path | None:
+    if isinstance(words, os.PathLike):
+        return Path(words)
+    if isinstance(words, Iterable):
+        return (words,) if isinstance(words, str) else tuple(words)
+    if words is not None:
+        raise WordkinError(f"{name} must be a list of words, not {words!r}.")
+    return None
+
+
+# Exporting
+
+
+class FormatOptions(Options):
+    unreviewed: bool = option(False, "For solr: also neighbours that nobody has accepted.")
+    base: str | None = option(None, "For skos: the start of each concept's IRI.", "IRI")
+    language: str | None = option(None, "For skos: the labels' language.", "TAG")
+    binary: bool = option(False, "For word2vec: the binary format.")
+    dimensions: int | None = option(None, "For word2vec: the model's own, or else 300.", low=1)
+
+
+class ExportOptions(FormatOptions, ThesaurusOptions):
+    pass

@@ -1,0 +1,129 @@
+"""What each request may say, with its limits. A name that is not here is an error."""
+
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Optional
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from wordkin.options import Options, declared, given
+from wordkin.settings import QueryOptions, ScoringOptions
+
+MAX_WORD = 1000  # characters
+MAX_NEIGHBORS = 1000
+MAX_LISTED = 10_000
+MAX_MAPPED = 200
+MAX_CONTEXTS = 1000
+MAX_LINES = 200
+MAX_EXPORTED = 5000
+
+Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD)]
+Decision = Literal["accept", "reject"] | None
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class OptionsRequest(Strict):
+    """A request that has a group of the Python API's options among its parameters."""
+
+    offered: ClassVar[set[str]]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return given(self.model_dump(include=self.offered))
+
+
+def _with(group: type[Options]) -> Any:
+    """A list of words is a repeated parameter. A request never names a file, nor says how the server works."""
+    kinds: dict[type | None, Any] = {
+        str: Word,
+        Path: Annotated[tuple[Word, ...], Field(max_length=MAX_LISTED)],
+    }
+    parameters: dict[str, Any] = {
+        name: (Optional[kinds.get(about.kind, about.kind)], Field(None, description=about.meaning))  # noqa: UP045
+        for name, about in declared(group).items()
+        if name not in ("threads", "encoding", "review")
+    }
+    request = create_model(group.__name__, __base__=OptionsRequest, **parameters)
+    request.offered = set(parameters)
+    return request
+
+
+ScoringRequest: Any = _with(ScoringOptions)
+ListRequest: Any = _with(QueryOptions)
+
+
+class WordRequest(Strict):
+    word: Word
+    model: Word | None = None
+
+
+class ReadingRequest(WordRequest):
+    pos: Word | None = None
+
+
+class CompletionRequest(Strict):
+    prefix: Word
+    model: Word | None = None
+    k: int = Field(10, ge=1, le=100)
+
+
+class NeighborsRequest(WordRequest, ListRequest):
+    k: int = Field(20, ge=1, le=MAX_NEIGHBORS)
+
+
+class SensesRequest(WordRequest, ListRequest):
+    k: int = Field(20, ge=1, le=MAX_MAPPED)
+
+
+class MapRequest(SensesRequest):
+    senses: bool = False
+    width: int = Field(720, ge=200, le=4000)
+
+
+class CollocatesRequest(WordRequest):
+    k: int = Field(20, ge=1, le=MAX_CONTEXTS)
+    relations: int = Field(9, ge=1, le=100)
+    weighting: Word = "log-dice"
+
+
+class ExplanationRequest(WordRequest, ScoringRequest):
+    neighbor: Word
+    k: int = Field(10, ge=1, le=MAX_CONTEXTS)
+
+
+class LinesRequest(WordRequest):
+    context: Word | None = None
+    view: Word | None = None
+    k: int = Field(20, ge=1, le=MAX_LINES)
+    start: int = Field(0, ge=0, le=10**12)
+
+
+class DecisionsRequest(Strict):
+    word: Word
+
+
+class PageRequest(Strict):
+    k: int = Field(200, ge=1, le=10_000)
+    start: int = Field(0, ge=0, le=10**12)
+
+
+class ExportRequest(ScoringRequest):
+    model: Word | None = None
+    to: Literal["solr", "skos"]
+    k: int = Field(10, ge=1, le=100)
+    top: int = Field(0, ge=0, le=MAX_EXPORTED)
+
+
+class DecisionBody(Strict):
+    word: Word
+    neighbor: Word
+    decision: Decision
+
+
+class ChangeBody(Strict):
+    word: Word
+    neighbor: Word
+    before: Decision
+    after: Decision
