@@ -11,8 +11,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 import wordkin as wk
-from wordkin.web.app import create_app
 from wordkin.web.explorer import Explorer
+from wordkin.web.server import create_app
 
 TOKEN = "a-token-of-enough-letters"
 NOUNS = ["plant", "tree", "herb", "café", "shop", "factory", "bush", "inn"]

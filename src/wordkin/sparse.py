@@ -1,4 +1,4 @@
-"""Sparse rows: their three arrays, scaling them, and cutting work on them into batches by cost."""
+"""Sparse rows: their three arrays, finding, summing and scaling their cells, and cutting work into batches."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -62,6 +62,13 @@ def even_batches(costs: np.ndarray, count: int) -> list[slice]:
     before = np.cumsum(costs) - costs
     cuts = before.searchsorted(np.linspace(0, np.sum(costs), count + 1)[:-1]).tolist()
     return [slice(*ends) for ends in pairwise(sorted({*cuts, len(costs)}))]
+
+
+def expand_ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every position from each start up to its end, and the number of the range that each is in."""
+    lengths = ends - starts
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners], owners
 
 
 def row_sums(indptr: np.ndarray, values: np.ndarray) -> np.ndarray:

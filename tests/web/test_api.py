@@ -11,7 +11,7 @@ import pytest
 import rdflib
 
 import wordkin as wk
-from wordkin.web import requests
+from wordkin.web import messages
 
 SCORINGS = [
     {},
@@ -197,4 +197,4 @@ def test_every_request_and_option_is_documented_and_offered(client):
     )
     in_python = ScoringOptions.__optional_keys__ - {"threads"}
     in_address = re.search(r"SCORING = \[(.*?)\];", client.get("/static/address.js").text, re.DOTALL)[1]
-    assert in_python == set(requests.ScoringRequest.model_fields) == set(re.findall(r"\w+", in_address))
+    assert in_python == set(messages.ScoringRequest.model_fields) == set(re.findall(r"\w+", in_address))

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import wordkin as wk
-from wordkin.web.browser import opened_in_browser
+from wordkin.web.server import opened_in_browser
 
 MARKUP = "<script>alert(1)</script>"
 IMAGE = "<img/src=x/onerror=alert(2)>"

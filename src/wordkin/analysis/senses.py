@@ -7,21 +7,24 @@ the hundred nearest to `mercury` are chemicals, while `venus` and `freddie` are 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Unpack
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from wordkin import keywords
-from wordkin.analysis.association import Association, unit_rows
 from wordkin.errors import WordkinError, check_integer
 from wordkin.io.output import PathLike
+from wordkin.model.cells import totals
 from wordkin.model.model import Model, View
 from wordkin.options import with_options
 from wordkin.results import Neighbors, Table, Tabular
 from wordkin.runtime.progress import note
+from wordkin.runtime.threads import in_threads
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import MAX_K, PRIMARY
+from wordkin.sparse import unit_rows
 from wordkin.tags import split_tag
 
 MAX_SENSES = 20
@@ -35,9 +38,12 @@ _LEAST_NEIGHBORS = 8
 _TELLING = 8
 _OWN_CONTEXT = 0.05  # in a profile of length 1, what a context gets for being in the sense's own group
 
+_SCANNED_CELLS = 1 << 18
+_ROW_TOTALS: WeakKeyDictionary[View, np.ndarray] = WeakKeyDictionary()
+
 
 @dataclass(frozen=True, eq=False)
-class Sense:
+class SenseGroup:
     number: int  # from 1, the strongest first
     neighbors: Neighbors
     contexts: list[str]  # those that tell it apart best
@@ -45,10 +51,12 @@ class Sense:
     columns: np.ndarray = field(repr=False)  # all its contexts
 
 
-class Senses(Tabular, list[Sense]):
+class Senses(Tabular, list[SenseGroup]):
     """The senses of `word`, found in the model's `view`: None for the primary one."""
 
-    def __init__(self, found: Iterable[Sense], word: str, view: str | None, weights: Association) -> None:
+    def __init__(
+        self, found: Iterable[SenseGroup], word: str, view: str | None, weights: "ContextWeights"
+    ) -> None:
         super().__init__(found)
         self.word, self.view, self._weights = word, view, weights
 
@@ -136,12 +144,14 @@ def senses(
     rows = np.array([model.index.get(neighbor, model.index[word]) for neighbor, _ in neighbors], int)
     listed = _share_out(words[rows], strengths, found, k)
 
-    def sense(number: int, members: np.ndarray, places: np.ndarray) -> Sense:
+    def sense(number: int, members: np.ndarray, places: np.ndarray) -> SenseGroup:
         loyalty = links[np.ix_(members, members)].sum(1) / links[members].sum(1)
         best = columns[members[np.argsort(-strengths[members] * loyalty, kind="stable")]]
         share = float(strengths[members].sum() / (strengths.sum() or 1))
         own = Neighbors(neighbors[place] for place in places.tolist())
-        return Sense(number, own, [view.contexts[column] for column in best[:_TELLING].tolist()], share, best)
+        return SenseGroup(
+            number, own, [view.contexts[column] for column in best[:_TELLING].tolist()], share, best
+        )
 
     filled = [(members, places) for members, places in zip(found, listed, strict=True) if len(places)]
     if len(filled) < (groups or 1):
@@ -149,12 +159,57 @@ def senses(
     return Senses((sense(number, *each) for number, each in enumerate(filled, 1)), word, name, weights)
 
 
-def _best_contexts(view: View, row: int, word: str) -> tuple[Association, np.ndarray, np.ndarray]:
+@dataclass(frozen=True, eq=False)
+class ContextWeights:
+    """The positive part of `pmi-discounted`, after `shift` bits have been taken off the PMI."""
+
+    view: View
+    shift: float = 0.0
+
+    def rows(self, rows: np.ndarray) -> csr_array:
+        bounds = self.view.counts.indptr
+        cells = [np.arange(bounds[row], bounds[row + 1]) for row in np.unique(rows)]
+        return self._weighted(np.concatenate([np.empty(0, np.int64), *cells]))[rows]
+
+    def columns(self, columns: np.ndarray) -> csr_array:
+        """A matrix with every word's row, cut down to these columns."""
+        indices, wanted = self.view.counts.indices, np.zeros(self.view.counts.n_columns, bool)
+        wanted[columns] = True
+
+        def find(start: int) -> np.ndarray:
+            return start + np.flatnonzero(wanted.take(indices[start : start + _SCANNED_CELLS]))
+
+        starts = range(0, len(indices), _SCANNED_CELLS)
+        return self._weighted(np.concatenate([np.empty(0, np.int64), *in_threads(find, starts)]))[:, columns]
+
+    def _weighted(self, cells: np.ndarray) -> csr_array:
+        counts, sums = self.view.counts, totals(self.view)
+        rows, columns = (
+            np.repeat(np.arange(len(counts)), np.diff(cells.searchsorted(counts.indptr))),
+            counts.indices[cells],
+        )
+        f, fw, fc = counts.data[cells], _row_totals(self.view)[rows], sums.columns[columns]
+        least = np.minimum(fw, fc)
+        weights = (np.log2(f * sums.grand / (fw * fc)) - self.shift) * f / (f + 1) * least / (least + 1)
+        kept = weights > 1e-9
+        return csr_array((weights[kept], (rows[kept], columns[kept])), (len(counts), counts.n_columns))
+
+
+def _row_totals(view: View) -> np.ndarray:
+    if view not in _ROW_TOTALS:
+        counts = view.counts
+        sums, filled = np.zeros(len(counts)), np.diff(counts.indptr) > 0
+        sums[filled] = np.add.reduceat(counts.data, counts.indptr[:-1][filled])
+        _ROW_TOTALS[view] = sums
+    return _ROW_TOTALS[view]
+
+
+def _best_contexts(view: View, row: int, word: str) -> tuple[ContextWeights, np.ndarray, np.ndarray]:
     """A weighting fit for the word, its strongest contexts, and their strengths."""
     own, counts = view.counts.row(row)
     itself = {word, split_tag(word)[0], f"left:{word}", f"right:{word}"}
 
-    def strongest(weights: Association) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def strongest(weights: ContextWeights) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         cells = weights.rows(np.array([row]))
         strengths = cells.data * np.log1p(counts[own.searchsorted(cells.indices)])
         best = np.argsort(-strengths, kind="stable")[:_CONTEXTS]
@@ -162,10 +217,10 @@ def _best_contexts(view: View, row: int, word: str) -> tuple[Association, np.nda
         return cells.indices[best], strengths[best], cells.data[best]
 
     # Weak associations link everything to everything. One bit off is too much where all PMIs are small.
-    unshifted = strongest(Association(view))[2]
+    unshifted = strongest(ContextWeights(view))[2]
     if unshifted.max(initial=0) < 0.5:  # it goes with everything, as in a corpus of only its own two topics
-        return Association(view), *strongest(Association(view, -1))[:2]
-    weights = Association(view, min(1.0, float(np.median(unshifted)) / 2))
+        return ContextWeights(view), *strongest(ContextWeights(view, -1))[:2]
+    weights = ContextWeights(view, min(1.0, float(np.median(unshifted)) / 2))
     return weights, *strongest(weights)[:2]
 
 

@@ -193,9 +193,8 @@ def serve(
 
     The scoring options say how the page opens the first model.
     """
-    from wordkin.web.browser import opened_in_browser
     from wordkin.web.explorer import Explorer
-    from wordkin.web.server import Server
+    from wordkin.web.server import Server, opened_in_browser
 
     scorers: dict[str, wk.Scorer] = {}
     for name, scorer in _served(models, opening):

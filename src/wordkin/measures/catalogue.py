@@ -10,8 +10,15 @@ from typing import Any
 
 from numpy import log2, maximum, minimum, sqrt, where
 
-from wordkin.measures.formula import BACKGROUND, named, sum_own, sum_shared, sum_union
-from wordkin.measures.measure import MEASURES, register_measure
+from wordkin.measures.formula import (
+    BACKGROUND,
+    MEASURES,
+    named,
+    register_measure,
+    sum_own,
+    sum_shared,
+    sum_union,
+)
 
 __all__ = ["MEASURES", "register_measure"]
 

@@ -10,8 +10,7 @@ import numpy as np
 from wordkin.errors import WordkinError, check_choice, check_number
 from wordkin.measures import formula
 from wordkin.measures.catalogue import MEASURES
-from wordkin.measures.formula import ONE, ZERO, Node, make, number
-from wordkin.measures.measure import Measure
+from wordkin.measures.formula import ONE, ZERO, Measure, Node, make, number
 from wordkin.model.model import View
 from wordkin.model.weightings import WEIGHTINGS, Weighting, find_weighting, weigh
 from wordkin.options import declared, unknown_option

@@ -17,8 +17,7 @@ from wordkin.scorers.network import WordNet
 from wordkin.scorers.query import Against, Query
 from wordkin.scorers.space import Space
 from wordkin.settings import MeasureOptions, ThesaurusOptions
-from wordkin.sparse import Rows
-from wordkin.wordnet.graph import spans
+from wordkin.sparse import Rows, expand_ranges
 from wordkin.wordnet.lexicon import pos_number
 
 _WORDS_AT_ONCE = 32  # each has several concepts, and each of those a row of scores
@@ -141,7 +140,7 @@ class ConceptQuery(Query):
     def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
         (rows1, start1), (rows2, start2) = (self.concepts.rows(side, self.pos) for side in (firsts, seconds))
         pair = np.repeat(np.arange(len(firsts)), np.diff(start1))
-        cells2, cells1 = spans(start2[pair], start2[pair + 1])
+        cells2, cells1 = expand_ranges(start2[pair], start2[pair + 1])
         size = len(self.concepts.profiles.words)
         distinct, each = np.unique(rows1[cells1] * size + rows2[cells2], return_inverse=True)
         scores = self.between.pairs(*map(self._names, np.divmod(distinct, size)))

@@ -47,7 +47,7 @@ class NamedMeasure(Method):
 
         weighted = choice.weigh(take_view(self.view, rows), threads)
         if choice.by_relation:
-            from wordkin.measures.engine.relations import ByRelation
+            from wordkin.measures.engine.by_relation import ByRelation
 
             return ByRelation(weighted, totals(self.view).relations[1], choice.by_relation, engine_for)
         return engine_for(weighted)

@@ -19,12 +19,10 @@ from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
 from wordkin.settings import HsoOptions, ThesaurusOptions
 from wordkin.wordnet import information
-from wordkin.wordnet.graph import Graph
-from wordkin.wordnet.lexicon import POS_NAMES, POS_TAGS, Lexicon, Senses, pos_number
-from wordkin.wordnet.measures import DEFAULT_MEASURE, MEASURES, Measure
-from wordkin.wordnet.readers.sources import open_graph
-from wordkin.wordnet.relations import relations
-from wordkin.wordnet.senses import Inventory, Sense
+from wordkin.wordnet.graph import Graph, Inventory, Sense
+from wordkin.wordnet.lexicon import POS_NAMES, POS_TAGS, Lexicon, SenseLists, pos_number, relations
+from wordkin.wordnet.measures import DEFAULT_MEASURE, MEASURES, NetworkMeasure
+from wordkin.wordnet.readers.locating import open_graph
 
 PAIRS_AT_ONCE = 1 << 15
 
@@ -140,7 +138,7 @@ class WordNet(Scorer):
         check_integer("min_links", min_links, 1, MAX_LINKS)
         return Chains(self.lexicon, hso_c, hso_k, min_links)
 
-    def _through_subsumers(self, measure: Measure) -> "Route":
+    def _through_subsumers(self, measure: NetworkMeasure) -> "Route":
         from wordkin.wordnet.subsumers import ThroughSubsumers
 
         if measure.name not in self._engines:
@@ -197,21 +195,23 @@ class WordNet(Scorer):
 class Route(Protocol):
     """How one measure gets from senses to senses."""
 
-    def scores(self, left: Senses, right: Senses) -> np.ndarray:
+    def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         """The score of each pair. Pairs that follow each other with one first item are the fastest."""
 
-    def route(self, left: Senses, right: Senses) -> tuple[Table, str, dict[str, float]]: ...
+    def route(self, left: SenseLists, right: SenseLists) -> tuple[Table, str, dict[str, float]]: ...
 
 
 class NetworkQuery(Query):
     """A pair of words takes the score of its closest senses."""
 
-    def __init__(self, net: WordNet, options: ThesaurusOptions, measure: Measure, engine: Route) -> None:
+    def __init__(
+        self, net: WordNet, options: ThesaurusOptions, measure: NetworkMeasure, engine: Route
+    ) -> None:
         super().__init__(net, options, measure.name, measure.kind, symmetric=True)
         self.lexicon, self.inventory, self.measure, self.engine = net.lexicon, net.inventory, measure, engine
         self.pos = pos_number(options.pos)
 
-    def senses(self, words: Sequence[str] | None) -> Senses:
+    def senses(self, words: Sequence[str] | None) -> SenseLists:
         return self.lexicon.senses(words, self.pos)
 
     @cached_property
@@ -221,7 +221,7 @@ class NetworkQuery(Query):
     def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
         return self.scores(self.senses(firsts), self.senses(seconds))
 
-    def scores(self, left: Senses, right: Senses) -> np.ndarray:
+    def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         return self._in_blocks(len(left), lambda block: self.engine.scores(left[block], right[block]))
 
     def _against(self, candidates: Sequence[str]) -> Against:
@@ -235,7 +235,7 @@ class NetworkQuery(Query):
     def _own_forms(self, word: str) -> Sequence[str]:
         return self.lexicon.own_forms(word)
 
-    def cross(self, left: Senses, right: Senses) -> np.ndarray:
+    def cross(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         """The score of every item of one list with every item of the other."""
 
         def work(block: slice) -> np.ndarray:
@@ -271,7 +271,7 @@ class NetworkQuery(Query):
             | {"words": [", ".join(sense.lemmas) for sense in senses], "gloss": [s.gloss for s in senses]}
         )
 
-    def _why_undefined(self, left: Senses, right: Senses) -> str:
+    def _why_undefined(self, left: SenseLists, right: SenseLists) -> str:
         graph = self.lexicon.graph
         if self.pos is not None and not (len(left) and len(right)):
             return f"One of the words has no sense as {'a' if self.pos < 2 else 'an'} {POS_NAMES[self.pos]}"

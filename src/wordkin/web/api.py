@@ -1,18 +1,21 @@
-"""The JSON API's questions about words. Each calls the Python API and presents what it returns."""
+"""The JSON API: questions about words, then the review. Each calls the Python API and presents the result."""
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 import wordkin as wk
 from wordkin.analysis.neighborhood import map_words
+from wordkin.errors import WordkinError
+from wordkin.review.review import Change, with_implied
 from wordkin.tags import read_tags
-from wordkin.web import requests
-from wordkin.web.answers import answer, download
-from wordkin.web.explorer import Explorer
-from wordkin.web.served import Served
+from wordkin.web import messages
+from wordkin.web.explorer import Explorer, Served
+from wordkin.web.messages import answer, download
 
 _SKETCHED = 3000  # the strongest collocates, among which each relation finds its own
 _LINE_WIDTH = 100  # characters to each side
@@ -26,6 +29,8 @@ async def _explorer(request: Request) -> Explorer:
 
 Held = Annotated[Explorer, Depends(_explorer)]
 
+_EXPORTS = {"solr": ("synonyms.txt", "text/plain"), "skos": ("thesaurus.ttl", "text/turtle")}
+
 
 @router.get("/models")
 def models(explorer: Held) -> Response:
@@ -35,18 +40,18 @@ def models(explorer: Held) -> Response:
 
 
 @router.get("/complete")
-def complete(explorer: Held, query: Annotated[requests.CompletionRequest, Query()]) -> Response:
+def complete(explorer: Held, request: Annotated[messages.CompletionRequest, Query()]) -> Response:
     """Words that start with a prefix."""
-    source = explorer.source(query.model)
-    found = source.completions(query.prefix, query.k)
+    source = explorer.source(request.model)
+    found = source.completions(request.prefix, request.k)
     return answer({"words": [{"word": word, "frequency": source.frequency(word)} for word in found]})
 
 
 @router.get("/word")
-def word(explorer: Held, query: Annotated[requests.ReadingRequest, Query()]) -> Response:
+def word(explorer: Held, request: Annotated[messages.ReadingRequest, Query()]) -> Response:
     """A word's form in the model, its frequency, and a wordnet's definitions of it."""
-    source = explorer.source(query.model)
-    found = source.scorer.require(source.scorer.tagged(query.word, read_tags(query.pos or ())))
+    source = explorer.source(request.model)
+    found = source.scorer.require(source.scorer.tagged(request.word, read_tags(request.pos or ())))
     about: dict[str, Any] = {"word": found, "frequency": source.frequency(found), "rank": None, "pos": None}
     if source.space and (row := source.space.model.find(found)) is not None:
         tags = source.space.model.tags
@@ -68,19 +73,19 @@ def _heading(source: Served, word: str, options: dict[str, Any]) -> dict[str, An
 
 
 @router.get("/similar")
-def similar(explorer: Held, query: Annotated[requests.NeighborsRequest, Query()]) -> Response:
+def similar(explorer: Held, request: Annotated[messages.NeighborsRequest, Query()]) -> Response:
     """The nearest neighbours, closest first."""
-    source, options = explorer.source(query.model), explorer.options(query)
-    found = explorer.searches.run(source.scorer.most_similar, query.word, query.k, **options)
+    source, options = explorer.source(request.model), explorer.options(request)
+    found = explorer.searches.run(source.scorer.most_similar, request.word, request.k, **options)
     ranked = [row | {"rank": rank} for rank, row in enumerate(_listed(explorer, source, found), 1)]
-    return answer(_heading(source, query.word, options) | {"neighbors": ranked})
+    return answer(_heading(source, request.word, options) | {"neighbors": ranked})
 
 
 @router.get("/senses")
-def senses(explorer: Held, query: Annotated[requests.SensesRequest, Query()]) -> Response:
+def senses(explorer: Held, request: Annotated[messages.SensesRequest, Query()]) -> Response:
     """The neighbours, grouped by sense."""
-    source, options = explorer.source(query.model), explorer.options(query)
-    found = explorer.searches.run(wk.senses, source.scorer, query.word, query.k, **options)
+    source, options = explorer.source(request.model), explorer.options(request)
+    found = explorer.searches.run(wk.senses, source.scorer, request.word, request.k, **options)
     groups = [
         {
             "sense": sense.number,
@@ -89,74 +94,151 @@ def senses(explorer: Held, query: Annotated[requests.SensesRequest, Query()]) ->
         }
         for sense in found
     ]
-    return answer(_heading(source, query.word, options) | {"view": found.view, "senses": groups})
+    return answer(_heading(source, request.word, options) | {"view": found.view, "senses": groups})
 
 
-def _neighborhood(explorer: Explorer, query: requests.MapRequest) -> Any:
-    scorer, options = explorer.source(query.model).scorer, explorer.options(query)
+def _neighborhood(explorer: Explorer, request: messages.MapRequest) -> Any:
+    scorer, options = explorer.source(request.model).scorer, explorer.options(request)
     search = explorer.searches.run
     listed: dict[str, int | None]
-    if query.senses:
-        found = search(wk.senses, scorer, query.word, query.k, **options)
+    if request.senses:
+        found = search(wk.senses, scorer, request.word, request.k, **options)
         listed = {neighbor: sense.number for sense in found for neighbor, _ in sense.neighbors}
     else:
         listed = {
-            neighbor: None for neighbor, _ in search(scorer.most_similar, query.word, query.k, **options)
+            neighbor: None for neighbor, _ in search(scorer.most_similar, request.word, request.k, **options)
         }
     with explorer.searches.turn:
-        asked = scorer.using(**options)
-        return map_words(asked, asked.require(query.word), listed)
+        query = scorer.using(**options)
+        return map_words(query, query.require(request.word), listed)
 
 
 @router.get("/map")
-def map_of(explorer: Held, query: Annotated[requests.MapRequest, Query()]) -> Response:
+def map_of(explorer: Held, request: Annotated[messages.MapRequest, Query()]) -> Response:
     """The neighbourhood in two dimensions, as points and as a drawing."""
-    found = _neighborhood(explorer, query)
-    drawing = found.to_svg(query.width)
+    found = _neighborhood(explorer, request)
+    drawing = found.to_svg(request.width)
     return answer({"points": found.to_table(), "links": found.links, "fit": found.fit, "svg": drawing})
 
 
 @router.get("/map.svg")
-def map_file(explorer: Held, query: Annotated[requests.MapRequest, Query()]) -> Response:
+def map_file(explorer: Held, request: Annotated[messages.MapRequest, Query()]) -> Response:
     """The drawing alone."""
-    return download(_neighborhood(explorer, query).to_svg(query.width).encode(), "map.svg", "image/svg+xml")
+    return download(
+        _neighborhood(explorer, request).to_svg(request.width).encode(), "map.svg", "image/svg+xml"
+    )
 
 
 @router.get("/collocates")
-def collocates(explorer: Held, query: Annotated[requests.CollocatesRequest, Query()]) -> Response:
+def collocates(explorer: Held, request: Annotated[messages.CollocatesRequest, Query()]) -> Response:
     """The strongest contexts: `k` for each of the commonest relations, or one group with no relation."""
-    space = explorer.source(query.model).require_space()
+    space = explorer.source(request.model).require_space()
     related = space.model.primary.relations is not None
     groups: dict[str | None, list[dict[str, Any]]] = {}
-    for row in space.collocates(query.word, _SKETCHED if related else query.k, weighting=query.weighting):
+    for row in space.collocates(
+        request.word, _SKETCHED if related else request.k, weighting=request.weighting
+    ):
         groups.setdefault(row.get("relation"), []).append({n: row[n] for n in ("context", "count", "weight")})
     commonest = sorted(groups, key=lambda relation: -sum(row["count"] for row in groups[relation]))
     listed = [
-        {"relation": name, "contexts": groups[name][: query.k]} for name in commonest[: query.relations]
+        {"relation": name, "contexts": groups[name][: request.k]} for name in commonest[: request.relations]
     ]
-    return answer({"word": space.require(query.word), "weighting": query.weighting, "groups": listed})
+    return answer({"word": space.require(request.word), "weighting": request.weighting, "groups": listed})
 
 
 @router.get("/explain")
-def explain(explorer: Held, query: Annotated[requests.ExplanationRequest, Query()]) -> Response:
+def explain(explorer: Held, request: Annotated[messages.ExplanationRequest, Query()]) -> Response:
     """Why two words score as they do: the `k` strongest rows of each group of the evidence."""
-    source, options = explorer.source(query.model), explorer.options(query)
+    source, options = explorer.source(request.model), explorer.options(request)
     with explorer.searches.turn:
-        why = source.scorer.explain(query.word, query.neighbor, **options)
+        why = source.scorer.explain(request.word, request.neighbor, **options)
     explorer.expect_lines(source)
     return answer(
-        _heading(source, query.word, options)
+        _heading(source, request.word, options)
         | {"neighbor": why.word2, "score": why.score, "rule": why.rule, "totals": dict(why.totals)}
-        | {"groups": Counter(why.evidence.columns.get("group", ())), "evidence": why.strongest(query.k)}
+        | {"groups": Counter(why.evidence.columns.get("group", ())), "evidence": why.strongest(request.k)}
     )
 
 
 @router.get("/lines")
-def lines(explorer: Held, query: Annotated[requests.LinesRequest, Query()]) -> Response:
+def lines(explorer: Held, request: Annotated[messages.LinesRequest, Query()]) -> Response:
     """Corpus lines with a word, in one of its contexts if that is given."""
-    source = explorer.source(query.model)
-    space, wanted = source.require_space(), query.model_dump(include={"context", "view", "k", "start"})
-    found = wk.lines(space, query.word, **wanted, **explorer.reading(source), width=_LINE_WIDTH)
+    source = explorer.source(request.model)
+    space, wanted = source.require_space(), request.model_dump(include={"context", "view", "k", "start"})
+    found = wk.lines(space, request.word, **wanted, **explorer.reading(source), width=_LINE_WIDTH)
     names = "file", "line", "text", "match", "partners"
     listed = [{name: getattr(line, name) for name in names} for line in found]
-    return answer({"word": space.require(query.word), "total": found.total, "lines": listed})
+    return answer({"word": space.require(request.word), "total": found.total, "lines": listed})
+
+
+@router.get("/review")
+def review(explorer: Held, request: Annotated[messages.PageRequest, Query()]) -> Response:
+    """The rows of the review file, from its last to its first."""
+    table = explorer.review.table()
+    counts = Counter(decision or "undecided" for decision in table["decision"])
+    rows = table.take(range(len(table))[::-1][request.start : request.start + request.k])
+    return answer({"file": str(explorer.review.path), "total": len(table), "counts": counts, "rows": rows})
+
+
+@router.get("/decisions")
+def decisions(explorer: Held, request: Annotated[messages.DecisionsRequest, Query()]) -> Response:
+    """What holds for a word's neighbours. A rejection is `implied` if it was made for the reverse pair."""
+    word, made = explorer.review.form(request.word), explorer.review.decisions()
+    rows = [
+        {"neighbor": pair[1], "decision": decision, "implied": pair not in made}
+        for pair, decision in with_implied(made).items()
+        if pair[0] == word
+    ]
+    return answer({"word": word, "decisions": rows})
+
+
+@router.post("/decide")
+def decide(explorer: Held, body: messages.DecisionBody) -> Response:
+    """Accept, reject or, with null, take a decision back. The change is on disk before this answers."""
+    return answer(vars(explorer.review.decide(body.word, body.neighbor, body.decision)))
+
+
+@router.post("/undo")
+def undo(explorer: Held, body: messages.ChangeBody) -> Response:
+    """Reverse a change that `decide` returned, unless the pair has been decided anew since."""
+    return answer(vars(explorer.review.undo(Change(**body.model_dump()))))
+
+
+@router.get("/lost")
+def lost(explorer: Held) -> Response:
+    """The changes that would bring back the decisions that the file has lost."""
+    return _changes(explorer.review.lost())
+
+
+@router.post("/restore")
+def restore(explorer: Held) -> Response:
+    """Write the lost decisions back."""
+    return _changes(explorer.review.restore())
+
+
+@router.post("/keep")
+def keep(explorer: Held) -> Response:
+    """Take the file as it is, and give up the lost decisions."""
+    return _changes(explorer.review.keep())
+
+
+def _changes(changes: list[Change]) -> Response:
+    return answer({"changes": [vars(change) for change in changes]})
+
+
+@router.get("/export")
+def export(explorer: Held, request: Annotated[messages.ExportRequest, Query()]) -> Response:
+    """Solr rules of the accepted pairs, or SKOS of the reviewed words and the `top` most frequent."""
+    scorer = (explorer.source(request.model) if request.model else explorer.reviewed).scorer
+    options: dict[str, Any] = explorer.options(request) | {"review": explorer.review}
+    if request.to == "skos":
+        reviewed = (word for word, _ in explorer.review.decisions())
+        options |= {"k": request.k, "words": [*reviewed, *scorer.words[: request.top]]}
+        if not options["words"]:
+            raise WordkinError("No word has been reviewed yet. Review one, or add the most frequent words.")
+    elif request.top:
+        raise WordkinError("top applies to skos. The Solr file holds the accepted pairs alone.")
+    name, media_type = _EXPORTS[request.to]
+    with TemporaryDirectory() as folder:
+        wk.export(scorer, Path(folder, name), request.to, **options)
+        return download(Path(folder, name).read_bytes(), name, media_type)

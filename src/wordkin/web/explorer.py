@@ -1,21 +1,37 @@
-"""What one server holds: its models, its review file, and where the corpus is."""
+"""What one server holds: its models and the choices that each offers, the review, and recent searches."""
 
-from collections.abc import Mapping, Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock, Semaphore, Thread
 from typing import Any
 
 import wordkin
 from wordkin.corpus.sources import list_sources
 from wordkin.errors import WordkinError, check_choice
 from wordkin.io.output import PathLike
+from wordkin.measures.catalogue import MEASURES
+from wordkin.measures.choice import choose, weightings_for
+from wordkin.measures.formula import Measure
+from wordkin.model.weightings import WEIGHTINGS
 from wordkin.review.review import Review
 from wordkin.runtime.threads import thread_count
 from wordkin.scorers.scorer import Scorer
-from wordkin.web.requests import OptionsRequest
-from wordkin.web.searches import Searches
-from wordkin.web.served import Served
+from wordkin.scorers.space import Space
+from wordkin.settings import MeasureOptions
+from wordkin.web.messages import OptionsRequest
+from wordkin.wordnet import measures as network
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_EXAMPLES = 14
+
+_SEARCHES_KEPT = 64
+_SEARCHES_AT_ONCE = 4  # each may be under another measure, and hold its own weighted copy of the counts
 
 
 class Explorer:
@@ -57,16 +73,16 @@ class Explorer:
         self.searches = Searches()
         self._indexing = {name: Lock() for name in self.sources}
 
-    def source(self, name: str | None) -> Served:
+    def source(self, name: str | None) -> "Served":
         if name is None:
             return next(iter(self.sources.values()))
         check_choice("model", name, self.sources)
         return self.sources[name]
 
-    def options(self, query: OptionsRequest) -> dict[str, Any]:
-        return query.options | {"threads": self.threads}
+    def options(self, request: OptionsRequest) -> dict[str, Any]:
+        return request.options | {"threads": self.threads}
 
-    def reading(self, source: Served) -> dict[str, Any]:
+    def reading(self, source: "Served") -> dict[str, Any]:
         """The options that find a source's corpus."""
         model, first = source.require_space().model, self.reviewed.require_space().model
         if [file.get("sha256") for file in model.sources] != [file.get("sha256") for file in first.sources]:
@@ -84,7 +100,7 @@ class Explorer:
 
         Thread(target=work, daemon=True).start()
 
-    def expect_lines(self, source: Served) -> None:
+    def expect_lines(self, source: "Served") -> None:
         """Start to index the corpus, once, for a user who is one click away from its lines."""
 
         def work() -> None:
@@ -97,6 +113,117 @@ class Explorer:
             Thread(target=work, daemon=True).start()
 
 
-def _beside(source: Served) -> Path:
+def _beside(source: "Served") -> Path:
     model = source.space and source.space.model.path
     return Path(model).resolve().with_suffix(".review.tsv") if model else Path("wordkin.review.tsv")
+
+
+@dataclass(frozen=True, eq=False)
+class Served:
+    name: str
+    scorer: Scorer
+
+    @property
+    def space(self) -> Space | None:
+        return self.scorer.space
+
+    def require_space(self) -> Space:
+        if self.space is None:
+            raise WordkinError(f"{self.name} has no corpus behind it. Choose a wordkin model.")
+        return self.space
+
+    def frequency(self, word: str) -> int | None:
+        return self.space.frequency(word) if self.space and word in self.space else None
+
+    def completions(self, prefix: str, k: int) -> list[str]:
+        """The word itself, then the commonest that start with it, whatever their case and accents."""
+        start = _folded(prefix.lstrip())
+        found = (w for w, key in zip(self.scorer.words, self._keys, strict=True) if key.startswith(start))
+        exact = self.scorer.resolve(prefix)
+        return list(dict.fromkeys([*([exact] if exact else []), *islice(found, k)]))[:k]
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [_folded(word) for word in self.scorer.words]
+
+    def describe(self) -> dict[str, Any]:
+        model = self.space.model if self.space else None
+        offered = self.scorer.measures if model else ()  # vectors have a cosine, but nothing to choose
+        measures = [_distributional(m) for name, m in MEASURES.items() if name in offered]
+        measures += [_network(m) for name, m in network.MEASURES.items() if name in self.scorer.measures]
+        return {
+            "name": self.name,
+            "kind": self.scorer.family,
+            "words": len(self.scorer.words),
+            "tokens": model and model.summary.get("tokens"),
+            "corpus": model is not None,
+            "relations": model is not None and model.primary.relations is not None,
+            "examples": self._examples(),
+            "measures": measures,
+            "weightings": [
+                {"name": w.name, "definition": w.definition, "parameters": w.parameters}
+                for w in (WEIGHTINGS.values() if model else ())
+            ],
+            "pos": list(self.scorer.parts_of_speech),
+        }
+
+    def _examples(self) -> list[str]:
+        """Words to start from: frequent, but past the function words."""
+        words = self.scorer.words
+        frequent = words[len(words) // 200 : len(words) // 25] if len(words) > 1000 else words
+        plain = [word for word in frequent if len(word) > 3 and word[0].isalpha()] or list(frequent)
+        return plain[:: max(len(plain) // _EXAMPLES, 1)][:_EXAMPLES]
+
+
+def _folded(word: str) -> str:
+    folded = word.casefold()
+    return folded if folded.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", folded))
+
+
+def _distributional(measure: Measure) -> dict[str, Any]:
+    def takes(**modifier: Any) -> bool:
+        try:
+            choose(MeasureOptions(measure=measure.name, **modifier))
+        except WordkinError:
+            return False
+        return True
+
+    modifiers = {
+        "symmetrize": not measure.symmetric,
+        "by_relation": takes(by_relation="mean"),
+        "shared_only": takes(shared_only=True),
+    }
+    return {
+        "name": measure.name,
+        "family": "corpus",
+        "kind": measure.kind,
+        "advice": measure.advice,
+        "weighting": measure.weighting,
+        "weightings": weightings_for(measure),
+        "parameters": measure.parameters,
+        "modifiers": [name for name, applies in modifiers.items() if applies],
+    }
+
+
+def _network(measure: network.NetworkMeasure) -> dict[str, Any]:
+    about = {"name": measure.name, "family": "wordnet", "kind": measure.kind, "advice": measure.advice}
+    return about | {"weighting": None, "weightings": [], "parameters": {}, "modifiers": []}
+
+
+class Searches:
+    """Recent searches. A page asks for its list and its map at once, and one search serves both."""
+
+    def __init__(self) -> None:
+        self._slot: Callable[..., tuple[Lock, list[Any]]] = lru_cache(_SEARCHES_KEPT)(
+            lambda *key: (Lock(), [])
+        )
+        self.turn = Semaphore(_SEARCHES_AT_ONCE)
+
+    def run(self, search: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """`search(*arguments, **options)`, or its recent result. A second caller waits for the first."""
+        lock, result = self._slot(search, arguments, frozenset(options.items()))
+        with lock:
+            if not result:
+                with self.turn:
+                    result.append(search(*arguments, **options))
+            return result[0]

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from wordkin.web.answers import refusal
+from wordkin.web.messages import refusal
 
 MAX_BODY = 32_768  # bytes
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")

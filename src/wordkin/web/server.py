@@ -1,19 +1,70 @@
-"""Listening on a port."""
+"""Serving the explorer: the port, the application behind its guard, and opening its address in a browser."""
 
 import errno
+import html
 import ipaddress
+import os
 import re
 import secrets
 import socket
-from collections.abc import Iterable
+import tempfile
+import webbrowser
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Thread, Timer
 
 import uvicorn
+from fastapi import FastAPI, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
 
+import wordkin
 from wordkin.errors import WordkinError, check_integer
-from wordkin.web.app import create_app
+from wordkin.runtime.progress import note
+from wordkin.web import api
 from wordkin.web.explorer import Explorer
+from wordkin.web.guard import Guard
+from wordkin.web.messages import mistake
 
 USUAL_PORT = 8750
+
+# Stated here, since the system's own table calls a script plain text on some machines.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_ASSETS = {path.name: path for path in Path(__file__).with_name("static").iterdir() if path.suffix in _TYPES}
+
+
+def create_app(explorer: Explorer, *, hosts: Iterable[str] = (), token: str) -> ASGIApp:
+    # FastAPI's own documentation pages would fetch scripts from another site.
+    app = FastAPI(
+        title="wordkin",
+        version=wordkin.__version__,
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        exception_handlers=dict.fromkeys((WordkinError, RequestValidationError, HTTPException), mistake),
+    )
+    app.state.explorer = explorer
+    app.include_router(api.router)
+    app.add_api_route("/", _page, methods=["GET", "HEAD"], include_in_schema=False)
+    app.add_api_route("/static/{name}", _asset, include_in_schema=False)
+    return Guard(app, hosts=hosts, token=token)
+
+
+async def _asset(name: str) -> Response:
+    """A name is looked up among the assets, and never becomes part of a path."""
+    if name not in _ASSETS:
+        raise HTTPException(404)
+    return Response(_ASSETS[name].read_bytes(), media_type=_TYPES[_ASSETS[name].suffix])
+
+
+async def _page() -> Response:
+    return await _asset("index.html")
+
+
+_SECONDS_TO_START = 120
+_PAGE = '<!doctype html><meta http-equiv="refresh" content="0;url={0}"><a href="{0}">Open wordkin</a>'
 
 
 class Server:
@@ -81,3 +132,35 @@ def _listening(host: str, port: int | None) -> socket.socket:
     # Connections inherit this. Without it, a short answer waits 40 ms between its headers and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+@contextmanager
+def opened_in_browser(address: str) -> Iterator[None]:
+    """Open `address` without showing its token to other accounts, which can read a browser's command line.
+
+    The browser is given a private file, which redirects to the address.
+    """
+    try:
+        # A browser that is installed as a snap sees the home folder, and not the temporary one.
+        folder = Path.home() if Path("~/snap").expanduser().is_dir() else None
+        descriptor, name = tempfile.mkstemp(".html", "wordkin-open-", folder)
+    except (OSError, RuntimeError):
+        note("Open the address above in a browser.")
+        yield
+        return
+    page = Path(name)
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+        file.write(_PAGE.format(html.escape(address)))
+
+    def remove() -> None:
+        with suppress(OSError):
+            page.unlink()
+
+    removal = Timer(_SECONDS_TO_START, remove)  # a server is often ended by a kill
+    removal.start()
+    try:
+        Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+        yield
+    finally:
+        removal.cancel()
+        remove()

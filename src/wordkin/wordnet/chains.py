@@ -14,9 +14,8 @@ import numpy as np
 
 from wordkin.results import Table
 from wordkin.runtime.jit import kernel
-from wordkin.wordnet.graph import Graph
-from wordkin.wordnet.lexicon import Lexicon, Senses
-from wordkin.wordnet.readers.draft import Link
+from wordkin.wordnet.graph import Graph, Link
+from wordkin.wordnet.lexicon import Lexicon, SenseLists
 
 MAX_LINKS = 5
 SHAPES = ("U", "D", "H", "UD", "UH", "UHD", "DH", "HD")
@@ -120,7 +119,7 @@ class Chains:
         self._worth = c - np.arange(MAX_LINKS + 1.0)[:, None] - k * CHANGES  # by links and states
         self._worth[:min_links] = self._worth[:, 0] = 0
 
-    def scores(self, left: Senses, right: Senses) -> np.ndarray:
+    def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         best, linked, _ = self._run(_searches(self.graph), left, right)
         best[(linked & HORIZONTAL) > 0] = np.inf
         for i in np.flatnonzero((linked > 0) & (best < np.inf)):
@@ -130,7 +129,9 @@ class Chains:
         best[~(left.known & right.known)] = np.nan
         return best
 
-    def _run(self, searches: Iterable[_Search], left: Senses, right: Senses) -> tuple[np.ndarray, ...]:
+    def _run(
+        self, searches: Iterable[_Search], left: SenseLists, right: SenseLists
+    ) -> tuple[np.ndarray, ...]:
         best, linked = np.zeros(len(left)), np.zeros(len(left), np.uint8)
         states = np.zeros((MAX_LINKS + 1, len(self.graph)), np.uint8)
         reached = np.empty((MAX_LINKS + 1, len(self.graph) + 2), np.int32)
@@ -146,7 +147,7 @@ class Chains:
         forms1, forms2 = (map(str.lower, self.lexicon.base_forms(term)) for term in (term1, term2))
         return any(a != b and (a in b or b in a) for a, b in product(forms1, forms2))
 
-    def route(self, left: Senses, right: Senses) -> tuple[Table, str, dict[str, float]]:
+    def route(self, left: SenseLists, right: SenseLists) -> tuple[Table, str, dict[str, float]]:
         """The path between two single senses, what to say of it, and the terms of the formula."""
         score, first, second = self.scores(left, right)[0], left.flat()[0][0], right.flat()[0][0]
         if first == second:

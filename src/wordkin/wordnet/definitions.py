@@ -11,8 +11,9 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from wordkin.wordnet.graph import Graph, spans
-from wordkin.wordnet.lexicon import Lexicon, Senses
+from wordkin.sparse import expand_ranges
+from wordkin.wordnet.graph import Graph
+from wordkin.wordnet.lexicon import Lexicon, SenseLists
 
 # A synset with more links, such as `city`, is not defined by them. This also keeps profiles linear in size.
 MAX_DEFINING_LINKS = 100
@@ -64,29 +65,29 @@ class Definitions:
         self._spread, self._definitions = factors(self.graph)
         self._defined = self._definitions.T.tocsr()
 
-    def _shares(self, senses: Senses) -> sparse.csr_array:
-        cells, items = spans(senses.start, senses.end)
+    def _shares(self, senses: SenseLists) -> sparse.csr_array:
+        cells, items = expand_ranges(senses.start, senses.end)
         synsets, weights = senses.synsets[cells], senses.counts[cells] + 1.0
         weights /= np.sqrt(np.bincount(items, weights**2))[items] * self.graph.profile_length[synsets]
         start = np.concatenate([[0], np.cumsum(senses.end - senses.start)])
         return sparse.csr_array((weights, synsets, start), shape=(len(senses), len(self.graph)))
 
-    def _profiles(self, senses: Senses) -> sparse.csr_array:
+    def _profiles(self, senses: SenseLists) -> sparse.csr_array:
         return self._shares(senses) @ self._spread @ self._definitions
 
-    def scores(self, left: Senses, right: Senses) -> np.ndarray:
+    def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         scores = np.empty(len(left))
         for start in range(0, len(left), PAIRS_AT_ONCE):
             block = slice(start, start + PAIRS_AT_ONCE)
             scores[block] = self._profiles(left[block]).multiply(self._profiles(right[block])).sum(axis=1)
         return np.where(left.known & right.known, scores, np.nan)
 
-    def against(self, right: Senses) -> Callable[[Senses], np.ndarray]:
+    def against(self, right: SenseLists) -> Callable[[SenseLists], np.ndarray]:
         """A function that scores terms with each of `right`."""
         shares = self._shares(right).T.tocsr()
         profiles = cache(lambda: self._profiles(right).T.tocsr())
 
-        def rows(left: Senses) -> np.ndarray:
+        def rows(left: SenseLists) -> np.ndarray:
             # For a few terms it is quicker to go back through the factors than to write out every profile.
             if len(left) <= _FEW:
                 scores = (self._profiles(left) @ self._defined @ self._spread @ shares).toarray()
@@ -97,7 +98,7 @@ class Definitions:
 
         return rows
 
-    def shared(self, left: Senses, right: Senses, most: int) -> Sequence[str]:
+    def shared(self, left: SenseLists, right: SenseLists, most: int) -> Sequence[str]:
         """The senses that add most to the score of two terms."""
         parts = self._profiles(left).multiply(self._profiles(right)).tocsr()
         return [self.graph.names[synset] for synset in parts.indices[np.argsort(-parts.data)[:most]]]

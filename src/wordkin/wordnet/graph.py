@@ -1,7 +1,13 @@
-"""A compiled wordnet: plain arrays, stored in one file that opens quickly."""
+"""A wordnet's data: the `Draft` that a reader hands over, and the `Graph` of plain arrays compiled from it.
+
+A graph is stored in one file that opens quickly. Its `Inventory` gives the senses as people read them.
+"""
 
 import json
-from dataclasses import dataclass, fields
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,24 +15,57 @@ from typing import Any
 import numpy as np
 
 from wordkin.io.output import replacing
-from wordkin.wordnet.readers.draft import POS, Link
+from wordkin.sparse import expand_ranges
 
 SEPARATOR = "\x1f"  # between the lemmas, or the examples, of one synset
 
-
-def pack(texts: list[str]) -> np.ndarray:
-    return np.frombuffer("\0".join(texts).encode(), np.uint8)
+POS = "nvar"  # noun, verb, adjective, adverb. Arrays hold a position in this string.
 
 
-def unpack(packed: np.ndarray) -> list[str]:
-    return packed.tobytes().decode().split("\0")
+class Link(IntEnum):
+    """What the target of a link is to its source."""
+
+    HYPERNYM = 0
+    HYPONYM = 1
+    MERONYM = 2
+    HOLONYM = 3
+    CAUSE = 4
+    ENTAILMENT = 5
+    ANTONYM = 6
+    SIMILAR = 7
+    ALSO_SEE = 8
+    ATTRIBUTE = 9
+    PERTAINYM = 10
+    DERIVATION = 11
 
 
-def spans(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every position from each start to its end, and the number of the span that each is in."""
-    lengths = ends - starts
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    return np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners], owners
+@dataclass
+class Synset:
+    pos: str  # one of POS, or `s` for a satellite adjective
+    lemmas: Sequence[str]
+    gloss: str = ""
+    examples: Sequence[str] = ()
+    category: str = ""
+    offset: int = -1  # its place in Princeton's files, by which information-content files name it
+    label: str = ""  # a name for a synset that has no word in this language
+    placed: bool = True  # False if its place in the hierarchy is not known
+
+
+@dataclass
+class Draft:
+    """Synsets are referred to by their position in `synsets`."""
+
+    title: str
+    files: list[Path]  # what it was read from
+    synsets: list[Synset] = field(default_factory=list)
+    links: list[tuple[int, Link, int]] = field(default_factory=list)
+    senses: list[tuple[str, int, int]] = field(default_factory=list)  # word, synset, count; in sense order
+    irregular: list[tuple[str, str, str]] = field(default_factory=list)  # form, part of speech, base form
+    endings: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)  # pos: [(ending, base's)]
+    language: str = ""
+    lender: "Draft | None" = None  # the wordnet that its synsets and their glosses come from
+    notes: list[str] = field(default_factory=list)  # said whenever it is opened
+    ic_stamps: Sequence[str] = ()  # what an information-content file may give as its version, if known
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +128,7 @@ class Graph:
     def parents(self, synsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The direct hypernyms of these synsets, and the position in `synsets` that each is above."""
         start, parent = self._hypernyms
-        cells, owners = spans(start[synsets], start[synsets + 1])
+        cells, owners = expand_ranges(start[synsets], start[synsets + 1])
         return parent[cells], owners
 
     @cached_property
@@ -113,3 +152,54 @@ class Graph:
         with np.load(path, allow_pickle=False) as stored:
             arrays = {field.name: stored[field.name] for field in fields(cls)}
         return cls(**arrays | {"about": json.loads(arrays["about"].tobytes())})
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A synset. Its `name`, such as `car.n.01`, can stand wherever a word can."""
+
+    name: str
+    pos: str
+    lemmas: tuple[str, ...]
+    gloss: str
+    examples: tuple[str, ...]
+    category: str  # its lexicographer file, such as noun.artifact
+
+
+class Inventory:
+    """The senses of a graph, by number. Their texts are unpacked on first use."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+
+    @cached_property
+    def _texts(self) -> list[list[str]]:
+        graph = self.graph
+        return [
+            unpack(packed) for packed in (graph.packed_lemmas, graph.packed_glosses, graph.packed_examples)
+        ]
+
+    def __getitem__(self, synset: int) -> Sense:
+        graph = self.graph
+        lemmas, gloss, examples = (texts[synset] for texts in self._texts)
+        category = graph.about["categories"][graph.category[synset]]
+        return Sense(
+            graph.names[synset], POS[graph.pos[synset]], _split(lemmas), gloss, _split(examples), category
+        )
+
+
+def _split(joined: str) -> tuple[str, ...]:
+    return tuple(joined.split(SEPARATOR)) if joined else ()
+
+
+def pack(texts: list[str]) -> np.ndarray:
+    return np.frombuffer("\0".join(texts).encode(), np.uint8)
+
+
+def unpack(packed: np.ndarray) -> list[str]:
+    return packed.tobytes().decode().split("\0")
+
+
+def normal_form(term: str) -> str:
+    """`Ice_Cream` and `ice  cream` are one entry."""
+    return " ".join(unicodedata.normalize("NFC", term).lower().replace("’", "'").replace("_", " ").split())

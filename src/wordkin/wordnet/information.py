@@ -8,9 +8,8 @@ from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.io.paths import read_text
 from wordkin.model.model import Model
-from wordkin.wordnet.graph import Graph
+from wordkin.wordnet.graph import POS, Graph
 from wordkin.wordnet.lexicon import Lexicon
-from wordkin.wordnet.readers.draft import POS
 
 _COUNT_LINE = re.compile(r"(\d{1,9})([nv])\s+(\d+\.?\d*(?:e[-+]?\d\d?)?)(\s+root)?")
 # Debian mends a loop by moving one pointer, which shifts the verbs between by this many bytes.

@@ -1,7 +1,7 @@
-"""From words as they are typed to synsets."""
+"""From words as they are typed, inflected or not, to their synsets, and the close relation of two words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.errors import WordkinError
+from wordkin.sparse import expand_ranges
 from wordkin.tags import read_tags
-from wordkin.wordnet.graph import Graph, spans, unpack
-from wordkin.wordnet.inflection import Inflection
-from wordkin.wordnet.readers.draft import POS, normal_form
+from wordkin.wordnet.graph import POS, Graph, normal_form, unpack
 
 if TYPE_CHECKING:
     from simplemma import Lemmatizer
@@ -23,6 +22,10 @@ POS_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
 _POS_NUMBERS = {tag: number for number, tag in enumerate(POS_TAGS)} | {"PROPN": 0}
 _SENSE_NAME = re.compile(r"(.+)\.([nvasr])\.(\d{1,4})")
 _TAGGED = re.compile(r"(.+)/(noun|propn|verb|adj|adv)")
+
+_LONGEST_PHRASE = 12
+
+RELATIONS = ("synonym", "hypernym", "hyponym", "co-hyponym", "none")  # in order of precedence
 
 
 def pos_number(pos: str | Sequence[str] | None) -> int | None:
@@ -37,8 +40,8 @@ def pos_number(pos: str | Sequence[str] | None) -> int | None:
 
 
 @dataclass(frozen=True)
-class Senses:
-    """A list of terms. Item `i` is `terms[term[i]]`, and has the synsets `synsets[start[i]:end[i]]`."""
+class SenseLists:
+    """The senses of a list of terms. Item `i` is `terms[term[i]]`, and has the synsets `synsets[start[i]:end[i]]`."""
 
     terms: Sequence[str]
     synsets: np.ndarray
@@ -50,7 +53,7 @@ class Senses:
     def __len__(self) -> int:
         return len(self.start)
 
-    def __getitem__(self, items: slice | np.ndarray) -> "Senses":
+    def __getitem__(self, items: slice | np.ndarray) -> "SenseLists":
         return replace(self, term=self.term[items], start=self.start[items], end=self.end[items])
 
     @property
@@ -62,14 +65,14 @@ class Senses:
         """What a kernel needs."""
         return self.synsets, self.start, self.end
 
-    def each(self) -> "Senses":
+    def each(self) -> "SenseLists":
         """Every sense as an item of its own."""
-        cells, items = spans(self.start, self.end)
+        cells, items = expand_ranges(self.start, self.end)
         return replace(self, term=self.term[items], start=cells, end=cells + 1)
 
     def flat(self) -> tuple[np.ndarray, np.ndarray]:
         """Every synset, and the item that each belongs to."""
-        cells, items = spans(self.start, self.end)
+        cells, items = expand_ranges(self.start, self.end)
         return self.synsets[cells], items
 
 
@@ -115,7 +118,7 @@ class Lexicon:
         is_word = term in self.place or self.named_cell(term) is not None
         return [term] if is_word else [term, *self.base_forms(term)]
 
-    def senses(self, terms: Sequence[str] | None, pos: int | None = None) -> Senses:
+    def senses(self, terms: Sequence[str] | None, pos: int | None = None) -> SenseLists:
         """The senses of these terms, or of every word. An unknown term has none."""
         graph = self.graph
         if terms is None:
@@ -126,7 +129,7 @@ class Lexicon:
         start, end = graph.sense_start[first], graph.sense_start[first + (len(POS) if pos is None else 1)]
         missed = np.flatnonzero(rows < 0)
         if not len(missed):
-            return Senses(terms, graph.sense, graph.sense_count, np.arange(len(rows)), start, end)
+            return SenseLists(terms, graph.sense, graph.sense_count, np.arange(len(rows)), start, end)
         cells: list[int] = []
         found = {}
         others = [terms[i] for i in missed.tolist()]
@@ -136,7 +139,7 @@ class Lexicon:
             found[term] = before, len(cells)
         start[missed], end[missed] = len(graph.sense) + np.array([found[term] for term in others]).T
         synsets, counts = (np.concatenate([a, a[cells]]) for a in (graph.sense, graph.sense_count))
-        return Senses(terms, synsets, counts, np.arange(len(rows)), start, end)
+        return SenseLists(terms, synsets, counts, np.arange(len(rows)), start, end)
 
     def cells(self, term: str, pos: int | None = None) -> list[int]:
         """The places in `graph.sense` of one term's senses."""
@@ -211,3 +214,48 @@ class Lexicon:
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
         return Lemmatizer() if self.graph.about["language"] in SUPPORTED_LANGUAGES else None
+
+
+@dataclass(frozen=True)
+class Inflection:
+    """Morphy's rules. Both tables are keyed by part of speech."""
+
+    irregular: Mapping[str, Mapping[str, Sequence[str]]]
+    endings: Mapping[str, Sequence[Sequence[str]]]
+
+    def bases(self, form: str, pos: str) -> Sequence[str]:
+        """What `form` may be an inflection of, whether or not those are words."""
+        if form in self.irregular[pos] or not form.endswith(self._any_ending[pos]):
+            return self.irregular[pos].get(form, ())
+        return [
+            form.removesuffix(ending) + base for ending, base in self.endings[pos] if form.endswith(ending)
+        ]
+
+    @cached_property
+    def _any_ending(self) -> dict[str, tuple[str, ...]]:
+        return {pos: tuple(ending for ending, _ in self.endings.get(pos, ())) for pos in self.irregular}
+
+    def phrase_bases(self, phrase: str, pos: str) -> list[str]:
+        """The same with any one word inflected, as in `looked up`."""
+        words = phrase.split(" ", _LONGEST_PHRASE)
+        return [
+            " ".join([*words[:i], base, *words[i + 1 :]])
+            for i, word in enumerate(words)
+            for base in self.bases(word, pos)
+        ]
+
+
+def relations(graph: Graph, firsts: SenseLists, seconds: SenseLists) -> list[str]:
+    """What each second item is to its first: the WordNet environment of Peirsman §4.1."""
+
+    def levels(senses: SenseLists) -> tuple[np.ndarray, np.ndarray]:
+        """Each item's synsets and their parents, coded so that only those of one pair can be equal."""
+        synsets, items = senses.flat()
+        parents, below = graph.parents(synsets)
+        return items * len(graph) + synsets, items[below] * len(graph) + parents
+
+    (own1, above1), (own2, above2) = levels(firsts), levels(seconds)
+    found = np.full(len(firsts), RELATIONS.index("none"))
+    for relation, (a, b) in enumerate([(own1, own2), (above1, own2), (own1, above2), (above1, above2)]):
+        np.minimum.at(found, a[np.isin(a, b)] // len(graph), relation)
+    return [RELATIONS[relation] for relation in found.tolist()]

@@ -6,7 +6,7 @@ from wordkin.results import Kind
 
 
 @dataclass(frozen=True)
-class Measure:
+class NetworkMeasure:
     name: str
     kind: Kind
     range: str
@@ -19,7 +19,7 @@ class Measure:
 MEASURES = {
     measure.name: measure
     for measure in (
-        Measure(
+        NetworkMeasure(
             "rada",
             "distance",
             "0 to 2D",
@@ -27,7 +27,7 @@ MEASURES = {
             "Rada et al. 1989, §5",
             "The plain number of is-a links between two words.",
         ),
-        Measure(
+        NetworkMeasure(
             "path",
             "similarity",
             "0 to 1",
@@ -35,7 +35,7 @@ MEASURES = {
             "Pedersen et al. 2004",
             "The default. It needs no counts, and suits any taxonomy.",
         ),
-        Measure(
+        NetworkMeasure(
             "lch",
             "similarity",
             "about 0 to ln 2D",
@@ -43,7 +43,7 @@ MEASURES = {
             "Leacock and Chodorow 1998, [81]",
             "Ranks nouns as path does, on a scale nearer to people's ratings.",
         ),
-        Measure(
+        NetworkMeasure(
             "wup",
             "similarity",
             "0 to 1",
@@ -51,7 +51,7 @@ MEASURES = {
             "Wu and Palmer 1994",
             "When a link deep in the hierarchy should count for less than one near the top.",
         ),
-        Measure(
+        NetworkMeasure(
             "resnik",
             "similarity",
             "0 to ∞",
@@ -60,7 +60,7 @@ MEASURES = {
             "When only what two words have in common matters.",
             uses_ic=True,
         ),
-        Measure(
+        NetworkMeasure(
             "jc",
             "distance",
             "0 to ∞",
@@ -69,7 +69,7 @@ MEASURES = {
             "The closest to people's ratings of nouns in published comparisons.",
             uses_ic=True,
         ),
-        Measure(
+        NetworkMeasure(
             "lin-ic",
             "similarity",
             "0 to 1",
@@ -78,7 +78,7 @@ MEASURES = {
             "Like jc, when scores should lie from 0 to 1.",
             uses_ic=True,
         ),
-        Measure(
+        NetworkMeasure(
             "hso",
             "similarity",
             "0 to 2C",

@@ -10,8 +10,8 @@ import numpy as np
 from wordkin.results import Table
 from wordkin.runtime.jit import kernel
 from wordkin.wordnet.graph import Graph
-from wordkin.wordnet.lexicon import Senses
-from wordkin.wordnet.measures import Measure
+from wordkin.wordnet.lexicon import SenseLists
+from wordkin.wordnet.measures import NetworkMeasure
 
 _NAMES = ("rada", "path", "lch", "wup", "resnik", "jc", "lin-ic")
 RADA, PATH, LCH, WUP, RESNIK, JC, LIN = range(len(_NAMES))
@@ -70,7 +70,7 @@ def _closest(  # type: ignore[no-untyped-def]
 class ThroughSubsumers:
     """One measure over one graph."""
 
-    def __init__(self, graph: Graph, measure: Measure, information: np.ndarray | None) -> None:
+    def __init__(self, graph: Graph, measure: NetworkMeasure, information: np.ndarray | None) -> None:
         self.graph, self.measure, self.information = graph, measure, information
         self._code = _NAMES.index(measure.name)
         if information is None:
@@ -81,10 +81,10 @@ class ThroughSubsumers:
             own = np.zeros(len(graph)) if self._code == RESNIK else np.nan_to_num(information, nan=np.inf)
             self._costs, self._values = np.repeat(own, np.diff(graph.subsumer_start)), information
 
-    def scores(self, left: Senses, right: Senses) -> np.ndarray:
+    def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         return self._search(left, right)[0]
 
-    def _search(self, left: Senses, right: Senses) -> tuple[np.ndarray, np.ndarray]:
+    def _search(self, left: SenseLists, right: SenseLists) -> tuple[np.ndarray, np.ndarray]:
         graph = self.graph
         best, through = np.empty(len(left)), np.empty(len(left), np.int32)
         _closest(
@@ -100,7 +100,7 @@ class ThroughSubsumers:
             return np.minimum(best, 1), through
         return (np.maximum(0 - best, 0) if self.measure.kind == "distance" else best), through
 
-    def route(self, left: Senses, right: Senses) -> tuple[Table, str, dict[str, float]]:
+    def route(self, left: SenseLists, right: SenseLists) -> tuple[Table, str, dict[str, float]]:
         """The path between two single senses, what to say of it, and the terms of the measure's formula."""
         graph, first, second = self.graph, left.flat()[0][0], right.flat()[0][0]
         top = int(self._search(left, right)[1][0])

@@ -14,7 +14,7 @@ from wordkin.runtime.jit import kernel
 _kernel = kernel(nogil=True, _nrt=False, no_cfunc_wrapper=True)
 
 
-class Block(NamedTuple):
+class CandidateBlock(NamedTuple):
     words: np.ndarray
     own: np.ndarray  # the words' own sums
     panels: np.ndarray  # [panel, column, value, lane]; a cell's values are its weight and its logarithms
@@ -32,7 +32,7 @@ def aligned(shape: tuple[int, ...]) -> np.ndarray:
 
 def make_block(
     rows: Any, logs: np.ndarray, n_columns: int, own: np.ndarray, words: np.ndarray, break_even: float
-) -> Block:
+) -> CandidateBlock:
     """`break_even` is the share of lanes that a column must fill for a panel to beat the index."""
     filled = np.zeros(n_columns, np.int64)
     _count_columns(rows, words, filled)
@@ -46,7 +46,7 @@ def make_block(
     starts = np.concatenate([[0], np.cumsum(filled)])
     lanes, postings = np.empty(starts[-1], np.uint16), np.ones((1 + len(logs), starts[-1] + WIDTH))
     _fill(rows, logs, words, panels, starts.copy(), lanes, postings)
-    return Block(words, np.ascontiguousarray(own[:, words]), panels, starts, lanes, postings)
+    return CandidateBlock(words, np.ascontiguousarray(own[:, words]), panels, starts, lanes, postings)
 
 
 @_kernel

@@ -1,6 +1,6 @@
 """Compiling a formula's kernels, once.
 
-Numba caches machine code by source file. So each formula gets its own copy of `kernels.py` in the user's
+Numba caches machine code by source file. So each formula gets its own copy of `loops.py` in the user's
 cache, whoever defined it and wherever, and even if wordkin is installed read-only. Where no copy can be
 written, each process compiles the formula anew.
 """
@@ -19,7 +19,7 @@ from wordkin.io.output import replacing
 from wordkin.measures.formula import Node, unnamed
 from wordkin.runtime.cache import cache_path, lasting_folder
 
-_COMPILED_IN = ("kernels.py", "lanes.py", "plan.py", "../formula.py")  # a change to one makes new copies
+_COMPILED_IN = ("loops.py", "lanes.py", "plan.py", "../formula.py")  # a change to one makes new copies
 _loading = Lock()
 
 

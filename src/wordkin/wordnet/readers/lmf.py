@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from wordkin.errors import WordkinError, import_extra
-from wordkin.wordnet.readers.draft import POS, Draft, Link, Synset, normal_form
+from wordkin.wordnet.graph import POS, Draft, Link, Synset, normal_form
 from wordkin.wordnet.readers.princeton import english_endings
 
 LMF_SUFFIXES = (".xml", ".xml.gz", ".xml.xz", ".tar.gz", ".tar.xz", ".tgz")

@@ -13,7 +13,7 @@ from typing import Any
 
 from wordkin.errors import WordkinError, import_extra
 from wordkin.io.paths import DAMAGE, unreadable
-from wordkin.wordnet.readers.draft import POS, Draft, Link, Synset, normal_form
+from wordkin.wordnet.graph import POS, Draft, Link, Synset, normal_form
 
 PARTS = ("noun", "verb", "adj", "adv")
 DATABASE = sorted(f"{kind}.{part}" for kind in ("data", "index") for part in PARTS)

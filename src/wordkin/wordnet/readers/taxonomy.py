@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordkin.errors import WordkinError
 from wordkin.io.tables import Sheet, heading_key, read_table
-from wordkin.wordnet.readers.draft import Draft, Link, Synset, normal_form
+from wordkin.wordnet.graph import Draft, Link, Synset, normal_form
 
 CHILD = ("child", "children", "child term", "child id", "hyponym", "narrower", "subclass", "term", "concept")
 PARENT = ("parent", "parents", "parent term", "parent id", "hypernym", "broader", "superclass", "is a")

@@ -10,8 +10,7 @@ from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.runtime.cache import WAY_OUT, cache_path, lasting_folder
 from wordkin.runtime.progress import note, stage
-from wordkin.wordnet.graph import Graph
-from wordkin.wordnet.readers.draft import Draft
+from wordkin.wordnet.graph import Draft, Graph
 from wordkin.wordnet.readers.lmf import LMF_SUFFIXES, installed_ids, read_lmf
 from wordkin.wordnet.readers.princeton import find_database, read_princeton
 
@@ -79,9 +78,8 @@ def _fingerprint(file: Path) -> list[int]:
 
 
 def _compile(sources: list[Path | str], encoding: str) -> Graph:
-    from wordkin.wordnet.readers.compiling import (
-        compile_graph,  # SciPy takes longer to import than a graph to open
-    )
+    # Imported here, since SciPy takes longer to import than a compiled graph takes to open.
+    from wordkin.wordnet.readers.compiling import compile_graph
 
     # Readers make millions of small objects that all stay alive, and the collector would keep walking them.
     collecting = gc.isenabled()

@@ -1,11 +1,19 @@
-"""What each request may say, with its limits. A name that is not here is an error."""
+"""The JSON API's messages: what each request may say, and how results and errors are written back.
 
+A request has limits, and a parameter that is not declared here is an error.
+"""
+
+import json
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Optional
 
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from wordkin.errors import UnknownWordError
 from wordkin.options import Options, declared, given
+from wordkin.results import Table, plain
 from wordkin.settings import QueryOptions, ScoringOptions
 
 MAX_WORD = 1000  # characters
@@ -20,11 +28,11 @@ Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD)]
 Decision = Literal["accept", "reject"] | None
 
 
-class Strict(BaseModel):
+class StrictRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class OptionsRequest(Strict):
+class OptionsRequest(StrictRequest):
     """A request that has a group of the Python API's options among its parameters."""
 
     offered: ClassVar[set[str]]
@@ -54,7 +62,7 @@ ScoringRequest: Any = _with(ScoringOptions)
 ListRequest: Any = _with(QueryOptions)
 
 
-class WordRequest(Strict):
+class WordRequest(StrictRequest):
     word: Word
     model: Word | None = None
 
@@ -63,7 +71,7 @@ class ReadingRequest(WordRequest):
     pos: Word | None = None
 
 
-class CompletionRequest(Strict):
+class CompletionRequest(StrictRequest):
     prefix: Word
     model: Word | None = None
     k: int = Field(10, ge=1, le=100)
@@ -100,11 +108,11 @@ class LinesRequest(WordRequest):
     start: int = Field(0, ge=0, le=10**12)
 
 
-class DecisionsRequest(Strict):
+class DecisionsRequest(StrictRequest):
     word: Word
 
 
-class PageRequest(Strict):
+class PageRequest(StrictRequest):
     k: int = Field(200, ge=1, le=10_000)
     start: int = Field(0, ge=0, le=10**12)
 
@@ -116,14 +124,53 @@ class ExportRequest(ScoringRequest):
     top: int = Field(0, ge=0, le=MAX_EXPORTED)
 
 
-class DecisionBody(Strict):
+class DecisionBody(StrictRequest):
     word: Word
     neighbor: Word
     decision: Decision
 
 
-class ChangeBody(Strict):
+class ChangeBody(StrictRequest):
     word: Word
     neighbor: Word
     before: Decision
     after: Decision
+
+
+def answer(content: Any, status: int = 200) -> Response:
+    """Infinity is the string `inf` and an undefined value is null, as on the command line."""
+    return Response(json.dumps(_nested(content)), status, media_type="application/json")
+
+
+def _nested(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _nested(each) for name, each in value.items()}
+    if isinstance(value, list | tuple | Table):
+        return [_nested(each) for each in value]
+    return plain(value)
+
+
+def refusal(message: str, status: int) -> Response:
+    return answer({"error": message}, status)
+
+
+def download(content: bytes, name: str, media_type: str) -> Response:
+    return Response(content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, media_type)
+
+
+async def mistake(request: Request, error: Exception) -> Response:
+    """The answer to an error that the user can mend."""
+    if isinstance(error, UnknownWordError):
+        return answer({"error": str(error), "suggestions": error.suggestions}, 404)
+    if isinstance(error, RequestValidationError):
+        return refusal(" ".join(map(_fault, error.errors()[:3])), 400)
+    return refusal(getattr(error, "detail", str(error)), getattr(error, "status_code", 400))
+
+
+def _fault(fault: dict[str, Any]) -> str:
+    name = str(fault["loc"][-1])[:60]
+    if fault["type"] == "extra_forbidden":
+        return f"{name!r} is not a parameter of this request."
+    if fault["type"] == "missing":
+        return f"{name} is missing."
+    return f"{name}: {fault['msg']}, not {fault['input']!r:.60}."
