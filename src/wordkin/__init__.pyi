@@ -8,7 +8,7 @@ from .building.build import build as build
 from .building.build import build_many as build_many
 from .building.counts import import_counts as import_counts
 from .building.merge import merge as merge
-from .building.parse import parse as parse
+from .building.save_parse import parse as parse
 from .concordance.lines import lines as lines
 from .errors import UnknownWordError as UnknownWordError
 from .errors import WordkinError as WordkinError

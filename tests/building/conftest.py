@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wordkin.corpus import passages, reader
+from wordkin.corpus import sources, tokenizer
 
 
 def _cells(space, view=None):
@@ -110,9 +110,9 @@ def squeeze(monkeypatch):
     """From the call on, passages and the memory for tasks are so small that a tiny corpus spills."""
 
     def squeeze(passage_bytes=200, task_bytes=1500):
-        monkeypatch.setattr(passages, "PASSAGE_BYTES", passage_bytes)
-        monkeypatch.setattr(reader, "_PIECE_CHARACTERS", 37)
-        monkeypatch.setattr(reader, "START_CHARACTERS", 600)
+        monkeypatch.setattr(tokenizer, "PASSAGE_BYTES", passage_bytes)
+        monkeypatch.setattr(sources, "_PIECE_CHARACTERS", 37)
+        monkeypatch.setattr("wordkin.corpus.formats.text.START_CHARACTERS", 600)
         monkeypatch.setattr("wordkin.counting.workers.Workers.task_memory", task_bytes)
         monkeypatch.setattr("wordkin.counting.workers.Workers.holding", lambda self, *needs: self)
         monkeypatch.setattr("wordkin.counting.accumulation.BLOCK_CELLS", 2000)

@@ -13,7 +13,7 @@ from threading import Barrier
 import pytest
 
 import wordkin as wk
-from wordkin.corpus import opening
+from wordkin.corpus import sources
 
 # The signal comes when a function is called for the nth time.
 INTERRUPTED = """
@@ -106,8 +106,8 @@ def test_a_disk_that_fills_while_saving(earlier, files_of, monkeypatch):
     "change", [lambda path: os.truncate(path, 9), lambda path: os.utime(path, (1, 1)), Path.unlink]
 )
 def test_an_input_that_changes_while_it_is_read(earlier, monkeypatch, change):
-    finish = opening.Metered.finish
-    monkeypatch.setattr(opening.Metered, "finish", lambda self: change(earlier / "a.txt") or finish(self))
+    finish = sources.Metered.finish
+    monkeypatch.setattr(sources.Metered, "finish", lambda self: change(earlier / "a.txt") or finish(self))
     with pytest.raises(wk.WordkinError, match=r"a\.txt( changed while|: No such)"):
         wk.build(earlier / "a.txt", window=2, output=earlier / "m", force=True)
     assert wk.load(earlier / "m").words == ["earlier", "model"]

@@ -20,7 +20,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import wordkin as wk
-from wordkin.corpus.formats import records
+from wordkin.corpus.formats import delimited
 from wordkin.corpus.reader import documents
 from wordkin.corpus.sources import without_credentials
 
@@ -324,7 +324,7 @@ def test_a_table_as_python_writes_it_reads_back(texts, separator):
     # With both a line end and a tab in it, a cell of a TSV can look exactly like two rows.
     assume(separator != "\t" or not any(re.search(r"\n.+\t", text) for text in texts))
     written = table([["id", "text"], *enumerate(texts)], delimiter=separator, lineterminator="\n")
-    found = records.table_records(iter(io.StringIO(written)), separator, (), "a")
+    found = delimited.table_records(iter(io.StringIO(written)), separator, (), "a")
     assert [text for _, [text] in found] == texts
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from wordkin.corpus.formats.conllu import Block, read_block
+from wordkin.corpus.formats.conllu import Block
+from wordkin.corpus.parse import read_block
 from wordkin.counting.relations import RelationSet
 from wordkin.counting.syntax import dependencies
 

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE
 from wordkin.corpus.formats import conllu as reader
-from wordkin.corpus.formats.conllu import Block, blocks, read_block
+from wordkin.corpus.formats.conllu import Block, blocks
+from wordkin.corpus.parse import read_block
 from wordkin.errors import WordkinError
 from wordkin.tags import TAGS
 

@@ -1,10 +1,11 @@
 import psutil
 import pytest
 
-from wordkin.corpus import parsing
+from wordkin.corpus import spacy_parser
 from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE
-from wordkin.corpus.formats.conllu import Block, read_block
-from wordkin.corpus.parsing import check_parser, to_conllu
+from wordkin.corpus.formats.conllu import Block
+from wordkin.corpus.parse import read_block
+from wordkin.corpus.spacy_parser import check_parser, to_conllu
 from wordkin.errors import WordkinError
 
 DOCUMENTS = [
@@ -25,7 +26,7 @@ def test_documents_paragraphs_and_relations_survive(spacy_model, contexts_of):
 
 
 def test_a_long_paragraph_is_cut_between_sentences_and_loses_nothing(spacy_model, monkeypatch):
-    monkeypatch.setattr(parsing, "_PASSAGE_CHARACTERS", 40)
+    monkeypatch.setattr(spacy_parser, "_PASSAGE_CHARACTERS", 40)
     data = b"".join(to_conllu(["The dog ate the meat. " * 5 + "x" * 90], spacy_model))
     assert data.count(b"# text = The dog ate the meat.\n") == 5
     assert data.count(b"# newpar") == 1
@@ -35,7 +36,7 @@ def test_a_long_paragraph_is_cut_between_sentences_and_loses_nothing(spacy_model
 
 
 def test_processes_give_the_same_parse_and_a_killed_one_is_reported(spacy_model, monkeypatch):
-    monkeypatch.setattr(parsing, "_BATCH_CHARACTERS", 20)
+    monkeypatch.setattr(spacy_parser, "_BATCH_CHARACTERS", 20)
     expected = list(to_conllu(DOCUMENTS * 3, spacy_model, processes=1))[:5]
     before = set(psutil.Process().children())
     pieces = to_conllu(DOCUMENTS * 50, spacy_model, processes=2)

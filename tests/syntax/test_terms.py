@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordkin.corpus.chunk import CLAUSE, INSIDE, PARAGRAPH, Chunk
-from wordkin.corpus.lemmas import check_language, lemmatize
-from wordkin.corpus.terms import Terms
-from wordkin.corpus.terms_found import find_terms
+from wordkin.corpus.language import check_language, lemmatize
+from wordkin.corpus.terms import Terms, find_terms
 from wordkin.errors import WordkinError
 from wordkin.tags import TAGS
 

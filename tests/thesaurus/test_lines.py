@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordkin as wk
-from wordkin.corpus import passages, reader
+from wordkin.corpus import sources, tokenizer
 
 WORDS = ["Cat", "cats", "dog", "the", "ice", "cream", "café", "don’t", "猫", "of"]
 PARSED = [
@@ -30,8 +30,8 @@ PARSED = [
 def scratch(tmp_path, monkeypatch):
     """A cache of its own, and passages so small that documents and terms cross them."""
     monkeypatch.setenv("WORDKIN_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(passages, "PASSAGE_BYTES", 150)
-    monkeypatch.setattr(reader, "_PIECE_CHARACTERS", 64)
+    monkeypatch.setattr(tokenizer, "PASSAGE_BYTES", 150)
+    monkeypatch.setattr(sources, "_PIECE_CHARACTERS", 64)
     monkeypatch.chdir(tmp_path)
 
 

@@ -8,7 +8,7 @@ from wordkin import keywords
 from wordkin.building.assembly import assemble, chosen_tags
 from wordkin.building.corpus_evidence import CorpusEvidence, needs_of
 from wordkin.building.options import barriers_of_lists, make_settings
-from wordkin.building.reading import Needs, Reading, check_parsed, read_texts
+from wordkin.building.reading import Reading, check_formats, read_texts
 from wordkin.building.session import Session
 from wordkin.building.splitting import read_sources
 from wordkin.corpus.reader import Text
@@ -102,25 +102,10 @@ def _read(
         chosen_tags(recipe)
     needs = needs_of(recipes)
     if corpus is None:
-        _check_formats({"texts": "texts"}, needs)
+        check_formats([], needs)
         return read_texts(texts, needs, workers.room), PRIVATE  # type: ignore[arg-type]
     listing = list_sources(corpus, needs.settings)
-    _check_formats({source.format: source.name for source in reversed(listing.sources)}, needs)
+    check_formats(listing.sources, needs)
     reading = read_sources(listing.sources, needs, workers)
     reading.notes.update(listing.left_out)
     return reading, barriers_to(source.location for source in listing.sources)
-
-
-def _check_formats(formats: dict[str, str], needs: Needs) -> None:
-    """Refuse options that these formats, each given with a file of its kind, cannot serve."""
-    for name in (name for format, name in formats.items() if format != "conllu"):
-        check_parsed(needs, name)
-    settings = needs.settings
-    if settings.text_field is not None and formats.keys() <= {"text", "texts", "conllu"}:
-        raise WordkinError("--text-field is for .jsonl, .csv, .tsv and .parquet files, and there are none.")
-    if settings.document not in (None, "line") and "text" not in formats:
-        raise WordkinError(
-            "--document is for plain text files. Elsewhere a record or `# newdoc` is a document."
-        )
-    if settings.token_pattern is not None and formats.keys() == {"conllu"}:
-        raise WordkinError("--token-pattern is for text, and CoNLL-U has its tokens already.")

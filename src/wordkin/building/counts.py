@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import coo_array
 
-from wordkin.corpus.normal import normal_form
+from wordkin.corpus.language import normal_form
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.io.paths import read_text, shown_name

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wordkin.corpus.normal import normal_form
+from wordkin.corpus.language import check_language, normal_form, stop_list, unknown_stop_list
 from wordkin.counting.relations import RelationSet
 from wordkin.errors import WordkinError
 from wordkin.io.lists import read_word_list
@@ -43,8 +43,6 @@ def make_settings(options: Mapping[str, Any]) -> Settings:
         raise unknown_option(name, known, "a model")
     _check_together(chosen)
     if "lemmatize" in chosen:
-        from wordkin.corpus.lemmas import check_language
-
         check_language(chosen["lemmatize"])
     if "parser" in chosen:
         chosen["parser"] = _parser(chosen["parser"])
@@ -86,7 +84,7 @@ def _check_together(chosen: dict[str, Any]) -> None:
 
 
 def _parser(named: object) -> str:
-    from wordkin.corpus.parsing import check_parser
+    from wordkin.corpus.spacy_parser import check_parser
 
     if not isinstance(named, str | os.PathLike):
         raise WordkinError(f"parser must be the name or folder of a spaCy model, not {named!r:.40}.")
@@ -118,16 +116,11 @@ def _view(chosen: dict[str, Any]) -> ContextSettings:
 
 
 def _stop_words(typed: object, reading: ReadingSettings) -> list[str]:
-    import stopwordsiso
-
     if isinstance(typed, str) and not Path(typed).expanduser().is_file():
-        if stopwordsiso.has_lang(typed.lower()):
-            typed = stopwordsiso.stopwords(typed.lower())
+        if listed := stop_list(typed):
+            typed = listed
         elif not Path(typed).exists():
-            languages = " ".join(sorted(stopwordsiso.langs()))
-            raise WordkinError(
-                f"--stop-words {typed!r} is neither a file nor a language. Languages: {languages}."
-            )
+            raise unknown_stop_list(typed)
     words = _listed("stop_words", typed, reading)
     return sorted({normal_form(word, keep_case=reading.keep_case, respell=True) for word in words})
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordkin.corpus.chunk import CLAUSE, INSIDE, Chunk
-from wordkin.corpus.passages import Passage
+from wordkin.corpus.formats import all_formats
 from wordkin.corpus.reader import Reader, Text, TokenLists, total_size
 from wordkin.corpus.sources import Source
-from wordkin.corpus.tokenizer import from_tokens, normalized, tokenize
+from wordkin.corpus.tokenizer import Passage, from_tokens, normalized, tokenize
 from wordkin.counting.tokens import Arcs, StoredChunk
 from wordkin.counting.workers import Room
 from wordkin.errors import WordkinError
@@ -57,6 +57,25 @@ def read_texts(texts: Iterable[Text], needs: Needs, room: Room) -> Reading:
     return _store(reader.texts(texts), reader, needs, room)
 
 
+def check_formats(sources: list[Source], needs: Needs) -> None:
+    """Refuse options that these files cannot serve. With no files, the corpus is texts given in Python."""
+    settings, formats = needs.settings, {source.format for source in sources}
+    unparsed = [source.name for source in sources if not source.format.parsed] if sources else ["texts"]
+    if unparsed:
+        check_parsed(needs, unparsed[0])
+    if settings.text_field is not None and not any(format.has_fields for format in formats):
+        *others, last = (format.extensions[0] for format in all_formats() if format.has_fields)
+        raise WordkinError(f"--text-field is for {', '.join(others)} and {last} files, and there are none.")
+    if settings.document not in (None, "line") and not any(format.layouts for format in formats):
+        raise WordkinError(
+            "--document is for plain text files. Elsewhere a record or `# newdoc` is a document."
+        )
+    if settings.token_pattern is not None and not unparsed:
+        raise WordkinError(
+            f"--token-pattern is for text, and {sources[0].format.called} has its tokens already."
+        )
+
+
 def check_parsed(needs: Needs, name: str) -> None:
     """Refuse what text with no parse cannot give."""
     wanted = "--context syntax" if needs.relations else "--lemmas" if LEMMAS in needs.streams else None
@@ -84,7 +103,7 @@ def _store_item(item: "Passage | Block | TokenLists", needs: Needs, room: Room) 
         return {FORMS: StoredChunk.write(text_chunk(item.text, settings)[0], path)}
     if isinstance(item, list):
         return {FORMS: StoredChunk.write(normalized(from_tokens(item), keep_case=settings.keep_case), path)}
-    from wordkin.corpus.formats.conllu import read_block
+    from wordkin.corpus.parse import read_block
 
     parse = read_block(item)
     if needs.tags:

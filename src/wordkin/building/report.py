@@ -4,22 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from wordkin.corpus.formats import called
 from wordkin.errors import WordkinError, counted
 from wordkin.model.manifest import FORMAT_VERSION, MANIFEST
 from wordkin.model.model import Model
 from wordkin.results import Table
 from wordkin.settings import APPLIES_TO
 
-_WAYS = {
-    "line": "as text with a document on each line",
-    "paragraph": "as text with blank lines between documents",
-    "file": "as one document each",
-    "jsonl": "as JSON Lines",
-    "csv": "as CSV",
-    "tsv": "as TSV",
-    "parquet": "as Parquet",
-    "conllu": "as CoNLL-U",
-}
 _SOURCES_SHOWN = 50
 
 
@@ -31,7 +22,7 @@ def closing_lines(model: Model) -> Iterator[str]:
         for way, count in summary["read_as"].items():
             wrapped = way == "paragraph" and model.settings.reading.document is None
             hint = " (hard-wrapped prose, words rejoined at line-end hyphens; see --document)" * wrapped
-            yield f"Read {counted(count, 'file')} {_WAYS[way]}{hint}."
+            yield f"Read {counted(count, 'file')} as {called(way)}{hint}."
         if summary["left_out"]:
             yield f"Left out: {_listed(summary['left_out'])}."
         listed = model.settings.wording.terms

@@ -9,11 +9,9 @@ import numpy as np
 
 from wordkin.building.reading import text_chunk
 from wordkin.corpus.chunk import DOCUMENT, Chunk
-from wordkin.corpus.lemmas import lemmatize
-from wordkin.corpus.normal import normal_form
+from wordkin.corpus.language import lemmatize, normal_form
 from wordkin.corpus.strings import StringTable, from_list, take
-from wordkin.corpus.terms import Terms
-from wordkin.corpus.terms_found import find_terms
+from wordkin.corpus.terms import Terms, find_terms
 from wordkin.corpus.tokenizer import retyped
 from wordkin.counting.tallying import sum_tallies
 from wordkin.counting.tokens import StoredChunk, chained

@@ -96,7 +96,7 @@ def _make_room(stem: str, files: list[File]) -> dict[str, Stamp | None]:
 
 def _with_parser(files: list[File], parser: str | None) -> list[File]:
     """Loading a parser runs its code, so only one that the user names is loaded."""
-    named = next((file.reading.parser for file in files if file.source.format != "conllu"), None)
+    named = next((file.reading.parser for file in files if not file.source.format.parsed), None)
     if named is None:
         return files
     if parser is None:
@@ -120,7 +120,7 @@ def _make(
     from wordkin.concordance.placing import placed_chunks
     from wordkin.concordance.writing import write_index
 
-    by_word = [file.source.format == "conllu" for file in files]
+    by_word = [file.source.format.parsed for file in files]
     if not all(by_word):
         check_parsed(needs_of([recipe]), files[by_word.index(False)].source.name)
     checksums: list[str] = []

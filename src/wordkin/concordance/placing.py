@@ -17,12 +17,13 @@ from wordkin.building.wording import lemmatized, listed_terms, split_by_tag
 from wordkin.concordance.index import passed
 from wordkin.concordance.sources import File
 from wordkin.corpus.chunk import DOCUMENT, Chunk
-from wordkin.corpus.formats.conllu import Block, read_block
-from wordkin.corpus.passages import Passage
+from wordkin.corpus.formats.conllu import Block
+from wordkin.corpus.parse import read_block
 from wordkin.corpus.reader import Reader, total_size
 from wordkin.corpus.sources import Source
 from wordkin.corpus.strings import to_buffers
 from wordkin.corpus.terms import Terms
+from wordkin.corpus.tokenizer import Passage
 from wordkin.counting.tokens import Arcs
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads, thread_count
@@ -55,7 +56,7 @@ class _TracingReader(Reader):
     def marked(self, source: Source) -> Iterator[str]:
         self.file, line = self.file + 1, 1
         for piece in super().marked(source):
-            if self.settings.parser is not None and source.format != "conllu":
+            if self.settings.parser is not None and not source.format.parsed:
                 parts = _LINE_END.split(piece)
                 for number, part in enumerate(parts, line):
                     if size := sum(map(len, part.split())):
@@ -83,7 +84,7 @@ def placed_chunks(
 
 def _read(files: list[File], recipe: Settings, checksums: list[str]) -> Iterator[Placed]:
     with stage("Indexing the corpus", total_size([file.source for file in files])) as advance:
-        for (reading, parsed), run in groupby(files, lambda f: (f.reading, f.source.format == "conllu")):
+        for (reading, parsed), run in groupby(files, lambda f: (f.reading, f.source.format.parsed)):
             reader = _TracingReader(reading, advance, thread_count(), file=len(checksums) - 1)
             items = reader.files([file.source for file in run])
             if parsed or reading.parser is not None:

@@ -4,6 +4,8 @@ import re
 from importlib import import_module
 from typing import IO
 
+from wordkin.corpus.formats import Format
+
 PARSE = "parses"
 _START_BYTES = 2048
 _TITLE_ROWS = 10
@@ -44,11 +46,10 @@ _VECTORS = re.compile(r"\d+ (\d{1,9})\n\S+((?: [\d.e+-]+)+)(\n| ?\Z)")
 _REMARKS = re.compile(r'(?:"?#.*\n|[\t,; ]*\n)*')
 
 
-def output_kind(file: IO[bytes], name: str, format: str, compression: str | None) -> str | None:
+def output_kind(file: IO[bytes], name: str, format: Format, compression: str | None) -> str | None:
     """What kind of wordkin's output an open file is, if any."""
-    if format == "parquet":
-        columns = import_module("pyarrow.parquet").read_schema(file).names
-        return "tables" if _is_header(columns) else None
+    if format.columns:
+        return "tables" if _is_header(format.columns(file)) else None
     if compression == "zstd":
         file = import_module("pyarrow").input_stream(file, compression="zstd")
     elif compression:
@@ -65,7 +66,7 @@ def output_kind(file: IO[bytes], name: str, format: str, compression: str | None
         if name.endswith(ending) and start.startswith((f"{header}\n", f"{header}\t")):
             return "matrix labels"
     headers = [start]
-    if format in ("csv", "tsv"):  # in a spreadsheet, people put titles above the header
+    if format.has_titles:
         headers += start.split("\n")[1:_TITLE_ROWS]
     return "tables" if any(_is_header(_header(text)) for text in headers) else None
 

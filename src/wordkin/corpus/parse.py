@@ -1,20 +1,39 @@
-"""A run of whole parsed sentences, as arrays with one entry for each word."""
+"""A dependency parse as arrays, read from a block of CoNLL-U with no Python run for each line."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numba import uint64
 
+from wordkin.corpus.chunk import SENTENCE
+from wordkin.corpus.formats.conllu import OPENERS, Block, count_lines, plain_line_ends
+from wordkin.corpus.strings import StringTable, take
 from wordkin.errors import WordkinError
+from wordkin.runtime.jit import kernel
+from wordkin.tags import TAGS
 
 ROOT, NO_HEAD = -1, -2
+
+_ID, _FORM, _LEMMA, _UPOS, _HEAD, _DEPREL, _COLUMNS = 0, 1, 2, 3, 6, 7, 10
+_NOT_A_WORD, _UNREADABLE = -3, -4
+# CONJ is from the first version of Universal Dependencies, and SPACE from spaCy.
+_TAG_NUMBERS = {tag: i for i, tag in enumerate(TAGS)} | {
+    "CONJ": TAGS.index("CCONJ"),
+    "SPACE": TAGS.index("PUNCT"),
+}
+_TAB, _NEWLINE = 9, 10
+_NO_NUMBER = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Parse:
-    """Punctuation counts as a word here. Ranges and empty nodes do not."""
+    """Whole sentences, with an entry for each word. Punctuation is one; ranges and empty nodes are not."""
 
     forms_at: Callable[[np.ndarray], pa.Array]  # most builds need only a few of them
     lemmas: pa.DictionaryArray  # as written, or the form where there is none
@@ -47,6 +66,104 @@ class Parse:
         )
 
 
+def read_block(block: Block) -> Parse:
+    """Check a block and turn it into arrays."""
+    lines = _Fields(block.data, block.name, block.first_line)
+    rows = _records(lines)
+    numbers = lines.numbers(rows, _ID, _word_number)
+    unreadable = (numbers == _UNREADABLE) | (numbers == 0)
+    lines.refuse(rows, unreadable, _ID, "the word number is {}. It must be like 1, 2-3 or 3.1.")
+    rows, numbers = rows[numbers > 0], numbers[numbers > 0]
+    starts = _starts(lines, rows, block.opens)
+    lines.refuse(
+        rows,
+        numbers != np.where(starts > 0, 1, np.roll(numbers, 1) + 1),
+        _ID,
+        "word number {} is out of order. Words count from 1, and a blank line ends each sentence.",
+    )
+    lines.refuse(rows, lines.is_empty(rows, _FORM), _FORM, "the word in column 2 is empty.")
+    lemmas, blank = _lemmas(lines, rows)
+    tags = lines.interpreted(rows, _UPOS, lambda tag: _TAG_NUMBERS.get(tag.upper(), _UNREADABLE))
+    tags[blank] = TAGS.index("PUNCT")  # spaCy makes tokens of white space
+    return Parse(
+        forms_at=lambda positions: lines.strings(rows[positions], _FORM),
+        lemmas=lemmas,
+        tags=np.maximum(tags, 0).astype(np.uint8),
+        tagged=tags >= 0,
+        heads=_heads(lines, rows, numbers),
+        labels=lines.encoded(rows, _DEPREL),
+        starts=starts,
+        lines=rows + block.first_line,
+        name=block.name,
+    )
+
+
+def _records(lines: "_Fields") -> np.ndarray:
+    """The lines that are neither blank nor comments. Each has the ten columns, and at most tabs after."""
+    records = ~lines.blank & ~lines.comment
+    for row in np.flatnonzero(records & (lines.widths() != _COLUMNS)).tolist():
+        fields = lines.text(row).split("\t")
+        if len(fields) < _COLUMNS or "".join(fields[_COLUMNS:]).strip():
+            lines.fail(
+                row, f"CoNLL-U has 10 columns with tabs between them, and this line has {len(fields)}."
+            )
+    return np.flatnonzero(records)
+
+
+def _starts(lines: "_Fields", rows: np.ndarray, opens: int) -> np.ndarray:
+    """The largest unit that begins at each of the words on these rows."""
+    starts = np.zeros(len(rows) + 1, np.uint8)
+    starts[np.searchsorted(rows, np.flatnonzero(lines.blank))] = SENTENCE
+    comments = np.flatnonzero(lines.comment)
+    texts = lines.strings(comments, 0)
+    for unit, comment in OPENERS.items():
+        found = pc.match_substring_regex(texts, comment).to_numpy(zero_copy_only=False)
+        starts[np.searchsorted(rows, comments[found])] = unit
+    starts[0] = max(starts[0], opens)
+    return starts[:-1]
+
+
+def _lemmas(lines: "_Fields", rows: np.ndarray) -> tuple[pa.DictionaryArray, np.ndarray]:
+    """Each word's lemma or else its form, and the positions of the words that have neither."""
+    lemmas = lines.encoded(rows, _LEMMA)
+    missing = _positions(lemmas, "_", "")
+    if len(missing):
+        columns = np.full(len(rows), _LEMMA)
+        columns[missing] = _FORM
+        lemmas = lines.encoded(rows, columns)
+    return lemmas, _positions(lemmas, "")
+
+
+def _positions(words: pa.DictionaryArray, *wanted: str) -> np.ndarray:
+    listed = pc.is_in(words.dictionary, pa.array(wanted)).to_numpy(zero_copy_only=False)
+    return np.flatnonzero(listed.take(words.indices.to_numpy()) if listed.any() else [])
+
+
+def _heads(lines: "_Fields", rows: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    given = lines.numbers(rows, _HEAD, _head_number)
+    lines.refuse(rows, given == _UNREADABLE, _HEAD, "the head is {}. It must be a word's number, 0 or _.")
+    lengths = np.diff(np.flatnonzero(numbers == 1), append=len(rows))
+    lines.refuse(rows, given > np.repeat(lengths, lengths), _HEAD, "head {} is outside its sentence.")
+    attached = given > 0
+    links = np.arange(len(rows)) + (given - numbers) * attached
+    circling = attached.take(follow(links))
+    lines.refuse(rows, circling, _HEAD, "from head {} on, the heads run in a circle and reach no root.")
+    links[given == 0], links[given == NO_HEAD] = ROOT, NO_HEAD
+    return links
+
+
+def _word_number(text: str) -> int:
+    if re.fullmatch(r"[0-9]{1,18}", text):
+        return int(text)
+    return _NOT_A_WORD if re.fullmatch(r"[0-9]+[-.][0-9]+", text) else _UNREADABLE
+
+
+def _head_number(text: str) -> int:
+    if re.fullmatch(r"[0-9]{1,18}", text):
+        return int(text)
+    return NO_HEAD if text in ("_", "") else _UNREADABLE
+
+
 def follow(links: np.ndarray) -> np.ndarray:
     """Where each chain of `links` ends, at a position that links to itself. A cycle ends anywhere on it."""
     for _ in range(len(links).bit_length()):
@@ -55,3 +172,92 @@ def follow(links: np.ndarray) -> np.ndarray:
             break
         links = further
     return links
+
+
+class _Fields:
+    """A block's lines cut at tabs, without the space around a field. `rows` count lines from its start."""
+
+    def __init__(self, data: bytes, name: str, first_line: int) -> None:
+        self.name, self.first_line = name, first_line
+        data = plain_line_ends(data)
+        self.bytes = np.frombuffer(data if data.endswith(b"\n") else data + b"\n", np.uint8)
+        # Field i runs from offsets[i] to the tab or line end before offsets[i + 1], and row r has the fields
+        # from first[r] up to first[r + 1].
+        offsets = np.empty(len(self.bytes) + 2, np.int32)
+        first = np.empty(count_lines(self.bytes) + 2, np.int64)
+        self.offsets, self.first = offsets[: _cut(self.bytes, offsets, first)], first[:-1]
+        initials = self.bytes.take(self.offsets.take(self.first[:-1]))
+        self.comment, self.blank = initials == ord("#"), initials == _NEWLINE
+        for row in np.flatnonzero((initials == _TAB) | (initials == ord(" "))).tolist():
+            self.blank[row] = not self.text(row).strip()
+
+    def text(self, row: int) -> str:
+        return (
+            self.bytes[self.offsets[self.first[row]] : self.offsets[self.first[row + 1]]].tobytes().decode()
+        )
+
+    def widths(self) -> np.ndarray:
+        return np.diff(self.first)
+
+    def is_empty(self, rows: np.ndarray, column: int) -> np.ndarray:
+        return self.bytes.take(self.offsets.take(self.first.take(rows) + column)) == _TAB
+
+    def strings(self, rows: np.ndarray, column: int) -> pa.Array:
+        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.bytes)]
+        fields = pa.Array.from_buffers(pa.string(), len(self.offsets) - 1, buffers)
+        return pc.ascii_trim_whitespace(take(fields, self.first.take(rows) + column))
+
+    def encoded(self, rows: np.ndarray, column: int | np.ndarray) -> pa.DictionaryArray:
+        fields = self.first.take(rows) + column
+        starts, ends = (self.offsets[shift:].take(fields).astype(np.int64) - shift for shift in (0, 1))
+        table = StringTable(room=len(rows) // 8)
+        numbers = table.add_spans(self.bytes, starts, ends)
+        distinct = pc.ascii_trim_whitespace(table.strings).cast(pa.string())
+        return pa.DictionaryArray.from_arrays(numbers, distinct, safe=False)
+
+    def interpreted(self, rows: np.ndarray, column: int, meaning: Callable[[str], int]) -> np.ndarray:
+        """The meaning of each field, asked once for each distinct one."""
+        encoded = self.encoded(rows, column)
+        meanings = np.array([meaning(text) for text in encoded.dictionary.to_pylist()], np.int64)
+        return meanings.take(encoded.indices.to_numpy())
+
+    def numbers(self, rows: np.ndarray, column: int, meaning: Callable[[str], int]) -> np.ndarray:
+        """Each field's whole number, or for any other field its meaning."""
+        numbers = np.empty(len(rows), np.int64)
+        _read_numbers(self.bytes, self.offsets, self.first.take(rows) + column, numbers)
+        if len(others := np.flatnonzero(numbers == _NO_NUMBER)):
+            numbers[others] = self.interpreted(rows[others], column, meaning)
+        return numbers
+
+    def refuse(self, rows: np.ndarray, wrong: np.ndarray, column: int, problem: str) -> None:
+        """Raise for the first wrong row, if any, with its field in the place of `{}`."""
+        if wrong.any():
+            row = rows[wrong.argmax()]
+            self.fail(row, problem.format(repr(self.text(row).split("\t")[column][:40])))
+
+    def fail(self, row: int, problem: str) -> NoReturn:
+        raise WordkinError(f"{self.name}, line {self.first_line + row}: {problem}")
+
+
+@kernel(nogil=True)
+def _cut(data: np.ndarray, offsets: np.ndarray, first: np.ndarray) -> int:
+    """Writes at every byte and moves on only at a separator, since a branch there is often mispredicted."""
+    offsets[0], first[0] = 0, 0
+    fields, rows = uint64(1), uint64(1)
+    for i in range(len(data)):
+        byte = data[i]
+        offsets[fields], first[rows] = i + 1, fields
+        fields += uint64((byte == _TAB) | (byte == _NEWLINE))
+        rows += uint64(byte == _NEWLINE)
+    return fields
+
+
+@kernel(nogil=True)
+def _read_numbers(data: np.ndarray, offsets: np.ndarray, fields: np.ndarray, numbers: np.ndarray) -> None:
+    for i in range(len(fields)):
+        start, end = offsets[fields[i]], offsets[fields[i] + 1] - 1
+        number, readable = 0, 0 < end - start < 10
+        for at in range(start, end):
+            digit = int(data[uint64(at)]) - 48
+            number, readable = 10 * number + digit, readable & (digit >= 0) & (digit <= 9)
+        numbers[i] = number if readable else _NO_NUMBER

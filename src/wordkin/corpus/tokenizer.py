@@ -1,24 +1,120 @@
-"""From text, or from ready-made tokens, to a chunk of words in their normal form."""
+"""From marked text, or ready-made tokens, to a chunk of words in their normal form."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import accumulate, chain, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import regex
+from numba import uint64
 
-from wordkin.corpus.chunk import DOCUMENT, SENTENCE, Chunk
-from wordkin.corpus.normal import normal_form
-from wordkin.corpus.scanner import scan
+from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE, Chunk
+from wordkin.corpus.language import normal_form
 from wordkin.corpus.strings import StringTable, from_buffers, from_list, take, to_buffers
 from wordkin.errors import WordkinError
+from wordkin.runtime.jit import kernel
 from wordkin.settings import ReadingSettings
 
+PASSAGE_BYTES = 1 << 22
 MAX_TOKEN_BYTES = 1_000_000
 
 _ASCII_LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
 _SENTENCE_END = regex.compile(r"(?r)[\p{Sentence_Terminal}\u2026][\p{Pe}\p{Pf}\"']*\Z")
+
+# The classes of characters. Those up to DOCUMENT are the units that a character ends.
+_LINK, _POINT, _COMMA, _JOINER, _SOFT_HYPHEN, _MARK, _ALONE, _KATAKANA, _LETTER, _DIGIT = range(5, 15)
+_ENDS = (INSIDE, CLAUSE, SENTENCE, PARAGRAPH, DOCUMENT, CLAUSE, SENTENCE, CLAUSE, INSIDE, INSIDE, INSIDE)
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Bopomofo}\p{Yi}\p{Tangut}\p{Javanese}\p{Balinese}\p{Line_Break=SA}"
+# Where two patterns match, the later one holds.
+_SPACES = ((r"[\s\x1c-\x1f\ufeff]", INSIDE), (r"[\t\v\u2029]", PARAGRAPH), (r"\n", DOCUMENT))
+_WORDS = (
+    (r"[\p{Sentence_Terminal}\u2026]", SENTENCE),
+    (r"[\p{L}\p{N}]", _LETTER),
+    (rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]", _ALONE),
+    (r"[[\p{Katakana}&&\p{L}]\u30fc\uff70]", _KATAKANA),
+    (r"\p{Nd}", _DIGIT),
+    (r"[\p{M}\uff9e\uff9f]", _MARK),
+    (r"['\u2018\u2019\u2010\u2011\-]", _LINK),
+    (r"\.", _POINT),
+    (r",", _COMMA),
+    (r"[\u200c\u200d]", _JOINER),
+    (r"\u00ad", _SOFT_HYPHEN),
+)
+
+
+# Cutting text into passages, never inside a token
+
+
+@dataclass(frozen=True)
+class Passage:
+    """UTF-8 text, marked as in `formats.text`. Up to its first opening, it continues the passage before."""
+
+    text: bytes
+    openings: tuple[tuple[int, str], ...]  # the byte at which each new source begins, and its name
+
+
+def cut_passages(
+    sources: Iterable[tuple[str, Iterable[str]]], settings: ReadingSettings
+) -> Iterator[Passage]:
+    held, openings = bytearray(), []
+    for name, pieces in sources:
+        openings.append((len(held), name))
+        for piece in pieces:
+            for start in range(0, len(piece), PASSAGE_BYTES):
+                held += _encoded(piece[start : start + PASSAGE_BYTES], name)
+                while len(held) > PASSAGE_BYTES:
+                    cut = _place_to_cut(held, settings)
+                    yield _passage(
+                        bytes(memoryview(held)[:cut]), [o for o in openings if o[0] < cut], settings
+                    )
+                    openings = [(at - cut, name) for at, name in openings if at >= cut]
+                    del held[:cut]
+    if held:
+        yield _passage(bytes(held), openings, settings)
+
+
+def _passage(text: bytes, openings: list[tuple[int, str]], settings: ReadingSettings) -> Passage:
+    if settings.token_pattern is None:
+        return Passage(text, tuple(openings))
+    # A pattern that names `é` must match however the file writes it.
+    cuts = pairwise([0, *(at for at, _ in openings), len(text)])
+    parts = [unicodedata.normalize("NFC", text[start:stop].decode()).encode() for start, stop in cuts]
+    moved = zip(accumulate(map(len, parts)), (name for _, name in openings), strict=False)
+    return Passage(b"".join(parts), tuple(moved))
+
+
+def _encoded(text: str, name: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        near = text[max(error.start - 20, 0) : error.end]
+        raise WordkinError(
+            f"{name} has half a character, at the end of {near!r}. Mend or remove it."
+        ) from None
+
+
+def _place_to_cut(text: bytearray, settings: ReadingSettings) -> int:
+    """After a document if possible. So the cuts in a long one do not depend on what came before it."""
+    for mark in b"\n", b"\v", b"\t", b". ", b", ", b" ", b"\f":
+        if (at := text.rfind(mark, 0, PASSAGE_BYTES)) >= 0:
+            return at + len(mark)
+    end = PASSAGE_BYTES
+    while text[end] & 0xC0 == 0x80:  # inside a character
+        end -= 1
+    starts, ends, _ = scan(bytes(text[:end]), "whitespace" if settings.token_pattern else settings.tokenizer)
+    if len(starts) == 0 or ends[-1] < end // 2:
+        return end
+    if starts[-1] == 0:
+        raise _too_long(text[:200].decode(errors="ignore"))
+    return int(starts[-1])
+
+
+# From a passage to a chunk
 
 
 def tokenize(text: bytes, settings: ReadingSettings) -> tuple[Chunk, np.ndarray, np.ndarray]:
@@ -48,7 +144,7 @@ def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False) -> Chunk
     """The chunk with its types in their normal form."""
     data, offsets = to_buffers(chunk.types)
     if (lengths := np.diff(offsets)).max(initial=0) > MAX_TOKEN_BYTES:
-        raise too_long(chunk.types[int(lengths.argmax())].as_py())
+        raise _too_long(chunk.types[int(lengths.argmax())].as_py())
     # NumPy does the ASCII types, and lets other threads run meanwhile.
     plain = data if keep_case else _ASCII_LOWER[data]
     others = np.flatnonzero(np.diff(np.flatnonzero(data >= 0x80).searchsorted(offsets)))
@@ -76,7 +172,7 @@ def retyped(chunk: Chunk, types: pa.Array) -> Chunk:
     return replace(chunk, types=table.strings, ids=ids)
 
 
-def too_long(token: str) -> WordkinError:
+def _too_long(token: str) -> WordkinError:
     return WordkinError(
         f"The token that begins {token[:30]!r} is over the limit of {MAX_TOKEN_BYTES:,} bytes. "
         "Remove it from the text, or choose a tokenizer that splits it."
@@ -114,3 +210,78 @@ def _end_sentences_at_tokens(types: pa.Array, ids: np.ndarray, breaks: np.ndarra
     ending = np.zeros(len(types), np.uint8)
     ending[likely] = [SENTENCE if _SENTENCE_END.match(w) else 0 for w in take(types, likely).to_pylist()]
     np.maximum(breaks[1:], ending.take(ids), out=breaks[1:])
+
+
+# The scanner: one pass over the bytes of UTF-8 text
+
+
+def scan(text: bytes, tokenizer: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each token's start and end, and the units that end before each token and after the last.
+
+    The text must be valid UTF-8.
+    """
+    starts, ends = np.empty(len(text), np.int64), np.empty(len(text), np.int64)  # most stays untouched
+    breaks = np.empty(len(text) + 1, np.uint8)
+    count = _scan(np.frombuffer(text, np.uint8), character_classes(tokenizer), starts, ends, breaks)
+    return starts[:count], ends[:count], breaks[: count + 1].copy()
+
+
+@cache
+def character_classes(tokenizer: str) -> np.ndarray:
+    """The class of every code point, for `words` or `whitespace`."""
+    in_use = np.r_[:0x40000, 0xE0000:0xE0200].astype("<u4")  # the other planes are empty or private
+    characters = in_use.tobytes().decode("utf-32-le", "surrogatepass")
+    classes = np.full(0x110000, CLAUSE if tokenizer == "words" else _LETTER, np.uint8)
+    for pattern, kind in _SPACES + (_WORDS if tokenizer == "words" else ()):
+        for run in regex.finditer(f"{pattern}+", characters, regex.V1):
+            classes[in_use[run.start() : run.end()]] = kind
+    return classes
+
+
+@kernel(nogil=True)
+def _character(text: np.ndarray, at: Any, classes: np.ndarray) -> tuple[Any, Any]:
+    """The class of the character at a place, and the place after it."""
+    if at >= len(text):
+        return INSIDE, at
+    code = np.int64(text[uint64(at)])
+    size: Any = 1
+    if code >= 0x80:
+        size = 2 + (code >= 0xE0) + (code >= 0xF0)
+        code &= 0x7F >> size
+        for i in range(at + 1, at + size):
+            code = code << 6 | text[uint64(i)] & 0x3F
+    return np.int64(classes[uint64(code)]), at + size
+
+
+@kernel(nogil=True)
+def _scan(
+    text: np.ndarray, classes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray
+) -> int:
+    count, at, ended = 0, 0, INSIDE
+    while at < len(text):
+        start = at
+        last, at = _character(text, at, classes)
+        if last < _ALONE:
+            ended = max(ended, _ENDS[last])
+            continue
+        while True:
+            kind, after = _character(text, at, classes)
+            if min(kind, last) >= _LETTER or kind == last == _KATAKANA:
+                last = kind
+            elif kind < _LINK or kind >= _ALONE:
+                break
+            elif kind < _SOFT_HYPHEN:  # it is part of the word only if the word goes on after it
+                following, further = _SOFT_HYPHEN, after
+                while following == _SOFT_HYPHEN:
+                    following, further = _character(text, further, classes)
+                if kind == _POINT or kind == _COMMA:  # noqa: SIM109
+                    inside = last == following == _DIGIT
+                else:
+                    inside = min(last, following) >= _LETTER or (kind == _JOINER and following == _MARK)
+                if not inside:
+                    break
+            at = after
+        starts[count], ends[count], breaks[count] = start, at, ended
+        count, ended = count + 1, INSIDE
+    breaks[count] = ended
+    return count

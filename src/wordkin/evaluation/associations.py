@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wordkin.corpus.normal import normal_form
+from wordkin.corpus.language import normal_form
 from wordkin.errors import WordkinError
 from wordkin.evaluation.nouns import positions
 from wordkin.evaluation.protocol import Protocol, Trial

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from string import punctuation
 from typing import Any
 
 import numpy as np
 
-from wordkin.corpus.lemmas import check_language, lemmatize
-from wordkin.corpus.normal import typed_forms
+from wordkin.corpus.language import stored_forms
 from wordkin.model.privacy import PRIVATE, Barriers
 from wordkin.settings import PRIMARY, Blend, Settings
 from wordkin.sparse import Rows
@@ -78,14 +76,7 @@ class Model:
 
     def spellings(self, word: str) -> list[str]:
         """The forms under which this model may hold `word`, likeliest first."""
-        keep_case = self.settings.reading.keep_case
-        forms = typed_forms(word, keep_case=keep_case)
-        if self.settings.wording.terms and " " in forms[-1]:  # `St. Louis` is stored as `st louis`
-            forms.append(" ".join(filter(None, (part.strip(punctuation) for part in forms[-1].split()))))
-        if language := self.settings.wording.lemmatize:
-            check_language(language)
-            forms.append(" ".join(lemmatize(forms[-1].split(), language, keep_case=keep_case)))
-        return list(dict.fromkeys(forms))
+        return stored_forms(word, self.settings)
 
     @cached_property
     def _untagged(self) -> dict[str, int]:

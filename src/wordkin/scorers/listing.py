@@ -196,7 +196,7 @@ class Listing:
         """The same number for all the forms of a word."""
         if (language := self.query.options.fold_inflections) is None:
             return None
-        from wordkin.corpus.lemmas import check_language, lemmatize
+        from wordkin.corpus.language import check_language, lemmatize
 
         check_language(language)
         lemmas: dict[str, int] = {}

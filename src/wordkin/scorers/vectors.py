@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wordkin.corpus.normal import typed_forms
+from wordkin.corpus.language import typed_forms
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.io.paths import DAMAGE, open_bytes, unreadable

@@ -10,15 +10,14 @@ from typing import Any
 from wordkin.building.build import build_many
 from wordkin.building.corpus_evidence import needs_of, stream_of
 from wordkin.building.options import make_settings
-from wordkin.building.parse import parse
 from wordkin.building.reading import parsed_chunk, text_chunk, without_punctuation
+from wordkin.building.save_parse import parse
 from wordkin.building.wording import lemmatized
-from wordkin.corpus.formats.conllu import read_block
-from wordkin.corpus.lemmas import check_language
-from wordkin.corpus.opening import opened
-from wordkin.corpus.passages import Passage
+from wordkin.corpus.language import check_language
+from wordkin.corpus.parse import read_block
 from wordkin.corpus.reader import Reader, total_size
-from wordkin.corpus.sources import Corpus, Source, is_url, list_sources
+from wordkin.corpus.sources import Corpus, Source, is_url, list_sources, opened
+from wordkin.corpus.tokenizer import Passage
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.runtime.progress import note, stage
@@ -51,7 +50,7 @@ class Material:
         for source in listing.sources:
             if source.size is None and not is_url(source.location):
                 raise WordkinError(f"A study reads its corpus more than once. Save {source.name} as a file.")
-        kinds = {source.format == "conllu": source.name for source in listing.sources}
+        kinds = {source.format.parsed: source.name for source in listing.sources}
         if len(kinds) > 1:
             raise WordkinError(
                 f"{kinds[True]} is parsed and {kinds[False]} is not. Give one kind, or run: wordkin parse"
@@ -62,7 +61,7 @@ class Material:
         with stage("Checking the corpus", total_size(listing.sources)) as advance:
             for source in listing.sources:
                 with opened(source, advance) as stored:
-                    files.append(stored.finish() | {"format": source.format})
+                    files.append(stored.finish() | {"format": source.format.name})
         given = [(name, str(value)) for name, value in vars(settings).items() if name in reading and value]
         identity = checksum(files, vars(settings), _parser_identity(settings.parser))
         described = _described(listing.sources, files) + given
@@ -70,7 +69,7 @@ class Material:
 
     @property
     def is_parsed(self) -> bool:
-        return all(source.format == "conllu" for source in self.sources)
+        return all(source.format.parsed for source in self.sources)
 
     def parsed_into(self, folder: Path) -> "Material":
         """With a parser, the text is parsed once, and the parse is kept for later runs."""

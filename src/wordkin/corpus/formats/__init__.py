@@ -1,1 +1,95 @@
-"""One reader for each format that a corpus may have."""
+"""The formats that a corpus may have. To add one, add a module here that lists its own in `FORMATS`.
+
+`info` and `lines` load every module of this package, so each imports heavy libraries only where it reads.
+"""
+
+import pkgutil
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from itertools import islice
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+from wordkin.errors import WordkinError
+
+if TYPE_CHECKING:
+    from wordkin.corpus.sources import OpenFile
+
+MAX_RECORD_CHARACTERS = 1 << 28
+
+# The line on which a document starts (or its number, where a file has no lines), and the text of its fields.
+Document = tuple[int, Sequence[str | None]]
+
+
+class Split(NamedTuple):
+    """How a large file is cut for a cluster."""
+
+    between: re.Pattern[bytes]  # a match ends where a document starts
+    from_start: Any = None  # what only the file's start shows. Each batch finds it in its `Source`.
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Format:
+    """A format is read by `documents`, or by `running_text` where a call for each document is too slow."""
+
+    name: str  # as a model records it
+    extensions: tuple[str, ...]
+    called: str  # a build's summary says "Read 3 files as ..."
+    documents: Callable[["OpenFile"], Iterable[Document]] | None = None
+    # The text in pieces of any size: with the marks of the `text` module, or as CoNLL-U if it is `parsed`.
+    running_text: Callable[["OpenFile"], Iterable[str]] | None = None
+    parsed: bool = False
+    split: Callable[["OpenFile"], Split | None] | None = None
+    # What --document may choose between, each with what the summary then calls the format.
+    layouts: Mapping[str, str] = field(default_factory=dict)
+    has_fields: bool = False  # for --text-field to choose from
+    has_titles: bool = False  # a spreadsheet may have saved rows above the header
+    compresses_itself: bool = False  # so `.gz` after its extension describes the inside
+    seeks: bool = False  # its reader jumps about in the file
+    # The names of a binary file's columns.
+    columns: Callable[[IO[bytes]], list[str]] | None = None
+
+    def __reduce__(self) -> tuple[Callable[[str], "Format"], tuple[str]]:
+        """A cluster's worker uses its own copy, so that formats are equal only if they are the same."""
+        return format_of_extension, (self.extensions[0],)
+
+
+@cache
+def all_formats() -> tuple[Format, ...]:
+    modules = (import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
+    return tuple(format for module in modules for format in module.FORMATS)
+
+
+@cache
+def by_extension() -> dict[str, Format]:
+    return {extension: format for format in all_formats() for extension in format.extensions}
+
+
+def format_of_extension(extension: str) -> Format:
+    """A file with an unknown extension is read as one that has none."""
+    return by_extension().get(extension) or by_extension()[""]
+
+
+def called(way: str) -> str:
+    """What a summary calls a format or a layout, by the name that a model records."""
+    for format in all_formats():
+        if way == format.name:
+            return format.called
+        if way in format.layouts:
+            return format.layouts[way]
+    return way
+
+
+def choose_field(fields: Collection[str], textual: Collection[str], wanted: str | None, name: str) -> str:
+    """The field asked for, or else one called `text`, or else the only one that holds text."""
+    key = "text" if wanted is None else wanted
+    alike = [field for field in fields if field.strip().casefold() == key.strip().casefold()]
+    if len(alike) == 1 or alike.count(key) == 1:
+        return key if key in alike else alike[0]
+    if wanted is None and len(textual) == 1:
+        return next(iter(textual))
+    problem = "Which column holds the text?" if wanted is None or alike else f"There is no column {wanted!r}."
+    listed = ", ".join(repr(field[:30]) for field in islice(fields, 30)) or "none"
+    raise WordkinError(f"{name}: {problem} Name one with --text-field. Its columns are: {listed}.")

@@ -1,93 +1,30 @@
-"""Files with a document in each record: JSON Lines, CSV, TSV and Parquet.
-
-Each reader yields a record's line, or its number in Parquet, and the text of each field that was asked for.
-"""
+"""CSV and TSV: a document in each row, in one or more of its columns."""
 
 import csv
-import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice, tee, zip_longest
-from typing import IO, Any
+from typing import TYPE_CHECKING
 
+from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, Document, Format, choose_field
 from wordkin.errors import WordkinError
 from wordkin.io.numbers import is_number
 from wordkin.runtime.progress import note
 
-MAX_RECORD_CHARACTERS = 1 << 28
+if TYPE_CHECKING:
+    from wordkin.corpus.sources import OpenFile
+
 _SAMPLE = 100  # the records that show which column holds text
 _MAX_TITLE_ROWS = 20
 
-Fields = tuple[str, ...]  # none leaves the choice to the file
-Records = Iterator[tuple[int, Sequence[str | None]]]
 Row = tuple[int, list[str]]
 
 
-def bounded_lines(text: IO[str], name: str) -> Iterator[str]:
-    while line := text.readline(MAX_RECORD_CHARACTERS):
-        if len(line) == MAX_RECORD_CHARACTERS:
-            raise WordkinError(f"{name} has a record of over {MAX_RECORD_CHARACTERS:,} characters. Split it.")
-        yield line
+def _documents(file: "OpenFile") -> Iterator[Document]:
+    usual = "," if file.source.format.name == "csv" else "\t"
+    return table_records(file.lines(), usual, file.settings.text_fields, file.source.name)
 
 
-def choose_field(fields: Collection[str], textual: Collection[str], wanted: str | None, name: str) -> str:
-    """The field asked for, or else one called `text`, or else the only one that holds text."""
-    key = "text" if wanted is None else wanted
-    alike = [field for field in fields if field.strip().casefold() == key.strip().casefold()]
-    if len(alike) == 1 or alike.count(key) == 1:
-        return key if key in alike else alike[0]
-    if wanted is None and len(textual) == 1:
-        return next(iter(textual))
-    problem = "Which column holds the text" if wanted is None or alike else f"There is no column {wanted!r}"
-    listed = ", ".join(repr(field[:30]) for field in islice(fields, 30)) or "none"
-    mark = "?" if problem.startswith("Which") else "."
-    raise WordkinError(f"{name}: {problem}{mark} Name one with --text-field. Its columns are: {listed}.")
-
-
-def json_fields(lines: Iterable[str], wanted: Fields, name: str) -> Fields:
-    """The fields that hold the text, going by the first records."""
-    cells = [cell for _, record in islice(_json_objects(lines, name), _SAMPLE) for cell in record.items()]
-    textual = {field for field, value in cells if isinstance(value, str)}
-    if not cells:
-        return wanted or ("text",)
-    return tuple(choose_field(dict(cells), textual, one, name) for one in wanted or [None])
-
-
-def json_records(lines: Iterable[str], fields: Fields, name: str) -> Records:
-    for number, record in _json_objects(lines, name):
-        yield number, [_json_text(record, field, number, name) for field in fields]
-
-
-def _json_text(record: dict[str, Any], field: str, number: int, name: str) -> str | None:
-    if field in record:
-        text = record[field]
-    else:
-        key = field.strip().casefold()
-        text = next((value for other, value in record.items() if other.strip().casefold() == key), None)
-    if not isinstance(text, str | None):
-        raise WordkinError(
-            f"{name}, line {number}: {field!r} holds {text!r:.40}, not text. Choose another --text-field."
-        )
-    return text
-
-
-def _json_objects(lines: Iterable[str], name: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    return ((n, _json_record(line, n, name)) for n, line in enumerate(lines, 1) if line.strip(" \t\n\x1a"))
-
-
-def _json_record(line: str, number: int, name: str) -> dict[str, Any]:
-    try:
-        record = json.loads(line.removeprefix("\ufeff"), strict=False)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "it is too deep or too long")
-        raise WordkinError(
-            f"{name}, line {number}: this is not JSON ({cause}). JSON Lines has one object on each line."
-        ) from None
-    if not isinstance(record, dict | str):
-        raise WordkinError(f'{name}, line {number}: expected an object like {{"text": "..."}} on each line.')
-    return record if isinstance(record, dict) else {"text": record}
-
-
-def table_records(lines: Iterator[str], usual: str, fields: Fields, name: str) -> Records:
+def table_records(lines: Iterator[str], usual: str, fields: tuple[str, ...], name: str) -> Iterator[Document]:
     """CSV or TSV. `usual` is the separator that the extension suggests."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     start = list(islice(lines, _SAMPLE))
@@ -201,26 +138,14 @@ def _quoted_row(lines: Iterator[str], tabs: int) -> tuple[list[str], int] | None
     return cells, reader.line_num
 
 
-def parquet_records(file: IO[bytes], wanted: Fields, name: str) -> Records:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-        kinds = {
-            f.name: f.type.value_type if pa.types.is_dictionary(f.type) else f.type
-            for f in table.schema_arrow
-        }
-        textual = [
-            n for n, kind in kinds.items() if kind in (pa.string(), pa.large_string(), pa.string_view())
-        ]
-        fields = [choose_field(kinds, textual, one, name) for one in wanted or [None]]
-        for field in (field for field in fields if field not in textual):
-            raise WordkinError(
-                f"{name}: {field!r} holds {kinds[field]}, not text. Choose another --text-field."
-            )
-        batches = table.iter_batches(256, columns=list(dict.fromkeys(fields)), use_threads=False)
-        rows = (zip(*(batch[field].to_pylist() for field in fields), strict=True) for batch in batches)
-        yield from enumerate(chain.from_iterable(rows), 1)
-    except pa.ArrowException as error:
-        raise WordkinError(f"{name} is truncated, damaged or not Parquet: {str(error)[:100]}") from None
+FORMATS = [
+    Format(
+        name=name,
+        extensions=(f".{name}",),
+        called=name.upper(),
+        documents=_documents,
+        has_fields=True,
+        has_titles=True,
+    )
+    for name in ("csv", "tsv")
+]

@@ -11,9 +11,9 @@ from typing import IO, Unpack
 import pyarrow as pa
 
 from wordkin import keywords
-from wordkin.corpus.parsing import to_conllu
 from wordkin.corpus.reader import Reader, total_size, whole_documents
 from wordkin.corpus.sources import COMPRESSIONS, Corpus, list_sources
+from wordkin.corpus.spacy_parser import to_conllu
 from wordkin.errors import WordkinError
 from wordkin.io.output import Outputs, PathLike
 from wordkin.options import with_options
@@ -39,7 +39,7 @@ def parse(
     settings, threads = ReadingSettings.pick(options), Threads.pick(options).threads
     listing = list_sources(corpus)
     texts = listing.sources
-    if parsed := [source for source in texts if source.format == "conllu"]:
+    if parsed := [source for source in texts if source.format.parsed]:
         raise WordkinError(
             f"{parsed[0].name} is parsed already. Give it to `wordkin build`, and only text here."
         )

@@ -1,0 +1,58 @@
+"""Parquet: a document in each row, in one or more of its columns."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, TYPE_CHECKING
+
+from wordkin.corpus.formats import Document, Format, choose_field
+from wordkin.errors import WordkinError
+
+if TYPE_CHECKING:
+    from wordkin.corpus.sources import OpenFile
+
+
+def _documents(file: "OpenFile") -> Iterator[Document]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    wanted, name = file.settings.text_fields, file.source.name
+    file.stored.finish()  # the reader jumps about, so the checksum comes first
+    try:
+        table = pq.ParquetFile(file.stored.file, buffer_size=1 << 20, pre_buffer=False)
+        kinds = {
+            f.name: f.type.value_type if pa.types.is_dictionary(f.type) else f.type
+            for f in table.schema_arrow
+        }
+        textual = [
+            n for n, kind in kinds.items() if kind in (pa.string(), pa.large_string(), pa.string_view())
+        ]
+        fields = [choose_field(kinds, textual, one, name) for one in wanted or [None]]
+        for field in (field for field in fields if field not in textual):
+            raise WordkinError(
+                f"{name}: {field!r} holds {kinds[field]}, not text. Choose another --text-field."
+            )
+        batches = table.iter_batches(256, columns=list(dict.fromkeys(fields)), use_threads=False)
+        rows = (zip(*(batch[field].to_pylist() for field in fields), strict=True) for batch in batches)
+        yield from enumerate(chain.from_iterable(rows), 1)
+    except pa.ArrowException as error:
+        raise WordkinError(f"{name} is truncated, damaged or not Parquet: {str(error)[:100]}") from None
+
+
+def _columns(file: IO[bytes]) -> list[str]:
+    import pyarrow.parquet as pq
+
+    return pq.read_schema(file).names
+
+
+FORMATS = [
+    Format(
+        name="parquet",
+        extensions=(".parquet",),
+        called="Parquet",
+        documents=_documents,
+        has_fields=True,
+        compresses_itself=True,
+        seeks=True,
+        columns=_columns,
+    )
+]
