@@ -117,6 +117,6 @@ def squeeze(monkeypatch):
         monkeypatch.setattr("wordkin.counting.workers.Workers.holding", lambda self, *needs: self)
         monkeypatch.setattr("wordkin.counting.accumulation.BLOCK_CELLS", 2000)
         monkeypatch.setattr("wordkin.counting.accumulation._SLICE_TOKENS", 50)
-        monkeypatch.setattr("wordkin.building.merged_evidence.BLOCK_CELLS", 300)
+        monkeypatch.setattr("wordkin.building.merge._BATCH_CELLS", 300)
 
     return squeeze

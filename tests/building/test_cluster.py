@@ -95,7 +95,7 @@ def test_a_worker_killed_midway_changes_nothing(content, corpus, local_cluster, 
         return result(self, future)
 
     counting, run = [], ClusterWorkers.map
-    monkeypatch.setattr(cluster.Cluster, "_result", kill_at_first_count)
+    monkeypatch.setattr(cluster.DaskCluster, "_result", kill_at_first_count)
     monkeypatch.setattr(
         ClusterWorkers,
         "map",

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import wordkin as wk
-from wordkin.model.manifest import decode_manifest, encode_manifest
-from wordkin.model.privacy import PRIVATE, barriers_to
+from wordkin.model.file_format import decode_manifest, encode_manifest
+from wordkin.model.model import PRIVATE
+from wordkin.model.store import barriers_to
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs modes and symbolic links")
 

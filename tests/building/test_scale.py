@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import wordkin as wk
-from wordkin.counting.partials import Partial
+from wordkin.counting.spills import Partial
 from wordkin.runtime.memory import free_in_container, memory_limit
 
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordkin as wk
-from wordkin.model.manifest import MANIFEST, encode_manifest
+from wordkin.model.file_format import MANIFEST, encode_manifest
 from wordkin.model.model import Model, View
 from wordkin.model.store import load_model, save_model
 from wordkin.sparse import Rows

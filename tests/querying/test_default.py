@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import wordkin as wk
-from wordkin.building.word_forms import pool_forms
+from wordkin.building.blend_fitting import pool_forms
 from wordkin.measures.engine.engines import whole_numbers
 from wordkin.scorers import shards
 

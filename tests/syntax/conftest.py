@@ -2,8 +2,8 @@ import pytest
 
 from wordkin.corpus.formats.conllu import Block
 from wordkin.corpus.parse import read_block
-from wordkin.counting.relations import RelationSet
 from wordkin.counting.syntax import dependencies
+from wordkin.counting.syntax_relations import RelationSet
 
 
 @pytest.fixture(scope="session")

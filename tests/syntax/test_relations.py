@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordkin.counting.relations import RelationSet
-from wordkin.counting.syntax_tree import LABELS
+from wordkin.counting.syntax import LABELS
+from wordkin.counting.syntax_relations import RelationSet
 from wordkin.errors import WordkinError
 
 # The sentence: Universal Dependencies, ClearNLP, the contexts of `peirsman`, and what `all` adds to them

@@ -29,7 +29,7 @@ def test_columns_may_stand_for_one_row():
 @pytest.mark.parametrize("density", [0, 0.02, 0.5])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_it_equals_the_dense_product(monkeypatch, density, threads):
-    monkeypatch.setattr(module, "_PIECE_CELLS", 500)
+    monkeypatch.setattr(module, "_BATCH_CELLS", 500)
     first, rows = counts((90, 60), 0.05), counts((60, 70), density, seed=1)
     product = second_order(csr_array(first), csr_array(rows), memory=2**20, threads=threads)
     assert np.array_equal(product.toarray(), first @ rows)

@@ -1,27 +1,40 @@
-"""Building models from a corpus."""
+"""Building models from a corpus: check the settings, read, count, add the default scoring, and save."""
 
+import errno
+import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from wordkin import keywords
-from wordkin.building.assembly import assemble, chosen_tags
-from wordkin.building.corpus_evidence import CorpusEvidence, needs_of
-from wordkin.building.options import barriers_of_lists, make_settings
-from wordkin.building.reading import Reading, check_formats, read_texts
-from wordkin.building.session import Session
+from wordkin.building.assembly import count_model, with_default_scoring
+from wordkin.building.model_settings import barriers_of_lists, make_settings
+from wordkin.building.reading import FORMS, LEMMAS, SYNTAX, Needs, Reading, check_formats, read_texts
 from wordkin.building.splitting import read_sources
+from wordkin.building.wording import reworded
+from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.reader import Text
 from wordkin.corpus.sources import Corpus, list_sources
-from wordkin.counting.workers import Workers
+from wordkin.counting.countable import Counted, Request
+from wordkin.counting.pairs import count_pairs
+from wordkin.counting.spills import StoredChunk, chained
+from wordkin.counting.syntax_relations import chosen_tags
+from wordkin.counting.vocabulary import StoredTally
+from wordkin.counting.windows import boundary, count_windows
+from wordkin.counting.workers import Workers, checked_limit, cluster_workers
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
-from wordkin.model.model import Model
-from wordkin.model.privacy import PRIVATE, Barriers, barriers_to
+from wordkin.model.model import PRIVATE, Barriers, Model
+from wordkin.model.store import barriers_to, check_target, save_model
 from wordkin.options import declared, with_options
 from wordkin.runtime.scratch import scratch_folder
 from wordkin.scorers.space import Space
 from wordkin.settings import Resources, Settings
+
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 @with_options
@@ -41,10 +54,11 @@ def build(
     With no context option, the tuned default is built.
     """
     session = Session(output=output, force=force, resources=Resources.pick(options))
-    recipe = make_settings(_of_model(options))
+    settings = make_settings(_of_model(options))
     with session.workers() as workers:
-        reading, barriers = _read(corpus, texts, [recipe], workers)
-        return session.deliver(_model(reading, barriers | barriers_of_lists(options), recipe, workers))
+        reading, barriers = _read(corpus, texts, [settings], workers)
+        model = _model(reading, barriers | barriers_of_lists(options), settings, workers)
+        return session.save(model)
 
 
 @with_options
@@ -62,31 +76,17 @@ def build_many(
     """
     session = Session(resources=Resources.pick(shared))
     chosen = {name: _of_model(shared) | dict(own) for name, own in models.items()}
-    recipes = {name: make_settings(options) for name, options in chosen.items()}
-    if len({recipe.reading for recipe in recipes.values()}) > 1:
+    by_name = {name: make_settings(options) for name, options in chosen.items()}
+    if len({settings.reading for settings in by_name.values()}) > 1:
         raise WordkinError("Models that share a reading must have the same tokenizer, case rule and parser.")
-    if not recipes:
+    if not by_name:
         return
     with session.workers() as workers:
-        reading, barriers = _read(corpus, texts, list(recipes.values()), workers)
-        for name, recipe in recipes.items():
+        reading, of_corpus = _read(corpus, texts, list(by_name.values()), workers)
+        for name, settings in by_name.items():
+            barriers = of_corpus | barriers_of_lists(chosen[name])
             with scratch_folder(workers.room.folder) as folder:
-                yield (
-                    name,
-                    Space(
-                        _model(
-                            reading,
-                            barriers | barriers_of_lists(chosen[name]),
-                            recipe,
-                            workers.in_folder(folder),
-                        )
-                    ),
-                )
-
-
-def _model(reading: Reading, barriers: Barriers, recipe: Settings, workers: Workers) -> Model:
-    model = assemble(CorpusEvidence.of(reading, recipe, workers), recipe, workers)
-    return replace(model, barriers=barriers)
+                yield name, Space(_model(reading, barriers, settings, workers.in_folder(folder)))
 
 
 def _of_model(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,13 +94,13 @@ def _of_model(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _read(
-    corpus: Corpus | None, texts: Iterable[Text] | None, recipes: list[Settings], workers: Workers
+    corpus: Corpus | None, texts: Iterable[Text] | None, all_settings: list[Settings], workers: Workers
 ) -> tuple[Reading, Barriers]:
     if (corpus is None) == (texts is None):
         raise WordkinError("Give either a corpus of files or texts=[...], and not both.")
-    for recipe in recipes:
-        chosen_tags(recipe)
-    needs = needs_of(recipes)
+    for settings in all_settings:
+        chosen_tags(settings)  # refuses impossible tags before any text is read
+    needs = needs_of(all_settings)
     if corpus is None:
         check_formats([], needs)
         return read_texts(texts, needs, workers.room), PRIVATE  # type: ignore[arg-type]
@@ -109,3 +109,107 @@ def _read(
     reading = read_sources(listing.sources, needs, workers)
     reading.notes.update(listing.left_out)
     return reading, barriers_to(source.location for source in listing.sources)
+
+
+def needs_of(all_settings: list[Settings]) -> Needs:
+    """What one reading must give for all these models, which must read files in the same way."""
+    views = [
+        view for settings in all_settings for view in settings.views.values() if view.context == "syntax"
+    ]
+    return Needs(
+        all_settings[0].reading,
+        frozenset(map(stream_of, all_settings)),
+        frozenset(view.relations for view in views) | {"all" for view in views if view.order == 2},
+        any(s.vocabulary.pos or s.vocabulary.context_pos or s.wording.split_pos for s in all_settings),
+    )
+
+
+def stream_of(settings: Settings) -> str:
+    return SYNTAX if settings.primary.context == "syntax" else LEMMAS if settings.wording.lemmas else FORMS
+
+
+def _model(reading: Reading, barriers: Barriers, settings: Settings, workers: Workers) -> Model:
+    model, workers = count_model(CountableCorpus.of(reading, settings, workers), settings, workers)
+    return replace(with_default_scoring(model, workers), barriers=barriers)
+
+
+@dataclass
+class CountableCorpus:
+    """A corpus that has been read, with its words as one model wants them."""
+
+    chunks: list[StoredChunk]
+    sources: list[dict[str, Any]]
+    summary: dict[str, Any]
+
+    @classmethod
+    def of(cls, reading: Reading, settings: Settings, workers: Workers) -> "CountableCorpus":
+        chunks = chained(reading.streams[stream_of(settings)])
+        chunks, found = reworded(chunks, settings, workers) if chunks else (chunks, [])
+        summary = {
+            "tokens": sum(map(len, chunks)),
+            "documents": sum(chunk.units(DOCUMENT) for chunk in chunks),
+            "read_as": dict(sorted(Counter(s.get("document", s["format"]) for s in reading.sources).items())),
+            "left_out": dict(sorted(reading.notes.items())),
+        }
+        return cls(chunks, reading.sources, summary | ({"found_terms": found} if found else {}))
+
+    def tallies(self) -> list[StoredTally]:
+        return [chunk.tally for chunk in self.chunks]
+
+    def count(self, request: Request, workers: Workers) -> Counted:
+        counted: Counted = {}
+        alike: dict[int, dict[str, Any]] = {}
+        for name, (view, finish) in request.views.items():
+            if view.is_window:
+                alike.setdefault(boundary(view), {})[name] = view, finish
+            else:
+                counted[name] = count_pairs(self.chunks, request, view, finish, workers)
+        for views in alike.values():
+            counted |= count_windows(self.chunks, replace(request, views=views), workers)
+        return {name: counted[name] for name in request.views}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    """How a model is made and where it goes. None of this changes what it holds."""
+
+    output: PathLike | None = None
+    force: bool = False
+    resources: Resources
+
+    def __post_init__(self) -> None:
+        checked_limit(self.resources.memory)
+        if self.output is not None:
+            check_target(self.output, force=self.force)
+
+    @contextmanager
+    def workers(self) -> Iterator[Workers]:
+        """Workers with a scratch folder that lasts as long as the block."""
+        # Beside the model, finished arrays need no copying, and they do not fill a /tmp that lives in memory.
+        beside = None if self.output is None else check_target(self.output, force=self.force).parent
+        parent = Path(self.resources.scratch or beside or tempfile.gettempdir()).expanduser()
+        if not parent.is_dir():
+            raise WordkinError(f"--scratch {self.resources.scratch} is not a folder. Make it first.")
+        with ExitStack() as stack:
+            try:
+                folder = stack.enter_context(scratch_folder(parent))
+                workers = Workers.local(folder, threads=self.resources.threads, memory=self.resources.memory)
+                if self.resources.scheduler is not None:
+                    workers = stack.enter_context(
+                        cluster_workers(self.resources.scheduler, workers, self.resources.memory)
+                    )
+                yield workers
+            except OSError as error:
+                if error.errno not in _DISK_FAULTS and ".wordkin-" not in str(error):
+                    raise  # it comes from the caller's own `texts`
+                raise WordkinError(
+                    f"Cannot keep scratch files in {parent}: {error.strerror or error}. "
+                    "Make room there, or choose another folder with --scratch."
+                ) from error
+
+    def save(self, model: Model) -> Space:
+        """The model as a space, saved if there is an `output`."""
+        if self.output is None:
+            return Space(model)
+        save_model(model, self.output, force=self.force)
+        return Space(replace(model, path=Path(self.output).expanduser().absolute()))

@@ -14,8 +14,8 @@ from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.io.paths import read_text, shown_name
 from wordkin.io.tables import Sheet, parse_table
-from wordkin.model.given import MAX_COUNT, model_from_counts
-from wordkin.model.privacy import barriers_to
+from wordkin.model.model import MAX_COUNT, model_from_counts
+from wordkin.model.store import barriers_to
 from wordkin.runtime.progress import note
 from wordkin.scorers.space import Space
 

@@ -1,27 +1,52 @@
-"""Combining models, so that new text can be added without reading the old."""
+"""Combining models, so that new text can be added without reading the old.
 
+The models must have the same settings and no text in common. Their uncut counts then stand in for a corpus,
+and the rest is a build.
+"""
+
+import hashlib
 import os
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import Unpack
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from typing import Any, Unpack
 
 import numpy as np
+import pyarrow as pa
+import xxhash
 
 from wordkin import keywords
-from wordkin.building.assembly import assemble
-from wordkin.building.merged_evidence import MergedEvidence
-from wordkin.building.overlap import check_apart
-from wordkin.building.session import Session
+from wordkin.building.assembly import count_model, with_default_scoring
+from wordkin.building.build import Session
+from wordkin.corpus.sources import identity
+from wordkin.corpus.strings import StringTable, from_list
+from wordkin.counting import windows
+from wordkin.counting.countable import Columns, Counted, Request
+from wordkin.counting.pairs import column_numbers, document_columns, syntax_columns, with_columns
+from wordkin.counting.spills import CellSource, count_cells
+from wordkin.counting.vocabulary import Selection, StoredTally, Tally
+from wordkin.counting.windows import window_columns
+from wordkin.counting.workers import Workers
 from wordkin.errors import WordkinError
+from wordkin.io.arrays import SLICE_BYTES, new_file, release, slices
 from wordkin.io.output import PathLike, refuse_inputs
-from wordkin.model.given import MAX_COUNT, model_from_counts
-from wordkin.model.model import Model
+from wordkin.model.model import MAX_COUNT, UNCUT, Model, View, model_from_counts
 from wordkin.model.store import load_model
 from wordkin.options import declared, flag, with_options
 from wordkin.scorers.space import Space
-from wordkin.settings import FileSettings, Resources
+from wordkin.settings import PRIMARY, ContextSettings, FileSettings, Resources
+from wordkin.sparse import Rows, batches
 
 _MAY_DIFFER = ("mergeable", *declared(FileSettings))
+_BATCH_CELLS = 1 << 19
+_HELD = "merged_counts"  # in a summary: the fingerprints of the merged models that had no files to go by
+_BOILERPLATE_BYTES = 100_000  # separate files may be alike up to this much in all, as licences are
+
+_Record = Mapping[str, Any]
 
 
 @with_options
@@ -47,18 +72,19 @@ def merge(
     names = _names(loaded)
     _check_alike(loaded, names)
     try:
-        held = check_apart(loaded, names)
+        held = _check_apart(loaded, names)
     except (LookupError, TypeError) as error:
         raise WordkinError("A model's list of sources is damaged. Build it again.") from error
     barriers = frozenset(barrier for model in loaded for barrier in model.barriers)
     if not loaded[0].settings.built:
-        return session.deliver(replace(_sum_given(loaded), summary=held, barriers=barriers))
-    recipe = replace(loaded[0].settings, mergeable=any(model.settings.mergeable for model in loaded))
+        return session.save(replace(_sum_given(loaded), summary=held, barriers=barriers))
+    settings = replace(loaded[0].settings, mergeable=any(model.settings.mergeable for model in loaded))
     blend = next((model.blend for model in loaded if model.blend is not None), None)
     with session.workers() as workers:
         try:
-            merged = assemble(MergedEvidence.of(loaded, workers), recipe, workers, blend)
-            return session.deliver(replace(merged, summary={**merged.summary, **held}, barriers=barriers))
+            merged, left = count_model(CountableModels.of(loaded, workers), settings, workers)
+            merged = with_default_scoring(merged, left, blend)
+            return session.save(replace(merged, summary={**merged.summary, **held}, barriers=barriers))
         except (LookupError, ValueError, TypeError) as error:
             raise WordkinError("A model's counts do not match its settings. Build it again.") from error
 
@@ -94,6 +120,186 @@ def _check_alike(models: list[Model], names: list[str]) -> None:
                 f"{name} lost counts to cut-offs such as --min-count {model.settings.vocabulary.min_count}, "
                 "so a merge would be wrong. Build it again with --mergeable."
             )
+
+
+def _check_apart(models: Sequence[Model], names: Sequence[str]) -> dict[str, list[str]]:
+    """Refuse models that overlap. Return what their merge's summary needs for the next such check."""
+    contents = [_Contents(model, name) for model, name in zip(models, names, strict=True)]
+    for one, other in combinations(contents, 2):
+        if cause := _overlap(one, other):
+            raise WordkinError(
+                f"{one.name} and {other.name} {cause}, so a merge would count the same text twice. "
+                "Give each text in one model only."
+            )
+    held = [fingerprint for content in contents for fingerprint in content.held]
+    return {_HELD: held} if held else {}
+
+
+class _Contents:
+    """What a model has counted."""
+
+    def __init__(self, model: Model, name: str) -> None:
+        self.name, self.own = name, _fingerprint(model)
+        self.held = list(model.summary.get(_HELD, () if model.sources else [self.own]))
+        self.by_path = {source["path"]: source for source in model.sources if source["bytes"]}
+        self.by_checksum: dict[str, list[_Record]] = {}
+        for source in model.sources:
+            if source["bytes"]:
+                self.by_checksum.setdefault(source["sha256"], []).append(source)
+
+
+def _overlap(one: _Contents, other: _Contents) -> str | None:
+    if one.own == other.own:
+        return "are the same model, or have the same counts"
+    if {one.own, *one.held} & {other.own, *other.held}:
+        return "hold the same model, through an earlier merge"
+    alike = [
+        (one.by_checksum[checksum], other.by_checksum[checksum])
+        for checksum in sorted(one.by_checksum.keys() & other.by_checksum.keys())
+    ]
+    for ours, theirs in alike:
+        files = {identity(source["path"]) for source in theirs}
+        if same := [source for source in ours if identity(source["path"]) in files]:
+            return f"both read {_shown(same[0])}"
+    whole = len(alike) in (len(one.by_checksum), len(other.by_checksum))
+    if alike and (whole or sum(ours[0]["bytes"] for ours, _ in alike) > _BOILERPLATE_BYTES):
+        ours, theirs = max(alike, key=lambda pair: pair[0][0]["bytes"])
+        return f"read copies of one text, {_shown(ours[0])} and {_shown(theirs[0])}"
+    for path in sorted(one.by_path.keys() & other.by_path.keys()):
+        if all(_begins_its_file(content.by_path[path]) for content in (one, other)):
+            return f"both read {path!r}, before and after it grew"
+    return None
+
+
+def _begins_its_file(source: _Record) -> bool:
+    """Whether the file still starts with the bytes that were read."""
+    path, size, checksum = Path(source["path"]), source["bytes"], hashlib.sha256()
+    with suppress(OSError):
+        if path.is_absolute() and path.is_file() and path.stat().st_size >= size:
+            with path.open("rb") as file:
+                for start in range(0, size, SLICE_BYTES):
+                    checksum.update(file.read(min(SLICE_BYTES, size - start)))
+    return bool(checksum.hexdigest() == source["sha256"])
+
+
+def _fingerprint(model: Model) -> str:
+    whole, checksum = model.companions.get(UNCUT, model), xxhash.xxh3_128()
+    view = whole.primary
+    for labels in whole.words, view.contexts, view.relations or ():
+        checksum.update("\n".join(labels).encode(errors="surrogatepass") + b"\0")
+    for array in whole.frequencies, view.counts.indptr, view.counts.indices, view.counts.data:
+        for piece in slices(array):
+            checksum.update(np.ascontiguousarray(piece).data)
+    return checksum.hexdigest()
+
+
+def _shown(source: _Record) -> str:
+    return "standard input" if source["path"] == "-" else repr(source["path"])
+
+
+@dataclass
+class CountableModels:
+    """The counts of several models, standing in for the text that they were made from."""
+
+    models: list[Model]  # each with nothing cut from its counts
+    stored: list[StoredTally]
+    sources: list[dict[str, Any]]
+    summary: dict[str, Any]
+
+    @classmethod
+    def of(cls, models: list[Model], workers: Workers) -> "CountableModels":
+        whole, path = [model.companions.get(UNCUT, model) for model in models], new_file(workers.room.folder)
+        tallies = (Tally(from_list(m.words), m.arrays.get("by_tag", m.frequencies[:, None])) for m in whole)
+        summary = {name: sum(model.summary[name] for model in models) for name in ("tokens", "documents")}
+        for name in "read_as", "left_out":
+            summary[name] = dict(sorted(sum((Counter(m.summary[name]) for m in models), Counter()).items()))
+        sources = [dict(source) for model in models for source in model.sources]
+        return cls(whole, [StoredTally.write(tally, path) for tally in tallies], sources, summary)
+
+    def tallies(self) -> list[StoredTally]:
+        return self.stored
+
+    def count(self, request: Request, workers: Workers) -> Counted:
+        rows = [_numbers(tally.words(), request.tally, request.rows) for tally in self.stored]
+        counted: Counted = {}
+        for name, (view, finish) in request.views.items():
+            parts = [model.primary if name == PRIMARY else model.views[name] for model in self.models]
+            left = workers
+            if not view.is_window:
+                left = with_columns(workers, sum(len(part.contexts) for part in parts), view)
+            columns, numbers = self._columns(view, parts, rows, request)
+            cells = [
+                CellSource(
+                    int(part.counts.indptr[batch.stop] - part.counts.indptr[batch.start]),
+                    partial(_cells, part.counts, batch, own_rows, own_columns, view),
+                )
+                for part, own_rows, own_columns in zip(parts, rows, numbers, strict=True)
+                for batch in batches(part.counts.lengths, _BATCH_CELLS)
+            ]
+            counted[name] = columns, count_cells(cells, (len(request.rows), len(columns)), finish, left)
+        return counted
+
+    def _columns(
+        self, view: ContextSettings, parts: list[View], rows: list[np.ndarray], request: Request
+    ) -> tuple[Columns, list[np.ndarray]]:
+        """The merged columns, and the one that each model's own columns go to."""
+        if view.is_window:
+            columns, sides = window_columns(view, request.contexts), np.arange(len(windows.sides(view)) or 1)
+            ranks = (_numbers(tally.words(), request.tally, request.contexts) for tally in self.stored)
+            return columns, [np.minimum(w[:, None] * len(sides) + sides, len(columns)).ravel() for w in ranks]
+        own_totals = [
+            _totals(part.counts, r < len(request.rows)) for part, r in zip(parts, rows, strict=True)
+        ]
+        if view.context == "document":
+            totals = np.concatenate(own_totals)
+            places = np.split(
+                np.arange(len(totals)), np.cumsum([len(own) for own in own_totals[:-1]], dtype=int)
+            )
+            columns, chosen = document_columns(view, totals)
+        else:
+            table = StringTable()
+            places = [table.add(from_list(part.contexts)) for part in parts]
+            totals = np.bincount(np.concatenate(places), np.concatenate(own_totals), len(table))
+            names = table.strings.to_pylist()
+            lemmas = from_list(names if view.drop_relation else [name.partition(":")[2] for name in names])
+            words = _numbers(lemmas, request.tally, request.contexts)
+            columns, chosen = syntax_columns(
+                view, table.strings, words, totals * (words < len(request.contexts))
+            )
+        numbers = column_numbers(chosen, len(totals))
+        return columns, [numbers[own] for own in places]
+
+
+def _numbers(words: pa.Array, tally: Tally, selection: Selection) -> np.ndarray:
+    """Each word's number in the selection. One that is not in the tally is found at -1, which has none."""
+    return selection.numbers.reshape(len(tally) + 1, -1).min(axis=1)[tally.table.find(words)]
+
+
+def _totals(counts: Rows, kept_rows: np.ndarray) -> np.ndarray:
+    totals = np.zeros(counts.n_columns, np.int64)
+    for batch in batches(counts.lengths, _BATCH_CELLS):
+        kept, columns, values = _read(counts, batch, kept_rows)
+        np.add.at(totals, columns, values * kept)
+    return totals
+
+
+def _cells(
+    counts: Rows, batch: slice, rows: np.ndarray, numbers: np.ndarray, view: ContextSettings
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    cell_rows, columns, values = _read(counts, batch, rows)
+    if values.dtype.kind == "f":
+        values = np.rint(values * windows.scale(view)).astype(np.int64)
+    return cell_rows, numbers.take(columns), values
+
+
+def _read(counts: Rows, batch: slice, by_row: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Some rows' cells: what `by_row` has for each, its column and its value."""
+    start, stop = batch.start, batch.stop
+    cells = slice(counts.indptr[start], counts.indptr[stop])
+    columns, values = counts.indices[cells].copy(), counts.data[cells].copy()
+    release(counts.indices)
+    release(counts.data)
+    return by_row[start:stop].repeat(np.diff(counts.indptr[start : stop + 1])), columns, values
 
 
 def _sum_given(models: list[Model]) -> Model:

@@ -13,7 +13,7 @@ from wordkin.corpus.formats import all_formats
 from wordkin.corpus.reader import Reader, Text, TokenLists, total_size
 from wordkin.corpus.sources import Source
 from wordkin.corpus.tokenizer import Passage, from_tokens, normalized, tokenize
-from wordkin.counting.tokens import Arcs, StoredChunk
+from wordkin.counting.spills import Arcs, StoredChunk
 from wordkin.counting.workers import Room
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import new_file
@@ -139,8 +139,8 @@ def parsed_chunk(parse: "Parse", stream: str, needs: Needs) -> tuple[Chunk, dict
     arcs: dict[str, Arcs] = {}
     tags = parse.tags if parse.tagged.any() else None
     if stream == SYNTAX:
-        from wordkin.counting.relations import RelationSet
         from wordkin.counting.syntax import dependencies
+        from wordkin.counting.syntax_relations import RelationSet
 
         for name in needs.relations:
             found = dependencies(parse, RelationSet.named(name))

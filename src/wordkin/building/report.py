@@ -6,7 +6,7 @@ from typing import Any
 
 from wordkin.corpus.formats import called
 from wordkin.errors import WordkinError, counted
-from wordkin.model.manifest import FORMAT_VERSION, MANIFEST
+from wordkin.model.file_format import FORMAT_VERSION, MANIFEST
 from wordkin.model.model import Model
 from wordkin.results import Table
 from wordkin.settings import APPLIES_TO
@@ -21,7 +21,9 @@ def closing_lines(model: Model) -> Iterator[str]:
         yield f"Read {counted(summary['tokens'], 'token')} in {counted(summary['documents'], 'document')}."
         for way, count in summary["read_as"].items():
             wrapped = way == "paragraph" and model.settings.reading.document is None
-            hint = " (hard-wrapped prose, words rejoined at line-end hyphens; see --document)" * wrapped
+            hint = (
+                " (hard-wrapped prose, words rejoined at line-end hyphens; see --document)" if wrapped else ""
+            )
             yield f"Read {counted(count, 'file')} as {called(way)}{hint}."
         if summary["left_out"]:
             yield f"Left out: {_listed(summary['left_out'])}."

@@ -13,9 +13,8 @@ from wordkin.corpus.language import lemmatize, normal_form
 from wordkin.corpus.strings import StringTable, from_list, take
 from wordkin.corpus.terms import Terms, find_terms
 from wordkin.corpus.tokenizer import retyped
-from wordkin.counting.tallying import sum_tallies
-from wordkin.counting.tokens import StoredChunk, chained
-from wordkin.counting.vocabulary import Tally
+from wordkin.counting.spills import StoredChunk, chained
+from wordkin.counting.vocabulary import Tally, sum_tallies
 from wordkin.counting.workers import Room, Workers
 from wordkin.io.arrays import new_file
 from wordkin.settings import ReadingSettings, Settings

@@ -26,7 +26,7 @@ def demo(
 ) -> None:
     """Build a thesaurus of programmers' English from the docstrings of Python, NumPy and SciPy."""
     from wordkin.corpus.docstrings import docstrings
-    from wordkin.model.saving import check_target
+    from wordkin.model.store import check_target
     from wordkin.runtime.cache import cache_folder, lasting_folder
 
     if output is not None:
@@ -74,7 +74,8 @@ def build(
 def info(model: Model, format: FormatOption = None) -> None:
     """Check a model, and show its sizes, settings, sources and format version."""
     from wordkin.building.report import facts
-    from wordkin.model.store import check_whole, load_model
+    from wordkin.model.file_format import check_whole
+    from wordkin.model.store import load_model
 
     table = facts(check_whole(load_model(model)))
     if chosen(format) is Format.table:  # as text, so that the column is not set flush right

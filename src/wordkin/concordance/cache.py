@@ -115,7 +115,7 @@ def _make(
     found: list[str],
     relation_sets: list[str],
 ) -> Index:
-    from wordkin.building.corpus_evidence import needs_of
+    from wordkin.building.build import needs_of
     from wordkin.building.reading import check_parsed
     from wordkin.concordance.placing import placed_chunks
     from wordkin.concordance.writing import write_index

@@ -53,7 +53,7 @@ class Occurrences:
         """Those of targets, and of context words."""
         if self.recipe.primary.context != "syntax":  # this spares the import of the build's kernels
             return list(self.recipe.vocabulary.pos), list(self.recipe.vocabulary.context_pos)
-        from wordkin.building.assembly import chosen_tags
+        from wordkin.counting.syntax_relations import chosen_tags
 
         return chosen_tags(self.recipe)
 

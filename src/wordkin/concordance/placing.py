@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.building.corpus_evidence import needs_of, stream_of
+from wordkin.building.build import needs_of, stream_of
 from wordkin.building.reading import SYNTAX, parsed_chunk, text_chunk, without_punctuation
 from wordkin.building.wording import lemmatized, listed_terms, split_by_tag
 from wordkin.concordance.index import passed
@@ -24,7 +24,7 @@ from wordkin.corpus.sources import Source
 from wordkin.corpus.strings import to_buffers
 from wordkin.corpus.terms import Terms
 from wordkin.corpus.tokenizer import Passage
-from wordkin.counting.tokens import Arcs
+from wordkin.counting.spills import Arcs
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads, thread_count
 from wordkin.settings import Settings

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 from wordkin.errors import WordkinError
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads
-from wordkin.sparse import batches
+from wordkin.sparse import batches, row_sums
 
 _CELL_BYTES = 12  # a count and its column
-_PIECE_CELLS = 2**19
+_BATCH_CELLS = 2**19
 
 
 def second_order(
@@ -39,20 +39,20 @@ def second_order(
         raise _too_large(first, rows, int(fewest.sum()), memory)
     multiply = _multiplier(rows, dense=8 * rows.shape[0] * rows.shape[1] <= min(80 * rows.nnz, memory // 4))
 
-    def pieces() -> Iterator[csr_array]:
+    def products() -> Iterator[csr_array]:
         with stage("Second order", len(most)) as advance:
-            for piece in in_threads(lambda rows: multiply(first[rows]), batches(most, _PIECE_CELLS), threads):
-                advance(piece.shape[0])
-                yield piece
+            for batch in in_threads(lambda rows: multiply(first[rows]), batches(most, _BATCH_CELLS), threads):
+                advance(batch.shape[0])
+                yield batch
 
     cells = int(most.sum())
     if cells > room:  # the bounds do not settle it, so count without keeping anything
         cells = 0
-        for piece in pieces():
-            cells += piece.nnz
+        for batch in products():
+            cells += batch.nnz
             if cells > room:
                 raise _too_large(first, rows, cells, memory)
-    return _stacked(pieces(), (first.shape[0], rows.shape[1]), cells, kind)
+    return _stacked(products(), (first.shape[0], rows.shape[1]), cells, kind)
 
 
 def _exact_type(first: csr_array, rows: csr_array) -> type:
@@ -66,9 +66,9 @@ def _cells_by_row(first: csr_array, rows: csr_array) -> tuple[np.ndarray, np.nda
     """Bounds on each row of the product: the longest of the rows that it sums, and all of them together."""
     lengths = np.diff(rows.indptr)[first.indices]
     filled = np.flatnonzero(np.diff(first.indptr))
-    fewest, most = np.zeros((2, first.shape[0]), np.int64)
+    fewest = np.zeros(first.shape[0], np.int64)
     fewest[filled] = np.maximum.reduceat(lengths, first.indptr[filled])
-    most[filled] = np.add.reduceat(lengths, first.indptr[filled], dtype=np.int64)
+    most = row_sums(first.indptr, lengths).astype(np.int64)
     return fewest, np.minimum(most, rows.shape[1])
 
 
@@ -76,9 +76,9 @@ def _multiplier(rows: csr_array, *, dense: bool) -> Callable[[csr_array], csr_ar
     """Both ways add the same terms in the same order, so the choice changes only the speed."""
     if dense:
         table = rows.toarray()
-        return lambda piece: _without_zeros(piece @ table)
+        return lambda batch: _without_zeros(batch @ table)
     # Transposing twice sorts the columns in linear time.
-    return lambda piece: (piece @ rows).tocsc().tocsr()
+    return lambda batch: (batch @ rows).tocsc().tocsr()
 
 
 def _without_zeros(table: np.ndarray) -> csr_array:
@@ -88,15 +88,15 @@ def _without_zeros(table: np.ndarray) -> csr_array:
     return csr_array((table[filled], columns[filled], ends), table.shape)
 
 
-def _stacked(pieces: Iterator[csr_array], shape: tuple[int, int], capacity: int, kind: type) -> csr_array:
+def _stacked(products: Iterator[csr_array], shape: tuple[int, int], capacity: int, kind: type) -> csr_array:
     index = np.int32 if capacity < 2**31 else np.int64
     data: np.ndarray = np.empty(capacity, kind)
     columns = np.empty(capacity, index)
     ends, used = [np.zeros(1, index)], 0
-    for piece in pieces:
-        data[used : used + piece.nnz], columns[used : used + piece.nnz] = piece.data, piece.indices
-        ends.append(piece.indptr[1:].astype(index) + used)
-        used += piece.nnz
+    for batch in products:
+        data[used : used + batch.nnz], columns[used : used + batch.nnz] = batch.data, batch.indices
+        ends.append(batch.indptr[1:].astype(index) + used)
+        used += batch.nnz
     return csr_array((data[:used], columns[:used], np.concatenate(ends)), shape)
 
 

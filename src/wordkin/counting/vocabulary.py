@@ -1,15 +1,25 @@
-"""Which words there are, and which of them become rows and columns."""
+"""Which words there are, and which of them become rows and columns.
+
+Each chunk of a corpus has a `Tally`. `sum_tallies` adds them up, even if their words do not all fit in memory,
+and `select` numbers those that a model keeps.
+"""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkin.corpus.chunk import Chunk
-from wordkin.corpus.strings import StringTable, take
+from wordkin.corpus.strings import StringTable, buckets, from_buffers, take, to_buffers
+from wordkin.counting.workers import Room, Workers
+from wordkin.errors import WordkinError
+from wordkin.io.arrays import Stored, new_file, store
+from wordkin.settings import MAX_WORDS
 from wordkin.tags import TAGS
 
 
@@ -53,6 +63,76 @@ class Tally:
         width = self.counts.shape[1]
         entries = (np.where(found < 0, len(self), found) * width).astype(np.int32).take(chunk.ids)
         return entries if chunk.tags is None else entries + chunk.tags
+
+
+@dataclass(frozen=True)
+class StoredTally:
+    """A tally in the scratch folder."""
+
+    data: Stored
+    offsets: Stored
+    counts: Stored
+    width: int
+
+    @classmethod
+    def write(cls, tally: Tally, path: Path) -> "StoredTally":
+        arrays = (*to_buffers(tally.words), tally.counts.ravel())
+        data, offsets, counts = (store(path, array) for array in arrays)
+        return cls(data, offsets, counts, tally.counts.shape[1])
+
+    def __len__(self) -> int:
+        return self.offsets.length - 1
+
+    def words(self, start: int = 0, stop: int | None = None) -> pa.Array:
+        offsets = self.offsets.read(start, None if stop is None else stop + 1)
+        return from_buffers(self.data.read(offsets[0], offsets[-1]), offsets - offsets[0])
+
+    def read(self, start: int = 0, stop: int | None = None) -> Tally:
+        counts = self.counts.read(start * self.width, None if stop is None else stop * self.width)
+        return Tally(self.words(start, stop), counts.reshape(-1, self.width))
+
+
+_Slice = tuple[StoredTally, int, int]  # the start and stop of some of its words
+
+
+def sum_tallies(tallies: list[StoredTally], min_count: int, workers: Workers) -> tuple[Tally, Workers]:
+    """The words that occur at least `min_count` times, in no order, and the workers that hold them."""
+    width = max(tally.width for tally in tallies)
+    costs = [len(tally) * (130 + 16 * width) + 4 * tally.data.length for tally in tallies]
+    groups = [[(t, 0, len(t)) for t in tallies[batch]] for batch in workers.share_out(costs)]
+    if len(groups) > 1:
+        # Each group is summed and dealt into buckets, so that all counts of a word meet in one bucket.
+        dealt = list(workers.map("Counting words", _deal, groups, width, len(groups)))
+        groups = [list(bucket) for bucket in zip(*dealt, strict=True)]
+    kept = list(workers.map("Counting words", _keep, groups, width, min_count))
+    size = sum(map(len, kept))
+    advice = "raise --min-count" if min_count > 1 else "build with a --min-count and without --mergeable"
+    if size > MAX_WORDS:
+        raise WordkinError(f"The vocabulary has {size:,} words, over the limit of {MAX_WORDS:,}: {advice}.")
+    # A word is held as Python strings, in hash tables, and in the arrays of its row and its columns.
+    needed = size * (400 + 36 * width) + 6 * sum(tally.data.length for tally in kept)
+    workers = workers.holding(needed, f"{size:,} distinct words", advice)
+    return Tally.sum((tally.read() for tally in kept), most=size, width=width), workers
+
+
+def _deal(slices: list[_Slice], width: int, count: int, room: Room) -> list[_Slice]:
+    tally = _sum(slices, width)
+    bucket = buckets(tally.words, count)
+    stored = StoredTally.write(tally.take(np.argsort(bucket)), new_file(room.folder))
+    room.done(1)
+    cuts = np.append(0, np.bincount(bucket, minlength=count).cumsum()).tolist()
+    return [(stored, start, stop) for start, stop in pairwise(cuts)]
+
+
+def _keep(slices: list[_Slice], width: int, min_count: int, room: Room) -> StoredTally:
+    kept = StoredTally.write(_sum(slices, width).at_least(min_count), new_file(room.folder))
+    room.done(1)
+    return kept
+
+
+def _sum(slices: list[_Slice], width: int) -> Tally:
+    most = sum(stop - start for _, start, stop in slices)
+    return Tally.sum((tally.read(start, stop) for tally, start, stop in slices), most=most, width=width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,12 +182,12 @@ def select(tally: Tally, tags: Collection[str], stopped: np.ndarray, min_count: 
     return Selection(take(tally.words, chosen), counts[chosen], numbers.ravel())
 
 
-def code_point_order(names: pa.Array) -> np.ndarray:
-    order = pc.sort_indices(names)  # by UTF-8 bytes, which is the same
-    return np.frombuffer(order.buffers()[1] or b"", np.int64, len(order))
-
-
 def most_frequent_first(names: pa.Array, frequencies: np.ndarray) -> np.ndarray:
     """The order of `names` by falling frequency, with ties in code-point order."""
     order = code_point_order(names)
     return order[np.argsort(-frequencies[order], kind="stable")]
+
+
+def code_point_order(names: pa.Array) -> np.ndarray:
+    order = pc.sort_indices(names)  # by UTF-8 bytes, which is the same
+    return np.frombuffer(order.buffers()[1] or b"", np.int64, len(order))

@@ -1,19 +1,154 @@
-"""Counting the words within a window, a sentence or a paragraph."""
+"""Counting the words within a window, a sentence or a paragraph.
+
+The corpus is cut into segments that each fit in memory. A segment's tokens are sorted by row, the windows
+around each row's tokens are summed, and the segments' matrices are added up.
+"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from wordkin.corpus.chunk import DOCUMENT, UNITS
-from wordkin.counting import kernels
-from wordkin.counting.accumulation import Occurrences, RowBlock, accumulate
+from wordkin.counting.accumulation import OPENS, RowBlock, RowPlaces, accumulate, group, renumber, sum_windows
+from wordkin.counting.countable import Columns, Counted, Labels, Request
+from wordkin.counting.spills import Partial, StoredChunk, sum_partials
+from wordkin.counting.vocabulary import Selection, Tally
+from wordkin.counting.workers import Room, Workers
 from wordkin.errors import WordkinError
+from wordkin.runtime.threads import in_threads
 from wordkin.settings import ContextSettings
 
 MAX_UNIT_TOKENS = 50_000  # every pair in a sentence or paragraph is counted
 _EXACT_HARMONIC = 24  # further out, 1/d is rounded to about ten decimal places
+
+
+@dataclass(frozen=True)
+class Segment:
+    """The targets are the tokens at `own`. The chunks around them are there for windows to reach into."""
+
+    chunks: list[StoredChunk]
+    own: range
+
+
+def count_windows(chunks: list[StoredChunk], request: Request, workers: Workers) -> Counted:
+    """The views must have one boundary. They share the work of sorting the corpus by word."""
+    views = [view for view, _ in request.views.values()]
+    columns = {name: window_columns(view, request.contexts) for name, (view, _) in request.views.items()}
+    widths = [len(named) for named in columns.values()]
+    token_bytes = 8 if views[0].context == "window" else 12
+    margin = max(map(reach, views))
+    batches = workers.share_out([token_bytes * len(chunk) for chunk in chunks])
+    segments = [_segment(chunks, batch.start, batch.stop, margin) for batch in batches]
+    counted = workers.map("Counting", _count_segment, segments, request, widths, len(segments) == 1)
+    by_view = zip(request.views.items(), widths, zip(*counted, strict=True), strict=True)
+    return {
+        name: (columns[name], sum_partials(list(parts), (len(request.rows), width), finish, workers))
+        for (name, (_, finish)), width, parts in by_view
+    }
+
+
+def window_columns(view: ContextSettings, contexts: Selection) -> Columns:
+    """A column for each word, or one for each side of it, in the order of the words."""
+    width = len(sides(view)) or 1
+    count = min(len(contexts) * width, view.max_contexts or 2**31)
+
+    def labels() -> Labels:
+        if not view.positional:
+            return contexts.names[:count], None
+        names = [f"{side}:{word}" for word in contexts.names[:count] for side in sides(view)]
+        return names[:count], (list(sides(view)) * len(contexts))[:count]
+
+    return Columns(count, labels, np.arange(count) // width, count == len(contexts) * width)
+
+
+def _segment(chunks: list[StoredChunk], start: int, stop: int, margin: int) -> Segment:
+    first, last, before, after = start, stop, 0, 0
+    while before < margin and chunks[first].opening < DOCUMENT:
+        first -= 1
+        before += len(chunks[first])
+    while after < margin and last < len(chunks) and chunks[last].opening < DOCUMENT:
+        after += len(chunks[last])
+        last += 1
+    return Segment(chunks[first:last], range(before, before + sum(map(len, chunks[start:stop]))))
+
+
+def _count_segment(
+    segment: Segment, request: Request, widths: list[int], whole_corpus: bool, room: Room
+) -> list[Partial]:
+    views = list(request.views.values())
+    stream = _stream(segment.chunks, request.tally, boundary(views[0][0]), room.threads)
+    found = group(stream, segment.own, request.rows.numbers, len(request.rows), room.threads)
+    renumber(stream[:-1], request.contexts.numbers)
+
+    def watched(blocks: Iterable[RowBlock]) -> Iterator[RowBlock]:
+        row = 0
+        for block in blocks:
+            yield block
+            start, row = row, row + len(block.ends)
+            room.done((found.offsets[row] - found.offsets[start]) / max(len(found.places) * len(views), 1))
+
+    parts, commonest = [], int(np.diff(found.offsets).max())
+    for (view, finish), width in zip(views, widths, strict=True):
+        blocks = watched(_sum_windows(stream, found, view, width, room.threads))
+        parts.append(
+            Partial.write(blocks, finish if whole_corpus else None, room, largest_count(view, commonest))
+        )
+    return parts
+
+
+def _stream(chunks: list[StoredChunk], tally: Tally, boundary: int, threads: int) -> np.ndarray:
+    """Each token's entry in the tally, and one more to close the last window."""
+    starts = np.cumsum([0, *map(len, chunks)])
+    stream = np.zeros(starts[-1] + 1, np.int32)
+
+    def fill(i: int) -> None:
+        chunk = chunks[i].read()
+        stream[starts[i] : starts[i + 1]] = tally.entries(chunk)
+        stream[starts[i] + np.flatnonzero(chunk.breaks >= boundary)] |= OPENS
+
+    list(in_threads(fill, range(len(chunks)), threads))
+    stream[[0, -1]] |= OPENS
+    return stream
+
+
+def _sum_windows(
+    stream: np.ndarray, found: RowPlaces, view: ContextSettings, n_columns: int, threads: int
+) -> Iterator[RowBlock]:
+    """`stream` has each token's number as a context, and the OPENS bit at the view's boundaries."""
+    by_distance = weights(view)
+    left = by_distance[:0] if view.side == "right" else by_distance
+    right = by_distance[:0] if view.side == "left" else by_distance
+    if view.context == "window":
+        terms = np.diff(found.offsets) * (len(left) + len(right))
+    else:
+        terms = _unit_sizes(stream, found, view.context)
+    kernel = partial(sum_windows, stream, left, right, int(len(sides(view)) == 2))
+    return accumulate(kernel, found.of, terms, n_columns, threads)
+
+
+def _unit_sizes(stream: np.ndarray, found: RowPlaces, unit: str) -> np.ndarray:
+    """For each row, the sum of the sizes of the units around its occurrences."""
+    step = 1 << 19
+    starts = np.concatenate(
+        [at + np.flatnonzero(stream[at : at + step] < 0) for at in range(0, len(stream), step)]
+    )
+    sizes = np.diff(starts)
+    if sizes.max() > MAX_UNIT_TOKENS:
+        raise WordkinError(
+            f"A {unit} has more than {MAX_UNIT_TOKENS:,} words, the limit for --context {unit}. "
+            "End sentences with punctuation and paragraphs with tabs or line ends, or use --window."
+        )
+    around = np.repeat(sizes.astype(np.uint16), sizes)
+    running = np.zeros(len(found.offsets), np.int64)
+    for at in range(0, len(found.places), step):
+        first, last = found.offsets.searchsorted([at, at + step], "right")
+        sums = around.take(found.places[at : at + step]).cumsum(dtype=np.int64)
+        running[first:last] += sums[found.offsets[first:last] - at - 1]
+        running[last:] += sums[-1]
+    return np.diff(running)
 
 
 def boundary(view: ContextSettings) -> int:
@@ -23,6 +158,13 @@ def boundary(view: ContextSettings) -> int:
 
 def reach(view: ContextSettings) -> int:
     return view.window if view.context == "window" else MAX_UNIT_TOKENS
+
+
+def sides(view: ContextSettings) -> tuple[str, ...]:
+    """The relations of a word's columns, if it has any."""
+    if not view.positional:
+        return ()
+    return ("left", "right") if view.side == "both" else (view.side,)
 
 
 def scale(view: ContextSettings) -> int:
@@ -43,43 +185,3 @@ def weights(view: ContextSettings) -> np.ndarray:
 def largest_count(view: ContextSettings, frequency: int) -> int:
     """A bound on the scaled counts of a word that occurs so often."""
     return 2 * frequency * int(weights(view).sum())
-
-
-def sides(view: ContextSettings) -> tuple[str, ...]:
-    """The relations of a word's columns, if it has any."""
-    return () if not view.positional else ("left", "right") if view.side == "both" else (view.side,)
-
-
-def count_windows(
-    stream: np.ndarray, found: Occurrences, view: ContextSettings, n_columns: int, threads: int
-) -> Iterator[RowBlock]:
-    """`stream` has each token's number as a context, and the OPENS bit at the view's boundaries."""
-    left, right = (weights(view)[: 0 if view.side == other else None] for other in ("right", "left"))
-    if view.context == "window":
-        terms = np.diff(found.offsets) * (len(left) + len(right))
-    else:
-        terms = _unit_sizes(stream, found, view.context)
-    kernel = partial(kernels.sum_windows, stream, left, right, int(len(sides(view)) == 2))
-    return accumulate(kernel, found.of, terms, n_columns, threads)
-
-
-def _unit_sizes(stream: np.ndarray, found: Occurrences, unit: str) -> np.ndarray:
-    """For each row, the sum of the sizes of the units around its occurrences."""
-    step = 1 << 19
-    starts = np.concatenate(
-        [at + np.flatnonzero(stream[at : at + step] < 0) for at in range(0, len(stream), step)]
-    )
-    sizes = np.diff(starts)
-    if sizes.max() > MAX_UNIT_TOKENS:
-        raise WordkinError(
-            f"A {unit} has more than {MAX_UNIT_TOKENS:,} words, the limit for --context {unit}. "
-            "End sentences with punctuation and paragraphs with tabs or line ends, or use --window."
-        )
-    around = np.repeat(sizes.astype(np.uint16), sizes)
-    running = np.zeros(len(found.offsets), np.int64)
-    for at in range(0, len(found.places), step):
-        first, last = found.offsets.searchsorted([at, at + step], "right")
-        sums = around.take(found.places[at : at + step]).cumsum(dtype=np.int64)
-        running[first:last] += sums[found.offsets[first:last] - at - 1]
-        running[last:] += sums[-1]
-    return np.diff(running)

@@ -22,7 +22,7 @@ from wordkin.runtime.threads import thread_count
 from wordkin.sparse import even_batches
 
 if TYPE_CHECKING:
-    from wordkin.runtime.cluster import Cluster
+    from wordkin.runtime.cluster import DaskCluster
 
 MIN_MEMORY = 400 * MB
 _PROCESS_BYTES = 260 * MB  # Python, the libraries and the compiler
@@ -129,7 +129,7 @@ class Workers:
 
 @dataclass(frozen=True)
 class ClusterWorkers(Workers):
-    cluster: "Cluster"
+    cluster: "DaskCluster"
     n_threads: int
     extra_memory: int  # a task's memory less this process's: negative where the workers are smaller
     remote: ClassVar[bool] = True

@@ -1,5 +1,6 @@
 """A stretch of a count matrix with its totals, as a weighting sees it."""
 
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 from weakref import WeakKeyDictionary
@@ -7,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from wordkin.io.arrays import release
-from wordkin.model.model import View
+from wordkin.model.model import View, take_rows
 from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows, batches
 
@@ -73,6 +74,11 @@ def share_totals(whole: View, part: View) -> View:
     """Make `part`, which holds some of a view's rows, use the totals of all of them."""
     _totals[part] = totals(whole)
     return part
+
+
+def take_view(view: View, rows: np.ndarray | None) -> View:
+    """Some words of a view. They keep the whole view's totals, and so their weights."""
+    return view if rows is None else share_totals(view, replace(view, counts=take_rows(view.counts, rows)))
 
 
 class Cells:

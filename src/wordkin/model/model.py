@@ -1,20 +1,35 @@
 """A model as plain data: words, their count matrices, and how they were made."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordkin.corpus.language import stored_forms
-from wordkin.model.privacy import PRIVATE, Barriers
+from wordkin.errors import WordkinError
+from wordkin.io.arrays import release
 from wordkin.settings import PRIMARY, Blend, Settings
-from wordkin.sparse import Rows
+from wordkin.sparse import Rows, batches
 from wordkin.tags import split_tag
 
 UNCUT = "uncut"  # the companion that holds the counts before any cut-off
+MIN_COUNT, MAX_COUNT = 1e-30, 2**62  # so that no product of totals underflows or overflows
+_BATCH_CELLS = 1 << 18  # of a mapped matrix, read before their pages are given back
+
+
+class Barrier(NamedTuple):
+    """A file or folder that keeps other accounts out."""
+
+    group: int | None = None  # whose members it lets through
+    folder: Path | None = None  # None for a file
+
+
+Barriers = frozenset[Barrier]
+PRIVATE: Barriers = frozenset({Barrier()})  # for whatever does not say who may read it
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,3 +96,86 @@ class Model:
     @cached_property
     def _untagged(self) -> dict[str, int]:
         return {split_tag(word)[0]: row for word, row in reversed(self.index.items())}
+
+
+def model_from_counts(
+    matrix: Any, words: Iterable[str], contexts: Iterable[str], relations: Iterable[str] | None
+) -> Model:
+    """A model from counts that the user already has."""
+    counts = _counts(matrix)
+    words = _labels("words", words, len(counts))
+    contexts = _labels("contexts", contexts, counts.n_columns)
+    relations = None if relations is None else _labels("relations", relations, counts.n_columns)
+    columns = contexts if relations is None else list(zip(relations, contexts, strict=True))
+    for name, labels in (("words", words), ("contexts", columns)):
+        if len(set(labels)) < len(labels):
+            twice = Counter(labels).most_common(1)[0][0]
+            raise WordkinError(f"{name} has {twice!r} more than once. Add its counts together first.")
+    totals = counts.to_scipy().sum(axis=1, dtype=np.float64)
+    return Model(
+        words, np.ceil(totals.clip(max=MAX_COUNT)).astype(np.int64), View(counts, contexts, relations)
+    )
+
+
+def _counts(matrix: Any) -> Rows:
+    from scipy.sparse import csr_array, issparse
+
+    try:
+        given: Any = matrix if issparse(matrix) else np.asarray(matrix)
+        if given.ndim != 2 or given.dtype.kind not in "biuf":
+            raise ValueError(f"it has {given.ndim} dimensions and holds {given.dtype}")
+        # Widened first, since adding duplicate entries could overflow a narrow type.
+        wide = np.float64 if given.dtype.kind == "f" else np.int64
+        if issparse(given) and given.format in ("coo", "csr", "csc"):
+            given = given.copy()
+            given.data = given.data.astype(wide, copy=False)
+        counts = csr_array(given.astype(wide, copy=False))
+        counts.check_format(full_check=True)
+    except (TypeError, ValueError) as error:
+        raise WordkinError(f"matrix must be a two-dimensional array of counts, but {error}.") from error
+    counts.sum_duplicates()
+    counts.eliminate_zeros()
+    if len(bad := counts.data[~((counts.data >= MIN_COUNT) & (counts.data <= MAX_COUNT))]):
+        raise WordkinError(f"Counts must be 0, or from 1e-30 to 2^62, but the matrix holds {bad[0]}.")
+    if 0 in counts.shape:
+        raise WordkinError("The matrix has no words or no contexts.")
+    if (counts.data == np.rint(counts.data)).all():
+        counts = counts.astype(np.int64, copy=False)
+    return Rows.from_scipy(counts)
+
+
+def _labels(name: str, labels: Iterable[str], expected: int) -> list[str]:
+    if not isinstance(labels, Iterable):
+        raise WordkinError(f"{name} must be a list of strings, not {labels!r}.")
+    labels = list(labels)
+    if len(labels) != expected:
+        raise WordkinError(f"The matrix needs {expected:,} {name}, but {len(labels):,} were given.")
+    for label in labels:
+        if not isinstance(label, str):
+            raise WordkinError(f"{name} must be strings, not {label!r}.")
+    return [str(label) for label in labels]
+
+
+def take(array: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+    """A copy of some rows of a mapped array, whose pages are given back. With None, the array itself."""
+    if rows is None:
+        return array
+    taken = array[rows]
+    release(array)
+    return taken
+
+
+def take_rows(matrix: Rows, rows: np.ndarray | None) -> Rows:
+    """Some rows of a sparse matrix, given in rising order; with None, the matrix itself."""
+    if rows is None:
+        return matrix
+    starts, stops = matrix.indptr[rows], matrix.indptr[rows + 1]
+    lengths = stops - starts
+    indptr = np.concatenate([[0], np.cumsum(lengths)])
+    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], matrix.data.dtype)
+    # The rows that are passed over cost memory too, since the system reads ahead.
+    for batch in batches(np.diff(stops, prepend=0), _BATCH_CELLS):
+        into = slice(indptr[batch.start], indptr[batch.stop])
+        cells = np.arange(into.start, into.stop) + np.repeat(starts[batch] - indptr[batch], lengths[batch])
+        indices[into], data[into] = take(matrix.indices, cells), take(matrix.data, cells)
+    return Rows(indptr, indices, data, matrix.n_columns)

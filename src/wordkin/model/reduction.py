@@ -12,16 +12,23 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from wordkin.errors import WordkinError, check_integer, check_number
-from wordkin.model.reduction_product import BLOCK, sparse_times_dense
+from wordkin.io.arrays import read_only
+from wordkin.runtime.jit import kernel
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads, one_blas_thread
-from wordkin.sparse import Rows
+from wordkin.sparse import Rows, even_batches
 
 MAX_DIMENSIONS = 2000
 
-_SLICE = 4096  # rows in one thread's piece of work
+_BLOCK = 32  # dense columns in one pass: two cache lines for each sparse cell
+_PRODUCT_BATCHES = 32
+_SLICE = 4096  # rows that one thread takes at a time
 _NOISE = 1e-6  # a length below this share of the largest is float32 rounding
 
 
@@ -74,24 +81,24 @@ class _Solver:
 
     def leading_directions(self, short: Rows, long: Rows, count: int) -> np.ndarray:
         """The leading eigenvectors of `short · long`, where each is the other's transpose."""
-        size = BLOCK * max(16, 9 + 5 * count // (2 * BLOCK))  # found by trial, on counts and on PPMI
-        if len(short) <= size + BLOCK:
+        size = _BLOCK * max(16, 9 + 5 * count // (2 * _BLOCK))  # found by trial, on counts and on PPMI
+        if len(short) <= size + _BLOCK:
             gram = short.to_scipy().astype(np.float64) @ long.to_scipy().astype(np.float64)
             return _leading_eigenvectors(gram.toarray(), count)
         basis = np.empty((len(short), size), np.float32)
         gram = np.zeros((size, size))  # of the matrix in that basis; only the upper triangle is filled
-        block = self.random.standard_normal((len(short), BLOCK), np.float32)
+        block = self.random.standard_normal((len(short), _BLOCK), np.float32)
         # One step first gathers the largest direction in one vector, whose rounding then spoils no others.
         block = np.linalg.qr(self.multiply(short, self.multiply(long, block)))[0]
         with stage("Reducing", size) as advance:
-            for start in range(0, size, BLOCK):
-                end = start + BLOCK
+            for start in range(0, size, _BLOCK):
+                end = start + _BLOCK
                 basis[:, start:end] = self.orthonormal(block, basis[:, :start]) if start else block
                 block = self.multiply(short, self.multiply(long, basis[:, start:end]))
                 # In exact arithmetic the last two blocks are all that the new one overlaps with.
-                recent = slice(max(0, start - BLOCK), end)
+                recent = slice(max(0, start - _BLOCK), end)
                 gram[recent, start:end] = self.project_out(block, basis[:, recent])
-                advance(BLOCK)
+                advance(_BLOCK)
         return self.combine(basis, _leading_eigenvectors(gram, count))
 
     def orthonormal(self, block: np.ndarray, basis: np.ndarray) -> np.ndarray:
@@ -146,3 +153,72 @@ class _Solver:
 
 def _leading_eigenvectors(upper: np.ndarray, count: int) -> np.ndarray:
     return np.linalg.eigh(upper, UPLO="U")[1][:, : -count - 1 : -1].astype(np.float32)
+
+
+def sparse_times_dense(sparse: Rows, dense: np.ndarray, threads: int | None) -> np.ndarray:
+    """The product in float32, where the SVD spends most of its time.
+
+    Each row is summed in order by one thread, so the result is the same with any number of them.
+    """
+    cells = [read_only(np.ascontiguousarray(array)) for array in (sparse.indptr, sparse.indices, sparse.data)]
+    # Frequent words have far longer rows, so the batches hold equally many cells, not rows.
+    batches = even_batches(sparse.lengths, _PRODUCT_BATCHES)
+    block, sums = _aligned_block(len(dense)), _aligned_block(len(sparse))
+    product = np.empty((len(sparse), dense.shape[1]), np.float32)
+    for start in range(0, dense.shape[1], _BLOCK):
+        width = min(_BLOCK, dense.shape[1] - start)
+        block[:, :width] = dense[:, start : start + width]
+        list(in_threads(lambda rows: _multiply(*cells, block, sums, rows.start, rows.stop), batches, threads))
+        product[:, start : start + width] = sums[:, :width]
+    return product
+
+
+def _aligned_block(length: int) -> np.ndarray:
+    """Zeros, in rows that begin on cache lines."""
+    spare = np.zeros((length + 1) * _BLOCK, np.float32)
+    start = -spare.ctypes.data % (4 * _BLOCK) // 4
+    return spare[start : start + length * _BLOCK].reshape(length, _BLOCK)
+
+
+@kernel(nogil=True)
+def _multiply(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    block: np.ndarray,
+    sums: np.ndarray,
+    first: int,
+    last: int,
+) -> None:
+    for row in range(first, last):
+        start, end = indptr[row], indptr[row + 1]
+        _sum_rows(indices[start:end], data[start:end], block, sums[row])
+
+
+@intrinsic
+def _sum_rows(_: Any, columns: Any, weights: Any, block: Any, out: Any) -> Any:
+    """`out = weights @ block[columns]`, for contiguous arrays with rows of _BLOCK float32.
+
+    As one LLVM vector the sum stays in registers. A plain loop stores it at each cell, at half the speed.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        columns, weights, block, out = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, values, strict=True)
+        )
+        row = ir.VectorType(ir.FloatType(), _BLOCK)
+        zeros, first_lane = ir.Constant(row, None), ir.Constant(ir.VectorType(ir.IntType(32), _BLOCK), None)
+        rows = builder.bitcast(block.data, row.as_pointer())
+        total = cgutils.alloca_once_value(builder, zeros)
+        with cgutils.for_range(builder, columns.nitems) as loop:
+            column, weight = (builder.load(builder.gep(a.data, [loop.index])) for a in (columns, weights))
+            spread = builder.insert_element(zeros, weight, ir.IntType(32)(0))
+            spread = builder.shuffle_vector(spread, zeros, first_lane)
+            term = builder.fmul(
+                spread, builder.load(builder.gep(rows, [column]), align=4), flags=["contract"]
+            )
+            builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+        builder.store(builder.load(total), builder.bitcast(out.data, row.as_pointer()), align=4)
+
+    return types.void(columns, weights, block, out), generate

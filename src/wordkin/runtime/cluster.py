@@ -27,7 +27,7 @@ PATIENCE_SECONDS = 60  # with no workers at all
 
 
 @dataclass(frozen=True)
-class Cluster:
+class DaskCluster:
     client: Any
     address: str
 
@@ -79,7 +79,7 @@ class Cluster:
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Cluster]:
+def connected(address: str) -> Iterator[DaskCluster]:
     distributed, dask = import_extra("distributed", "cluster"), import_extra("dask", "cluster")
     if not re.fullmatch(r"\S+:\d+/?|(inproc|unix)://\S+", str(address)):
         raise WordkinError(
@@ -95,7 +95,7 @@ def connected(address: str) -> Iterator[Cluster]:
         ) from None
     try:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "4GB"}):
-            yield Cluster(client, address)
+            yield DaskCluster(client, address)
     except distributed.KilledWorker:
         raise WordkinError(
             "One task has killed several workers. Give them more memory, or set --memory."

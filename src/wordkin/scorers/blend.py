@@ -12,8 +12,7 @@ from wordkin.errors import WordkinError
 from wordkin.measures.engine.engines import Dense, Engine, Scores, Sum, whole_numbers
 from wordkin.measures.explanation import Contexts, ordered, total
 from wordkin.measures.formula import A, B, make
-from wordkin.model.model import Model
-from wordkin.model.subset import take, take_rows
+from wordkin.model.model import Model, take, take_rows
 from wordkin.results import Explanation, Table
 from wordkin.scorers.rows import Method
 from wordkin.settings import PRIMARY, Blend

@@ -7,9 +7,8 @@ from wordkin.measures.choice import Choice
 from wordkin.measures.engine.engines import Engine, Scores
 from wordkin.measures.explanation import Contexts, Pair, ordered, total
 from wordkin.measures.formula import has
-from wordkin.model.cells import totals
+from wordkin.model.cells import take_view, totals
 from wordkin.model.model import Model
-from wordkin.model.subset import take_view
 from wordkin.results import Explanation
 from wordkin.scorers.rows import Method
 from wordkin.sparse import Rows

@@ -11,7 +11,7 @@ import psutil
 from wordkin.errors import WordkinError
 from wordkin.measures.engine import search
 from wordkin.measures.engine.ranking import closest
-from wordkin.model.manifest import MANIFEST
+from wordkin.model.file_format import MANIFEST
 from wordkin.results import Thesaurus
 from wordkin.runtime.memory import MB
 from wordkin.runtime.progress import stage

@@ -11,8 +11,7 @@ from wordkin import keywords
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import read_only
 from wordkin.io.output import PathLike
-from wordkin.model.given import model_from_counts
-from wordkin.model.model import Model
+from wordkin.model.model import Model, model_from_counts
 from wordkin.options import declared, given, with_options
 from wordkin.results import Table
 from wordkin.scorers.collocates import anti_collocations, collocates
@@ -77,7 +76,7 @@ class Space(Scorer):
 
     @property
     def files(self) -> list[Path]:
-        from wordkin.model.places import local_files
+        from wordkin.model.store import local_files
 
         return [*([self.model.path] if self.model.path else []), *map(Path, local_files(self.model))]
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from wordkin.building.build import build_many
-from wordkin.building.corpus_evidence import needs_of, stream_of
-from wordkin.building.options import make_settings
+from wordkin.building.build import build_many, needs_of, stream_of
+from wordkin.building.model_settings import make_settings
 from wordkin.building.reading import parsed_chunk, text_chunk, without_punctuation
 from wordkin.building.save_parse import parse
 from wordkin.building.wording import lemmatized

@@ -13,11 +13,11 @@ import numpy as np
 from numba import njit
 from numpy import ndarray as Array
 
-from wordkin.counting.kernels import prefetch
 from wordkin.measures.engine.lanes import WIDTH, evaluator, reader, write
 from wordkin.measures.engine.plan import make_plan
 from wordkin.measures.formula import ZERO, A, B, Node, has, make
 from wordkin.runtime import jit
+from wordkin.runtime.jit import prefetch
 
 PLAN = make_plan(("shared", make("multiply", A, B)))
 

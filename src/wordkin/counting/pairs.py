@@ -1,6 +1,7 @@
 """Counting contexts that are not words: syntactic relations, and documents.
 
-Which columns to keep is only known from their totals, so the pairs wait in the scratch folder.
+Which of them become columns is only known from their totals. So the pairs of target and context are found
+first and wait in the scratch folder, then the columns are chosen, and then the pairs are summed.
 """
 
 from collections.abc import Iterable
@@ -12,22 +13,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkin.corpus.chunk import UNITS
-from wordkin.corpus.strings import from_list, take
-from wordkin.counting.columns import Columns, column_numbers, document_columns, syntax_columns
-from wordkin.counting.evidence import Request
-from wordkin.counting.partials import Cells, Finish, Partial, count_cells
-from wordkin.counting.tokens import StoredChunk
+from wordkin.corpus.strings import StringTable, from_list, take, to_buffers
+from wordkin.counting.countable import Columns, Labels, Request
+from wordkin.counting.spills import CellSource, Finish, Partial, StoredChunk, count_cells
+from wordkin.counting.vocabulary import most_frequent_first
 from wordkin.counting.workers import Room, Workers
 from wordkin.io.arrays import Stored, new_file, store
 from wordkin.runtime.threads import in_threads
 from wordkin.settings import ContextSettings
+
+_WORD_BITS = 32  # the key of a syntactic context is its relation's number, and then so many bits for its word
 
 Totals = tuple[np.ndarray, np.ndarray]  # distinct keys in rising order, and how often each occurs
 Placed = tuple[StoredChunk, int]  # a chunk, and the number of units that begin before it
 
 
 @dataclass(frozen=True)
-class Pairs:
+class PairFinder:
     """Finds a chunk's targets, each with a number that is the key of its context."""
 
     request: Request
@@ -47,7 +49,7 @@ class Pairs:
         words = contexts.numbers.take(entries.take(arcs.others))
         labels = np.array([self.relations.get(name, 0) for name in arcs.names], np.int64)
         counted = counted.take(arcs.targets) & (words < len(contexts))
-        return rows.take(arcs.targets)[counted], (labels.take(arcs.relations) << 32 | words)[counted]
+        return rows.take(arcs.targets)[counted], (labels.take(arcs.relations) << _WORD_BITS | words)[counted]
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def count_pairs(
 ) -> tuple[Columns, Partial]:
     syntax = view.context == "syntax"
     labels = {name for chunk in chunks for name in chunk.arcs[view.relations][1]} if syntax else set()
-    pairs = Pairs(
+    finder = PairFinder(
         request, view, {} if view.drop_relation else {name: i for i, name in enumerate(sorted(labels))}
     )
     units = np.cumsum([0, *(chunk.units(UNITS[view.unit]) for chunk in chunks)]).tolist()
@@ -78,30 +80,22 @@ def count_pairs(
         with_columns(workers, units[-1], view)
     groups = [placed[batch] for batch in workers.share_out([64 * size for size in sizes])]
     stored: list[StoredPairs] = []
-    keys, totals = _sum_totals(workers.map("Finding contexts", _find_pairs, groups, pairs), stored)
+    keys, totals = _sum_totals(workers.map("Finding contexts", _find_pairs, groups, finder), stored)
     workers = with_columns(workers, len(keys) if syntax else units[-1], view)
     if syntax:
-        words = keys & 0xFFFFFFFF
-        columns, chosen = syntax_columns(view, _names(pairs, keys >> 32, words), words, totals)
+        relations, words = keys >> _WORD_BITS, keys & (2**_WORD_BITS - 1)
+        columns, chosen = syntax_columns(view, _names(finder, relations, words), words, totals)
     else:
         keys, totals = np.arange(units[-1]), np.bincount(keys, totals, units[-1])
         columns, chosen = document_columns(view, totals)
     numbers = column_numbers(chosen, len(keys))
-    sources = [Cells(own.rows.length, partial(own.cells, keys, numbers)) for own in stored]
+    sources = [CellSource(own.rows.length, partial(own.cells, keys, numbers)) for own in stored]
     return columns, count_cells(sources, (len(request.rows), len(columns)), finish, workers)
 
 
-def with_columns(workers: Workers, candidates: int, view: ContextSettings) -> Workers:
-    """Set memory aside for choosing among the candidate contexts and naming those that are kept."""
-    what, advice = f"{candidates:,} contexts", "set --max-contexts or raise --min-count"
-    kept = min(candidates, view.max_contexts or candidates)
-    workers.set_aside(max(140 * candidates, 20 * candidates + 140 * kept), what, advice)
-    return workers.holding(20 * candidates + (40 + 8 * workers.room.threads) * kept, what, advice)
-
-
-def _find_pairs(chunks: list[Placed], pairs: Pairs, room: Room) -> tuple[Totals, list[StoredPairs]]:
+def _find_pairs(chunks: list[Placed], finder: PairFinder, room: Room) -> tuple[Totals, list[StoredPairs]]:
     def find(chunk: Placed) -> tuple[Totals, list[StoredPairs]]:
-        rows, found = pairs.of(chunk)
+        rows, found = finder.of(chunk)
         keys, contexts, totals = np.unique(found, return_inverse=True, return_counts=True)
         path = new_file(room.folder)
         room.done(1 / len(chunks))
@@ -132,9 +126,54 @@ def _merged(parts: list[Totals]) -> Totals:
     return keys[starts], np.add.reduceat(totals[order], starts)
 
 
-def _names(pairs: Pairs, relations: np.ndarray, words: np.ndarray) -> pa.Array:
-    lemmas = take(pairs.request.contexts.words, words)
-    if pairs.view.drop_relation:
+def with_columns(workers: Workers, candidates: int, view: ContextSettings) -> Workers:
+    """Set memory aside for choosing among the candidate contexts and naming those that are kept."""
+    what, advice = f"{candidates:,} contexts", "set --max-contexts or raise --min-count"
+    kept = min(candidates, view.max_contexts or candidates)
+    workers.set_aside(max(140 * candidates, 20 * candidates + 140 * kept), what, advice)
+    return workers.holding(20 * candidates + (40 + 8 * workers.room.threads) * kept, what, advice)
+
+
+def _names(finder: PairFinder, relations: np.ndarray, words: np.ndarray) -> pa.Array:
+    lemmas = take(finder.request.contexts.words, words)
+    if finder.view.drop_relation:
         return lemmas
-    labels = take(from_list(list(pairs.relations)), relations)
+    labels = take(from_list(list(finder.relations)), relations)
     return pc.binary_join_element_wise(labels, lemmas, from_list([":"])[0])
+
+
+def syntax_columns(
+    view: ContextSettings, names: pa.Array, words: np.ndarray, totals: np.ndarray
+) -> tuple[Columns, np.ndarray]:
+    """The most frequent of the candidates that occur at all, and their places among the candidates."""
+    occurring = most_frequent_first(names, totals)[: np.count_nonzero(totals)]
+    chosen = occurring[: view.max_contexts]
+    kept = take(names, chosen)
+
+    def labels() -> Labels:
+        if view.drop_relation:
+            return kept.to_pylist(), None
+        table = StringTable()
+        data, offsets = to_buffers(kept)
+        colons = np.flatnonzero(data == ord(":"))
+        numbers = table.add_spans(data, offsets[:-1], colons[colons.searchsorted(offsets[:-1])])
+        return kept.to_pylist(), np.array(table.strings.to_pylist(), object)[numbers].tolist()
+
+    return Columns(len(chosen), labels, words[chosen], len(chosen) == len(occurring)), chosen
+
+
+def document_columns(view: ContextSettings, totals: np.ndarray) -> tuple[Columns, np.ndarray]:
+    """The units with the most targets in them, in corpus order. `document-1` is the first that has a word."""
+    chosen = np.sort(np.argsort(-totals, kind="stable")[: view.max_contexts])
+
+    def labels() -> Labels:
+        return [f"{view.unit}-{number + 1}" for number in chosen], None
+
+    return Columns(len(chosen), labels, np.empty(0, np.int64), len(chosen) == len(totals)), chosen
+
+
+def column_numbers(chosen: np.ndarray, n_candidates: int) -> np.ndarray:
+    """Each candidate's column, or the number of columns if it was not chosen."""
+    numbers = np.full(n_candidates, len(chosen), np.int32)
+    numbers[chosen] = np.arange(len(chosen))
+    return numbers

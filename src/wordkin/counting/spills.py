@@ -1,20 +1,89 @@
-"""Count matrices in the scratch folder: one for each stretch of the corpus, and then their sum."""
+"""What a build keeps in its scratch folder, so that memory does not limit the size of a corpus.
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+A `StoredChunk` holds some tokens, and is all that counting needs of them. A `Partial` holds the counts of some
+chunks, and `sum_partials` adds those up to the model's matrix.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.counting import kernels
-from wordkin.counting.accumulation import RowBlock, accumulate, sum_cells
+from wordkin.corpus.chunk import DOCUMENT, INSIDE, UNITS, Chunk
+from wordkin.counting.accumulation import RowBlock, accumulate, sum_cells, sum_matrices
+from wordkin.counting.vocabulary import StoredTally, Tally
 from wordkin.counting.workers import Room, Workers
-from wordkin.io.arrays import GrowingArray, Stored, concatenate, map_grown
+from wordkin.io.arrays import GrowingArray, Stored, concatenate, map_grown, store
 from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows, even_batches
 
-_MOST_SUMMED = 32  # at once, since one row of each must fit in memory
+_MOST_SUMMED = 32  # partial matrices at once, since one row of each must fit in memory
 _CELL_BYTES = 24
+
+
+class Arcs(NamedTuple):
+    """The token at `targets[i]` has the relation `names[relations[i]]` to the token at `others[i]`."""
+
+    targets: np.ndarray
+    others: np.ndarray
+    relations: np.ndarray
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class StoredChunk:
+    tally: StoredTally
+    ids: Stored
+    breaks: Stored
+    tags: Stored | None
+    opening: int  # the unit that begins at its first token
+    closing: int
+    later_units: Mapping[int, int]  # how many of each unit begin after its first token
+    arcs: Mapping[str, tuple[Stored, list[str]]] = field(default_factory=dict)  # for each set of relations
+
+    @classmethod
+    def write(cls, chunk: Chunk, path: Path, arcs: Mapping[str, Arcs] | None = None) -> "StoredChunk":
+        """The chunk's types must be distinct, and no other thread may write to `path`."""
+        return cls(
+            StoredTally.write(Tally.of(chunk), path),
+            store(path, chunk.ids),
+            store(path, chunk.breaks),
+            None if chunk.tags is None else store(path, chunk.tags),
+            int(chunk.breaks[0]) if len(chunk) else INSIDE,
+            chunk.closing,
+            {unit: int(np.count_nonzero(chunk.breaks[1:] >= unit)) for unit in UNITS.values()},
+            {name: (store(path, np.concatenate(a[:3])), a.names) for name, a in (arcs or {}).items()},
+        )
+
+    def __len__(self) -> int:
+        return self.ids.length
+
+    def units(self, unit: int) -> int:
+        return self.later_units[unit] + (self.opening >= unit)
+
+    def read(self) -> Chunk:
+        breaks = self.breaks.read()
+        breaks[0] = self.opening
+        tags = None if self.tags is None else self.tags.read()
+        return Chunk(self.tally.words(), self.ids.read(), breaks, self.closing, tags)
+
+    def read_arcs(self, relations: str) -> Arcs:
+        stored, names = self.arcs[relations]
+        targets, others, labels = stored.read().reshape(3, -1)
+        return Arcs(targets, others, labels, names)
+
+
+def chained(chunks: Iterable[StoredChunk]) -> list[StoredChunk]:
+    """The chunks that have tokens, each opened by whatever ended before it. The first opens a document."""
+    ended, kept = DOCUMENT, []
+    for chunk in chunks:
+        if len(chunk):
+            kept.append(replace(chunk, opening=max(chunk.opening, ended)))
+        ended = chunk.closing if len(chunk) else max(ended, chunk.closing)
+    return kept
 
 
 @dataclass(frozen=True)
@@ -62,7 +131,7 @@ class Partial:
 
     @classmethod
     def stack(cls, parts: list["Partial"], threads: int) -> "Partial":
-        """One matrix from runs of rows that follow each other. The first takes in the rest."""
+        """One matrix from batches of rows that follow each other. The first takes in the rest."""
         indptr, cells = GrowingArray.resume(parts[0].indptr), parts[0].columns.length
         for part in parts[1:]:
             indptr.append(part.indptr.read(1) + cells)
@@ -80,7 +149,7 @@ class Partial:
 
 
 @dataclass(frozen=True)
-class Cells:
+class CellSource:
     """A way to get some cells of a matrix: their rows, their columns, and their values unless all are 1."""
 
     most: int
@@ -88,7 +157,7 @@ class Cells:
 
 
 def count_cells(
-    sources: Sequence[Cells], shape: tuple[int, int], finish: Finish, workers: Workers
+    sources: Sequence[CellSource], shape: tuple[int, int], finish: Finish, workers: Workers
 ) -> Partial:
     """Add cells up. One whose row or column is just outside `shape` is left out."""
     groups = [sources[batch] for batch in workers.share_out([_CELL_BYTES * s.most for s in sources])] or [[]]
@@ -96,19 +165,8 @@ def count_cells(
     return sum_partials(parts, shape, finish, workers)
 
 
-def sum_partials(parts: list[Partial], shape: tuple[int, int], finish: Finish, workers: Workers) -> Partial:
-    """The finished sum of the parts, which are removed. A lone part must be finished already."""
-    while len(parts) > 1:
-        most = max(
-            2, min(_MOST_SUMMED, workers.task_memory // (3 * _CELL_BYTES * workers.room.threads * shape[1]))
-        )
-        last = finish if len(parts) <= most else None
-        parts = [_sum(parts[at : at + most], shape, last, workers) for at in range(0, len(parts), most)]
-    return parts[0]
-
-
 def _count_group(
-    sources: Sequence[Cells], shape: tuple[int, int], finish: Finish | None, room: Room
+    sources: Sequence[CellSource], shape: tuple[int, int], finish: Finish | None, room: Room
 ) -> Partial:
     most = sum(source.most for source in sources)
     rows, columns, values = np.empty(most, np.int32), np.empty(most, np.int32), None
@@ -122,6 +180,17 @@ def _count_group(
     part = Partial.write(sum_cells(rows[:size], columns, values, shape, room.threads), finish, room)
     room.done(1)
     return part
+
+
+def sum_partials(parts: list[Partial], shape: tuple[int, int], finish: Finish, workers: Workers) -> Partial:
+    """The finished sum of the parts, which are removed. A lone part must be finished already."""
+    while len(parts) > 1:
+        most = max(
+            2, min(_MOST_SUMMED, workers.task_memory // (3 * _CELL_BYTES * workers.room.threads * shape[1]))
+        )
+        last = finish if len(parts) <= most else None
+        parts = [_sum(parts[at : at + most], shape, last, workers) for at in range(0, len(parts), most)]
+    return parts[0]
 
 
 def _sum(parts: list[Partial], shape: tuple[int, int], finish: Finish | None, workers: Workers) -> Partial:
@@ -150,4 +219,4 @@ def _sum_rows(
         room.done(ends[-1] / total)
         return columns, values, offsets - offsets[:, :1] + ends[:-1, None]
 
-    return Partial.write(accumulate(kernels.sum_matrices, read, sizes, n_columns, room.threads), finish, room)
+    return Partial.write(accumulate(sum_matrices, read, sizes, n_columns, room.threads), finish, room)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from wordkin.corpus.language import check_language, normal_form, stop_list, unknown_stop_list
-from wordkin.counting.relations import RelationSet
+from wordkin.counting.syntax_relations import RelationSet
 from wordkin.errors import WordkinError
 from wordkin.io.lists import read_word_list
-from wordkin.model.privacy import Barriers, barriers_to
+from wordkin.model.model import Barriers
+from wordkin.model.store import barriers_to
 from wordkin.options import declared, flag, given, unknown_option
 from wordkin.settings import (
     APPLIES_TO,
