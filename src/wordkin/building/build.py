@@ -54,10 +54,10 @@ def build(
     With no context option, the tuned default is built.
     """
     session = Session(output=output, force=force, resources=Resources.pick(options))
-    settings = make_settings(_of_model(options))
+    settings = make_settings(_without_resources(options))
     with session.workers() as workers:
         reading, barriers = _read(corpus, texts, [settings], workers)
-        model = _model(reading, barriers | barriers_of_lists(options), settings, workers)
+        model = _count_and_score(reading, barriers | barriers_of_lists(options), settings, workers)
         return session.save(model)
 
 
@@ -75,7 +75,7 @@ def build_many(
     one that `build` makes from the same options.
     """
     session = Session(resources=Resources.pick(shared))
-    chosen = {name: _of_model(shared) | dict(own) for name, own in models.items()}
+    chosen = {name: _without_resources(shared) | dict(own) for name, own in models.items()}
     by_name = {name: make_settings(options) for name, options in chosen.items()}
     if len({settings.reading for settings in by_name.values()}) > 1:
         raise WordkinError("Models that share a reading must have the same tokenizer, case rule and parser.")
@@ -86,10 +86,17 @@ def build_many(
         for name, settings in by_name.items():
             barriers = of_corpus | barriers_of_lists(chosen[name])
             with scratch_folder(workers.room.folder) as folder:
-                yield name, Space(_model(reading, barriers, settings, workers.in_folder(folder)))
+                yield name, Space(_count_and_score(reading, barriers, settings, workers.in_folder(folder)))
 
 
-def _of_model(options: Mapping[str, Any]) -> dict[str, Any]:
+def _count_and_score(reading: Reading, barriers: Barriers, settings: Settings, workers: Workers) -> Model:
+    corpus = CountableCorpus.of(reading, settings, workers)
+    model, workers = count_model(corpus, settings, workers)
+    model = with_default_scoring(model, workers)
+    return replace(model, barriers=barriers)
+
+
+def _without_resources(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name not in declared(Resources)}
 
 
@@ -125,12 +132,9 @@ def needs_of(all_settings: list[Settings]) -> Needs:
 
 
 def stream_of(settings: Settings) -> str:
-    return SYNTAX if settings.primary.context == "syntax" else LEMMAS if settings.wording.lemmas else FORMS
-
-
-def _model(reading: Reading, barriers: Barriers, settings: Settings, workers: Workers) -> Model:
-    model, workers = count_model(CountableCorpus.of(reading, settings, workers), settings, workers)
-    return replace(with_default_scoring(model, workers), barriers=barriers)
+    if settings.primary.context == "syntax":
+        return SYNTAX
+    return LEMMAS if settings.wording.lemmas else FORMS
 
 
 @dataclass
