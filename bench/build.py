@@ -14,10 +14,10 @@ import numpy as np
 from harness import THREADS, WORDKIN, Run, report, run
 
 import wordkin as wk
-from wordkin.building.reading import text_chunk
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.reader import Reader
 from wordkin.corpus.sources import list_sources
+from wordkin.corpus.stream import text_chunk
 from wordkin.settings import ReadingSettings
 
 GLOVE_CELL = np.dtype([("word", "<i4"), ("context", "<i4"), ("count", "<f8")])

@@ -301,6 +301,14 @@ class Settings:
     def primary(self) -> ContextSettings:
         return self.views[PRIMARY]
 
+    @property
+    def relation_sets(self) -> list[str]:
+        """The sets of relations whose arcs the views count. A second order goes on through all relations."""
+        syntactic = [view for view in self.views.values() if view.context == "syntax"]
+        return sorted(
+            {view.relations for view in syntactic} | {"all" for view in syntactic if view.order == 2}
+        )
+
     def to_json(self) -> dict[str, Any]:
         """One flat dict under the options' own names, with the further views under `views`."""
         if not self.built:

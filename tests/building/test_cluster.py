@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import wordkin as wk
-from wordkin.building import splitting
+from wordkin.building import reading
 from wordkin.counting.workers import ClusterWorkers
 from wordkin.runtime import cluster
 
@@ -32,7 +32,7 @@ def local_cluster():
 
 @pytest.fixture
 def scheduler(local_cluster, monkeypatch):
-    monkeypatch.setattr(splitting, "_LEAST_BYTES", 500)
+    monkeypatch.setattr(reading, "_LEAST_BYTES", 500)
     return local_cluster.scheduler_address
 
 

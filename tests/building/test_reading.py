@@ -21,8 +21,9 @@ from hypothesis import strategies as st
 
 import wordkin as wk
 from wordkin.corpus.formats import delimited
-from wordkin.corpus.reader import documents
-from wordkin.corpus.sources import without_credentials
+from wordkin.corpus.reader import Reader, whole_documents
+from wordkin.corpus.sources import list_sources, without_credentials
+from wordkin.settings import ReadingSettings
 
 TEXTS = ['The café, "red" fox.', "A blue owl; and a fox", "owl"]
 LINES = "".join(text + "\n" for text in TEXTS)
@@ -305,6 +306,11 @@ def test_a_bad_option_is_refused(options, cause):
 def test_an_error_in_the_callers_own_texts_stays_theirs(tmp_path):
     with pytest.raises(FileNotFoundError):
         build(texts=(path.read_text("utf-8") for path in [tmp_path / "missing"]))
+
+
+def documents(path, **options):
+    [source] = list_sources(path).sources
+    return whole_documents(Reader(ReadingSettings(**options)).marked(source))
 
 
 def test_whole_documents(write):

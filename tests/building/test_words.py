@@ -8,9 +8,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import wordkin as wk
-from wordkin.building.reading import text_chunk
 from wordkin.corpus import strings
 from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE
+from wordkin.corpus.stream import text_chunk
 from wordkin.settings import ReadingSettings
 
 

@@ -12,12 +12,12 @@ from typing import Any, Unpack
 from wordkin import keywords
 from wordkin.building.assembly import count_model, with_default_scoring
 from wordkin.building.model_settings import barriers_of_lists, make_settings
-from wordkin.building.reading import FORMS, LEMMAS, SYNTAX, Needs, Reading, check_formats, read_texts
-from wordkin.building.splitting import read_sources
+from wordkin.building.reading import Reading, check_formats, read_sources, read_texts
 from wordkin.building.wording import reworded
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.reader import Text
 from wordkin.corpus.sources import Corpus, list_sources
+from wordkin.corpus.stream import needs_of, stream_of
 from wordkin.counting.countable import Counted, Request
 from wordkin.counting.pairs import count_pairs
 from wordkin.counting.spills import StoredChunk, chained
@@ -116,25 +116,6 @@ def _read(
     reading = read_sources(listing.sources, needs, workers)
     reading.notes.update(listing.left_out)
     return reading, barriers_to(source.location for source in listing.sources)
-
-
-def needs_of(all_settings: list[Settings]) -> Needs:
-    """What one reading must give for all these models, which must read files in the same way."""
-    views = [
-        view for settings in all_settings for view in settings.views.values() if view.context == "syntax"
-    ]
-    return Needs(
-        all_settings[0].reading,
-        frozenset(map(stream_of, all_settings)),
-        frozenset(view.relations for view in views) | {"all" for view in views if view.order == 2},
-        any(s.vocabulary.pos or s.vocabulary.context_pos or s.wording.split_pos for s in all_settings),
-    )
-
-
-def stream_of(settings: Settings) -> str:
-    if settings.primary.context == "syntax":
-        return SYNTAX
-    return LEMMAS if settings.wording.lemmas else FORMS
 
 
 @dataclass

@@ -1,68 +1,48 @@
-"""The first stage: a corpus is read once, and its tokens go to the scratch folder."""
+"""The first stage of a build: the corpus is read once, here or on a cluster, and its tokens are stored."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from itertools import pairwise
+from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
 
-from wordkin.corpus.chunk import CLAUSE, INSIDE, Chunk
+from wordkin.corpus.chunk import Arcs
 from wordkin.corpus.formats import all_formats
-from wordkin.corpus.reader import Reader, Text, TokenLists, total_size
-from wordkin.corpus.sources import Source
-from wordkin.corpus.tokenizer import Passage, from_tokens, normalized, tokenize
-from wordkin.counting.spills import Arcs, StoredChunk
-from wordkin.counting.workers import Room
+from wordkin.corpus.parse import Parse
+from wordkin.corpus.reader import Reader, Text, total_size
+from wordkin.corpus.sources import Checksum, OpenFile, Source, SourceRecord, opened
+from wordkin.corpus.stream import Item, Needs, check_parsed, chunks_of
+from wordkin.counting.spills import StoredChunk
+from wordkin.counting.workers import Room, Workers
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import new_file
 from wordkin.runtime.threads import in_threads
 from wordkin.settings import ReadingSettings
-from wordkin.tags import TAGS
+from wordkin.sparse import batches
 
-if TYPE_CHECKING:
-    from wordkin.corpus.formats.conllu import Block
-    from wordkin.corpus.parse import Parse
-
-# The streams of tokens that can be taken from a parse. Text has only the first.
-FORMS, LEMMAS, SYNTAX = "forms", "lemmas", "syntax"
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What the models to be built need from the corpus."""
-
-    settings: ReadingSettings
-    streams: frozenset[str]
-    relations: frozenset[str] = frozenset()
-    tags: bool = False
+_TASKS_IN_SLOT = 4
+_LEAST_BYTES, _MOST_BYTES = 1 << 20, 1 << 28
+_PARSING_COST = 100  # parsing is so much slower than tokenizing, at the least
+_SEARCH_BYTES = 1 << 22
 
 
 @dataclass
 class Reading:
     streams: dict[str, list[StoredChunk]] = field(default_factory=dict)
-    sources: list[dict[str, Any]] = field(default_factory=list)
+    sources: list[SourceRecord] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
-
-
-def read_files(sources: list[Source], needs: Needs, room: Room) -> Reading:
-    size = total_size(sources)
-    reader = Reader(needs.settings, lambda amount: room.done(amount / size if size else 0), room.threads)
-    return _store(reader.files(sources), reader, needs, room)
-
-
-def read_texts(texts: Iterable[Text], needs: Needs, room: Room) -> Reading:
-    reader = Reader(needs.settings, processes=room.threads)
-    return _store(reader.texts(texts), reader, needs, room)
 
 
 def check_formats(sources: list[Source], needs: Needs) -> None:
     """Refuse options that these files cannot serve. With no files, the corpus is texts given in Python."""
     settings, formats = needs.settings, {source.format for source in sources}
     unparsed = [source.name for source in sources if not source.format.parsed] if sources else ["texts"]
-    if unparsed:
-        check_parsed(needs, unparsed[0])
+    check_parsed(needs, unparsed)
     if settings.text_field is not None and not any(format.has_fields for format in formats):
         *others, last = (format.extensions[0] for format in all_formats() if format.has_fields)
         raise WordkinError(f"--text-field is for {', '.join(others)} and {last} files, and there are none.")
@@ -76,20 +56,25 @@ def check_formats(sources: list[Source], needs: Needs) -> None:
         )
 
 
-def check_parsed(needs: Needs, name: str) -> None:
-    """Refuse what text with no parse cannot give."""
-    wanted = "--context syntax" if needs.relations else "--lemmas" if LEMMAS in needs.streams else None
-    if (wanted or needs.tags) and needs.settings.parser is None:
-        advice = "--lemmatize LANG" if wanted == "--lemmas" else "--parser en_core_web_sm"
-        raise WordkinError(
-            f"{wanted or 'A part of speech'} needs parsed text, and {name} has no parse. "
-            f"Give CoNLL-U files, or use {advice}."
-        )
+def read_sources(sources: list[Source], needs: Needs, workers: Workers) -> Reading:
+    if workers.remote:
+        return _read_on_cluster(sources, needs, workers)
+    [reading] = workers.map("Reading", _read_files, [sources], needs)
+    return reading
 
 
-def _store(
-    items: Iterable["Passage | Block | TokenLists"], reader: Reader, needs: Needs, room: Room
-) -> Reading:
+def read_texts(texts: Iterable[Text], needs: Needs, room: Room) -> Reading:
+    reader = Reader(needs.settings, processes=room.threads)
+    return _store(reader.texts(texts), reader, needs, room)
+
+
+def _read_files(sources: list[Source], needs: Needs, room: Room) -> Reading:
+    size = total_size(sources)
+    reader = Reader(needs.settings, lambda amount: room.done(amount / size if size else 0), room.threads)
+    return _store(reader.files(sources), reader, needs, room)
+
+
+def _store(items: Iterable[Item], reader: Reader, needs: Needs, room: Room) -> Reading:
     streams: dict[str, list[StoredChunk]] = {name: [] for name in needs.streams}
     for stored in in_threads(partial(_store_item, needs=needs, room=room), items, room.threads):
         for name, chunk in stored.items():
@@ -97,56 +82,97 @@ def _store(
     return Reading(streams, reader.read, reader.notes)
 
 
-def _store_item(item: "Passage | Block | TokenLists", needs: Needs, room: Room) -> dict[str, StoredChunk]:
-    path, settings = new_file(room.folder), needs.settings
-    if isinstance(item, Passage):
-        return {FORMS: StoredChunk.write(text_chunk(item.text, settings)[0], path)}
-    if isinstance(item, list):
-        return {FORMS: StoredChunk.write(normalized(from_tokens(item), keep_case=settings.keep_case), path)}
-    from wordkin.corpus.parse import read_block
-
-    parse = read_block(item)
-    if needs.tags:
-        parse.require_tags()
-    stored = {}
-    for name in needs.streams:
-        chunk, arcs = parsed_chunk(parse, name, needs)
-        stored[name] = StoredChunk.write(
-            chunk if name == SYNTAX else without_punctuation(chunk)[0], path, arcs
-        )
-    return stored
+def _store_item(item: Item, needs: Needs, room: Room) -> dict[str, StoredChunk]:
+    path, chunks = new_file(room.folder), chunks_of(item, needs, find_arcs)
+    return {stream: StoredChunk.write(chunk, path, chunk.arcs) for stream, chunk in chunks.items()}
 
 
-def without_punctuation(chunk: Chunk) -> tuple[Chunk, np.ndarray]:
-    """A parse's words as windows see them, and their places. As in text, punctuation takes no position."""
-    if chunk.tags is None:
-        return chunk, np.arange(len(chunk))
-    marks = chunk.tags == TAGS.index("PUNCT")
-    kept = np.flatnonzero(~marks)
-    before = np.append(np.maximum(chunk.breaks, marks * np.uint8(CLAUSE)), np.uint8(chunk.closing))
-    breaks = np.maximum.reduceat(before, np.append(0, kept + 1))
-    return Chunk(chunk.types, chunk.ids[kept], breaks[:-1], int(breaks[-1]), chunk.tags[kept]), kept
+def find_arcs(
+    parse: Parse, relation_sets: frozenset[str]
+) -> tuple[pa.DictionaryArray, np.ndarray, dict[str, Arcs]]:
+    """The stream's `FindArcs`."""
+    from wordkin.counting.syntax import dependencies
+    from wordkin.counting.syntax_relations import RelationSet
+
+    arcs = {}
+    for name in relation_sets:
+        found = dependencies(parse, RelationSet.named(name))
+        arcs[name] = Arcs(found.targets, found.others, found.relations, found.names)
+    return found.lemmas, found.content, arcs
 
 
-def text_chunk(text: bytes, settings: ReadingSettings) -> tuple[Chunk, np.ndarray, np.ndarray]:
-    """A passage's words in their normal form, and the bytes at which each starts and ends."""
-    chunk, starts, ends = tokenize(text, settings)
-    return normalized(chunk, keep_case=settings.keep_case, respell=settings.has_word_rule), starts, ends
+# On a cluster, files are shared out among the workers, and a large one in batches of whole documents
 
 
-def parsed_chunk(parse: "Parse", stream: str, needs: Needs) -> tuple[Chunk, dict[str, Arcs]]:
-    """One stream of a parse, with a token for each of its words, and for SYNTAX the arcs between them."""
-    arcs: dict[str, Arcs] = {}
-    tags = parse.tags if parse.tagged.any() else None
-    if stream == SYNTAX:
-        from wordkin.counting.syntax import dependencies
-        from wordkin.counting.syntax_relations import RelationSet
+def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers) -> Reading:
+    for source in sources:
+        if source.size is None and "://" not in source.location:
+            raise WordkinError(f"Workers cannot read {source.name}. With --scheduler, give files or URLs.")
+    share = sum(source.size or 0 for source in sources) // (_TASKS_IN_SLOT * workers.slots)
+    share = max(
+        1, int(np.clip(share, _LEAST_BYTES, _MOST_BYTES)) // (_PARSING_COST if needs.settings.parser else 1)
+    )
+    large = [source for source in sources if (source.size or 0) > 2 * share and not source.compression]
+    split = dict(zip(large, workers.map("Splitting", _split, large, share, needs.settings), strict=True))
+    pieces = [piece for source in sources for piece in split.get(source, [source])]
+    sizes = np.array([share if piece.stop else piece.size or share for piece in pieces])  # a batch is a task
+    # A batch knows only its own checksum, so a file that was cut has a task for the whole of it.
+    cut = [source for source in large if len(split[source]) > 1]
+    tasks = [*cut, *(pieces[batch] for batch in batches(sizes, share))]
+    done: list[Any] = list(workers.map("Reading", _read_task, tasks, needs))
+    return _joined(done[len(cut) :], pieces, {s.location: whole for s, whole in zip(cut, done, strict=False)})
 
-        for name in needs.relations:
-            found = dependencies(parse, RelationSet.named(name))
-            arcs[name] = Arcs(found.targets, found.others, found.relations, found.names)
-        words, tags = found.lemmas, parse.tags * found.content  # a copula is not counted among the verbs
-    else:
-        words = parse.lemmas if stream == LEMMAS else parse.forms.dictionary_encode()
-    chunk = Chunk(words.dictionary, words.indices.to_numpy(), parse.starts, INSIDE)
-    return replace(normalized(chunk, keep_case=needs.settings.keep_case), tags=tags), arcs
+
+def _read_task(task: Source | list[Source], needs: Needs, room: Room) -> Reading | Checksum:
+    if isinstance(task, Source):
+        with opened(task) as stored:
+            return stored.finish()
+    try:
+        return _read_files(task, needs, room)
+    except WordkinError as error:
+        placed = re.match(rf"({re.escape(task[0].name)}, line )(\d+)(.*)", str(error), re.DOTALL)
+        if not placed or not task[0].start:
+            raise
+        with opened(replace(task[0], start=0, stop=task[0].start)) as before:
+            lines = sum(piece.count(b"\n") for piece in iter(lambda: before.read(1 << 20), b""))
+        raise WordkinError(f"{placed[1]}{int(placed[2]) + lines}{placed[3]}") from None
+
+
+def _joined(readings: list[Reading], pieces: list[Source], checksums: dict[str, Checksum]) -> Reading:
+    whole = Reading()
+    for reading in readings:
+        whole.notes += reading.notes
+        for name, chunks in reading.streams.items():
+            whole.streams.setdefault(name, []).extend(chunks)
+    records = (record for reading in readings for record in reading.sources)
+    for piece, record in zip(pieces, records, strict=True):
+        if not piece.start:
+            if checksum := checksums.get(piece.location):
+                record["bytes"], record["sha256"] = checksum["bytes"], checksum["sha256"]
+            whole.sources.append(record)
+    return whole
+
+
+def _split(source: Source, share: int, settings: ReadingSettings, room: Room) -> list[Source]:
+    """A file's batches. One whose documents cannot be found from the middle stays whole."""
+    if source.format.split is None or source.location.startswith("http"):
+        return [source]
+    if "a\n".encode(settings.encoding) != b"a\n":
+        return [source]
+    with opened(source) as stored:
+        split = source.format.split(OpenFile(source, settings, stored))
+        if split is None:
+            return [source]
+        starts = {_next_start(stored.file, at, split.between) for at in range(share, source.size or 0, share)}
+    cuts = sorted({0, source.size or 0, *starts})
+    return [
+        replace(source, start=start, stop=stop, from_start=split.from_start) for start, stop in pairwise(cuts)
+    ]
+
+
+def _next_start(file: IO[bytes], at: int, between: re.Pattern[bytes]) -> int:
+    for size in _SEARCH_BYTES >> 6, _SEARCH_BYTES:
+        file.seek(at)
+        if found := between.search(file.read(size)):
+            return at + found.end()
+    return 0

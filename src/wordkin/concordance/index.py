@@ -1,18 +1,25 @@
-"""A corpus as numbered tokens beside its text, mapped from the cache. A token is known by its place."""
+"""A corpus as numbered tokens beside its text, in a folder of arrays. A token is known by its place."""
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
+from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xxhash
 
-from wordkin.io.arrays import map_bytes
+from wordkin.corpus.chunk import UNITS, Chunk, Offsets, passed
+from wordkin.io.arrays import map_bytes, store
 from wordkin.runtime.cache import file_stamp
 from wordkin.runtime.threads import in_threads
 from wordkin.tags import TAGS
+
+if TYPE_CHECKING:
+    from wordkin.corpus.stream import Stream
 
 CONTENTS = "contents.json"
 SEPARATOR = b"\xff"  # no UTF-8 text has it
@@ -40,21 +47,6 @@ ARRAYS = {
 
 _SCANNED = 1 << 21
 _ALWAYS_CHECKED = 1 << 23  # bytes, which take a few milliseconds to hash
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
-
-
-def passed(marks: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """How many `marks` lie at or before each of `places`. Both rise, and the fewer are the ones looked up."""
-    if not len(places):
-        return np.empty(0, np.int64)
-    first, last = marks.searchsorted(places[[0, -1]], "right")
-    if last - first >= len(places):
-        return first + marks[first:last].searchsorted(places, "right")
-    return first + np.bincount(places.searchsorted(marks[first:last]), minlength=len(places)).cumsum()
 
 
 class Index:
@@ -141,3 +133,72 @@ class Index:
         return list(
             zip(files.tolist(), (lines + steps * (places - self["runs"][runs])).tolist(), strict=True)
         )
+
+
+def write_index(folder: Path, stream: "Stream") -> None:
+    """The stream must give offsets."""
+    from wordkin.corpus.strings import StringTable, to_buffers  # opening an index needs no Numba
+
+    writer, types = (
+        _Writer(folder, np.array([source.format.parsed for source in stream.sources])),
+        StringTable(),
+    )
+    for chunk in stream:
+        writer.add(chunk, types.add(chunk.types).take(chunk.ids))
+    data, starts = to_buffers(types.strings)
+    writer.append("types", np.insert(data, starts, SEPARATOR[0]))
+    writer.append("type_starts", starts + np.arange(len(starts)))
+    contents = {
+        "sha256": [record["sha256"] for record in stream.records],
+        "relation_sets": stream.settings.relation_sets,
+        "relations": list(writer.relations),
+        "files": {path.name: (file_stamp(path), checksum(path)) for path in folder.iterdir()},
+    }
+    (folder / CONTENTS).write_text(json.dumps(contents), "utf-8")
+
+
+class _Writer:
+    def __init__(self, folder: Path, by_word: np.ndarray) -> None:
+        """`by_word` says which files have a word on each line."""
+        self.folder, self.by_word = folder, by_word
+        self.relations: dict[str, int] = defaultdict(count().__next__)
+        self.tokens = self.bytes = 0
+
+    def append(self, name: str, values: object, suffix: str = "") -> None:
+        store(
+            self.folder / (name + suffix), np.atleast_1d(np.asarray(values).astype(ARRAYS[name], copy=False))
+        )
+
+    def add(self, chunk: Chunk, ids: np.ndarray) -> None:
+        offsets = chunk.offsets
+        assert offsets
+        self.append("text", np.frombuffer(offsets.text, np.uint8))
+        self.append("ids", ids)
+        self.append("starts", offsets.starts)
+        self.append("lengths", (offsets.ends - offsets.starts).clip(max=2**16 - 1))
+        self.append("chunks", [self.tokens, self.bytes])
+        self.append("tags", np.zeros(len(chunk)) if chunk.tags is None else chunk.tags)
+        for unit, level in UNITS.items():
+            self.append(unit, self.tokens + np.flatnonzero(chunk.breaks >= level))
+        self._add_lines(offsets)
+        for number, (_, arcs) in enumerate(sorted(chunk.arcs.items())):
+            order = np.argsort(arcs.targets, kind="stable")
+            labels = np.array([self.relations[name] for name in arcs.names], np.int32)
+            self.append("targets", self.tokens + arcs.targets[order].astype(np.int64), str(number))
+            self.append("others", (arcs.others - arcs.targets)[order], str(number))
+            self.append("labels", labels[arcs.relations[order]], str(number))
+        self.tokens, self.bytes = self.tokens + len(chunk), self.bytes + len(offsets.text)
+
+    def _add_lines(self, offsets: Offsets) -> None:
+        steps = self.by_word[offsets.files]
+        expected = np.append(0, offsets.lines[:-1] + steps[:-1])[: len(steps)]
+        runs = np.flatnonzero((offsets.lines != expected) | (np.diff(offsets.files, prepend=-1) != 0))
+        self.append("runs", self.tokens + runs)
+        self.append(
+            "run_lines", np.column_stack([offsets.files[runs], offsets.lines[runs], steps[runs]]).ravel()
+        )
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """Corpus lines: the occurrences that a model counted, found again in its corpus."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,15 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.concordance.cache import index_of
 from wordkin.concordance.index import Index
+from wordkin.concordance.indexing import index_of
 from wordkin.concordance.occurrences import Occurrences, find_context
-from wordkin.concordance.sources import corpus_files
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError, check_integer
 from wordkin.io.output import PathLike
 from wordkin.results import Table, Tabular
-from wordkin.runtime.cache import drop_outdated_indexes
 from wordkin.runtime.progress import note
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
@@ -94,8 +93,11 @@ def lines(
     if senses is not None and senses.word != word:
         raise WordkinError(f"These are the senses of {senses.word!r}, not of {word!r}.")
     wanted = None if context is None else find_context(model, str(context), view)
-    occurrences, files = _opened(space, corpus, parser)
-    index, places, partners = occurrences.index, occurrences.of(word), None
+    index, sources = index_of(model, corpus, parser)
+    here = str(Path.cwd()).rstrip(os.sep) + os.sep
+    files = [source.name.removeprefix(here) for source in sources]
+    occurrences = Occurrences(model, index)
+    places, partners = occurrences.of(word), None
     if (len(index), len(places)) != (model.summary.get("tokens"), model.frequencies[model.index[word]]):
         note("This is not quite the text that the model counted, so the lines and the counts may differ.")
     if wanted is not None:
@@ -117,24 +119,7 @@ def prepare(scorer: Scorer, corpus: Corpus | None = None, *, parser: str | None 
     It is read from `corpus`, or from the recorded local files if their checksums still match. Text that was
     parsed while the model was built is parsed again, by the `parser` that you name.
     """
-    _opened(scorer, corpus, parser)
-
-
-def _opened(scorer: Scorer, corpus: Corpus | None, parser: str | None) -> tuple[Occurrences, list[str]]:
-    model = scorer.require_space("lines").model
-    recipe = model.settings
-    if not recipe.built:
-        raise WordkinError("This model was not built from a corpus, so it has no lines.")
-    if parser is not None and recipe.reading.parser is None:
-        raise WordkinError("This model was built without --parser, so its lines need none.")
-    try:
-        files = corpus_files(model, recipe.reading, corpus)
-    except WordkinError:
-        drop_outdated_indexes()  # the copy of a corpus that has gone should go too
-        raise
-    index = index_of(files, recipe, [str(term) for term in model.summary.get("found_terms", ())], parser)
-    here = str(Path.cwd() / "x")[:-1]
-    return Occurrences(model, recipe, index), [file.source.name.removeprefix(here) for file in files]
+    index_of(scorer.require_space("lines").model, corpus, parser)
 
 
 def _by_sense(occurrences: Occurrences, places: np.ndarray, senses: "Senses") -> dict[int | None, np.ndarray]:

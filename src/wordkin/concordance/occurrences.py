@@ -1,16 +1,22 @@
-"""A word's counted occurrences: those with one context, and those of each sense."""
+"""A word's counted occurrences in an index, and the tokens that counted as the contexts of each."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.concordance.index import Index
-from wordkin.concordance.surroundings import Dependencies, Pairs, Surroundings, Window
+from wordkin.corpus.chunk import passed
 from wordkin.errors import UnknownWordError, check_choice
 from wordkin.model.model import Model, View
-from wordkin.settings import PRIMARY, ContextSettings, Settings
+from wordkin.runtime.threads import in_threads
+from wordkin.settings import PRIMARY, ContextSettings
+from wordkin.sparse import batches
+
+_BATCH_PAIRS = 1 << 21
+_BATCH_PLACES = 1 << 15  # the arrays for this many stay in the processor's cache
 
 Partners = Callable[[int], np.ndarray]  # from an occurrence's place to those of its context
 
@@ -45,23 +51,24 @@ def find_context(model: Model, typed: str, view: str | None) -> Context:
 @dataclass(frozen=True, eq=False)
 class Occurrences:
     model: Model
-    recipe: Settings
     index: Index
 
     @cached_property
     def _tags(self) -> tuple[list[str], list[str]]:
         """Those of targets, and of context words."""
-        if self.recipe.primary.context != "syntax":  # this spares the import of the build's kernels
-            return list(self.recipe.vocabulary.pos), list(self.recipe.vocabulary.context_pos)
+        if self.model.settings.primary.context != "syntax":  # this spares the import of the build's kernels
+            return list(self.model.settings.vocabulary.pos), list(self.model.settings.vocabulary.context_pos)
         from wordkin.counting.syntax_relations import chosen_tags
 
-        return chosen_tags(self.recipe)
+        return chosen_tags(self.model.settings)
 
     def _view(self, name: str) -> tuple[View, ContextSettings]:
-        return self.model.primary if name == PRIMARY else self.model.views[name], self.recipe.views[name]
+        return self.model.primary if name == PRIMARY else self.model.views[name], self.model.settings.views[
+            name
+        ]
 
-    def _around(self, settings: ContextSettings) -> Surroundings:
-        return (Dependencies if settings.context == "syntax" else Window)(self.index, settings, self._tags[1])
+    def _around(self, settings: ContextSettings) -> "_Surroundings":
+        return (_Syntax if settings.context == "syntax" else _Window)(self.index, settings, self._tags[1])
 
     def of(self, word: str) -> np.ndarray:
         return self.index.places(word, self._tags[0])
@@ -77,12 +84,12 @@ class Occurrences:
             number, labels = self.index.number(context.word), np.isin(around.relations, list(relations))
             found = around.having(places, context.word, relations)
 
-            def wanted(pairs: Pairs) -> np.ndarray:
+            def wanted(pairs: _TokenPairs) -> np.ndarray:
                 return (ids[pairs.others] == number) & labels[pairs.labels]
         else:
             between, found = self._between(view, around, context), np.zeros(len(places), bool)
 
-            def wanted(pairs: Pairs) -> np.ndarray:
+            def wanted(pairs: _TokenPairs) -> np.ndarray:
                 return between[ids[pairs.others]]
 
             for pairs in around.pairs(places):
@@ -93,7 +100,7 @@ class Occurrences:
 
         return places[found], partners
 
-    def _between(self, view: View, around: Surroundings, context: Context) -> np.ndarray:
+    def _between(self, view: View, around: "_Surroundings", context: Context) -> np.ndarray:
         """Which words hand a second-order context on: the context words that have it in the first order."""
         between = np.zeros(self.index.n_types, bool)
         for places in around.holders(context.word, context.relations or around.relations):
@@ -128,3 +135,109 @@ class Occurrences:
                 for key, name in zip(keys.tolist(), names, strict=True)
             ]
         return owners[other], numbers, names
+
+
+# What surrounds a token: a window, or its dependencies
+
+
+class _TokenPairs(NamedTuple):
+    """The occurrence numbered `owners[i]` has the token at `others[i]` in the relation `labels[i]`."""
+
+    owners: np.ndarray
+    others: np.ndarray
+    labels: np.ndarray
+
+    def where(self, wanted: np.ndarray) -> "_TokenPairs":
+        return _TokenPairs(*(values[wanted] for values in self))
+
+
+@dataclass(frozen=True, eq=False)
+class _Window:
+    index: Index
+    view: ContextSettings
+    tags: Collection[str]  # those that a context word may have
+    relations = ("left", "right")
+
+    def _bounds(self, places: np.ndarray, sides: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
+        if self.view.context == "window":
+            low, high = self.index.unit_around("document", places)
+            low, high = (
+                np.maximum(low, places - self.view.window),
+                np.minimum(high, places + self.view.window + 1),
+            )
+        else:
+            low, high = self.index.unit_around(self.view.context, places)
+        left, right = (side in sides and self.view.side in ("both", side) for side in self.relations)
+        return low if left else places, high if right else places + 1
+
+    def pairs(self, places: np.ndarray) -> Iterator[_TokenPairs]:
+        for owners, others in _ranges(*self._bounds(places, self.relations)):
+            pairs = _TokenPairs(owners, others, (others > places[owners]).astype(np.int32))
+            yield pairs.where((others != places[owners]) & self.index.tagged(others, self.tags))
+
+    def having(self, places: np.ndarray, word: str, relations: Collection[str]) -> np.ndarray:
+        """Which of `places` have `word` in one of these relations. It makes no pairs, which may be many."""
+        others = np.concatenate([[-1, -1], self.index.places(word, self.tags), [len(self.index)]])
+
+        def batch(start: int) -> np.ndarray:
+            own = places[start : start + _BATCH_PLACES]
+            (low, high), after = self._bounds(own, relations), passed(others, own)
+            before = after - 1 - (others.take(after - 1) == own)
+            return (others.take(before) >= low) | (others.take(after) < high)
+
+        return np.concatenate([np.empty(0, bool), *in_threads(batch, range(0, len(places), _BATCH_PLACES))])
+
+    def holders(self, word: str, relations: Collection[str]) -> Iterator[np.ndarray]:
+        """The places of all tokens that have `word` in one of these relations."""
+        mirror = replace(self, view=replace(self.view, side=_opposite(self.view.side, relations)))
+        return (pairs.others for pairs in mirror.pairs(self.index.places(word, self.tags)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Syntax:
+    index: Index
+    view: ContextSettings
+    tags: Collection[str]
+
+    @property
+    def relations(self) -> list[str]:
+        return self.index.relations
+
+    def pairs(self, places: np.ndarray) -> Iterator[_TokenPairs]:
+        targets, others, labels = self.index.arcs(self.view.relations)
+        for owners, arcs in _ranges(targets.searchsorted(places), targets.searchsorted(places, "right")):
+            pairs = _TokenPairs(owners, places[owners] + others[arcs], labels[arcs])
+            yield pairs.where(self.index.tagged(pairs.others, self.tags))
+
+    def having(self, places: np.ndarray, word: str, relations: Collection[str]) -> np.ndarray:
+        found, number = np.zeros(len(places), bool), self.index.number(word)
+        wanted = np.isin(self.relations, list(relations))
+        for owners, others, labels in self.pairs(places):
+            found[owners[(self.index["ids"][others] == number) & wanted[labels]]] = True
+        return found
+
+    def holders(self, word: str, relations: Collection[str]) -> Iterator[np.ndarray]:
+        """As a second order counts them: among all relations."""
+        targets, others, labels = self.index.arcs("all")
+        arcs = np.flatnonzero(np.isin(self.relations, list(relations))[labels])
+        places = targets[arcs] + others[arcs]
+        own = (self.index["ids"][places] == self.index.number(word)) & self.index.tagged(places, self.tags)
+        yield targets[arcs[own]][self.index.tagged(targets[arcs[own]], self.tags)]
+
+
+_Surroundings = _Window | _Syntax
+
+
+def _opposite(side: str, relations: Collection[str]) -> str:
+    side = side if len(relations) == 2 else next(iter(relations))
+    return {"left": "right", "right": "left"}.get(side, side)
+
+
+def _ranges(starts: np.ndarray, ends: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Every number in each range, and the range that it is from, in batches."""
+    for batch in batches(ends - starts, _BATCH_PAIRS) or [slice(0, 0)]:
+        sizes = ends[batch] - starts[batch]
+        yield (
+            np.repeat(np.arange(batch.start, batch.stop), sizes),
+            np.arange(sizes.sum()) + np.repeat(ends[batch] - np.cumsum(sizes), sizes),
+        )

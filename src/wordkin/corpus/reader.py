@@ -9,11 +9,10 @@ from typing import Any
 
 from wordkin.corpus.formats.conllu import Block, blocks
 from wordkin.corpus.formats.text import mark_record
-from wordkin.corpus.sources import Corpus, OpenFile, Source, SourceRecord, list_sources, opened
+from wordkin.corpus.sources import OpenFile, Source, SourceRecord, opened
 from wordkin.corpus.spacy_parser import to_conllu
 from wordkin.corpus.tokenizer import Passage, cut_passages
 from wordkin.errors import WordkinError
-from wordkin.runtime.progress import stage
 from wordkin.settings import ReadingSettings
 
 _PIECES_IN_BLOCK = 12
@@ -84,19 +83,6 @@ class Reader:
             yield "\n" * (number - line) + "\t".join(map(mark_record, filter(None, texts)))
             line = number
         yield "\n"
-
-
-def documents(corpus: Corpus, **options: Any) -> Iterator[str]:
-    """The documents of text files, each whole, with a tab between paragraphs."""
-    sources = list_sources(corpus).sources
-    for source in sources:
-        if source.format.parsed:
-            raise WordkinError(
-                f"{source.name} is {source.format.called}, which is parsed already. Give text files."
-            )
-    with stage("Reading", total_size(sources)) as advance:
-        reader = Reader(ReadingSettings(**options), advance)
-        yield from whole_documents(piece for source in sources for piece in reader.marked(source))
 
 
 def whole_documents(pieces: Iterable[str]) -> Iterator[str]:

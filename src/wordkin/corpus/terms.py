@@ -1,8 +1,8 @@
 """Multiword terms: finding them, and joining `carbon dioxide` into one token, written with a space."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
@@ -67,6 +67,13 @@ class Terms:
         marks = (listed.breaks > INSIDE).tolist()
         spans = list(pairwise(sorted({0, *np.flatnonzero(listed.breaks >= PARAGRAPH).tolist(), len(words)})))
         return cls([words[a:b] for a, b in spans], [marks[a:b] for a, b in spans])
+
+    @classmethod
+    def from_found(cls, names: Iterable[str]) -> "Terms":
+        """From the `names` of what `find_terms` gave. Each has two words, of which either may be a term."""
+        return cls(
+            (name[: gap.start()], name[gap.end() :]) for name in names for gap in re.finditer(" ", name)
+        )
 
     def join(self, chunk: Chunk) -> tuple[Chunk, np.ndarray]:
         """The chunk with its terms joined, and the places that its tokens had. No term may cross its ends."""
@@ -137,7 +144,8 @@ class Terms:
         ids[starts] = len(chunk.types) + numbers
         types = pa.concat_arrays([chunk.types, self._names.take(used).cast(chunk.types.type)])
         tags = None if chunk.tags is None else _term_tags(chunk.tags, starts, ends)[kept]
-        return replace(chunk, types=types, ids=ids[kept], breaks=chunk.breaks[kept], tags=tags), kept
+        offsets = chunk.offsets and chunk.offsets.spanning(kept, np.append(kept, len(chunk))[1:] - 1)
+        return Chunk(types, ids[kept], chunk.breaks[kept], chunk.closing, tags, offsets=offsets), kept
 
 
 def _numbers_in(words: pa.Array, chunk: Chunk) -> np.ndarray:

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.corpus.chunk import DOCUMENT, INSIDE, UNITS, Chunk
+from wordkin.corpus.chunk import DOCUMENT, INSIDE, UNITS, Arcs, Chunk
 from wordkin.counting.accumulation import RowBlock, accumulate, sum_cells, sum_matrices
 from wordkin.counting.vocabulary import StoredTally, Tally
 from wordkin.counting.workers import Room, Workers
@@ -22,15 +21,6 @@ from wordkin.sparse import Rows, even_batches
 
 _MOST_SUMMED = 32  # partial matrices at once, since one row of each must fit in memory
 _CELL_BYTES = 24
-
-
-class Arcs(NamedTuple):
-    """The token at `targets[i]` has the relation `names[relations[i]]` to the token at `others[i]`."""
-
-    targets: np.ndarray
-    others: np.ndarray
-    relations: np.ndarray
-    names: list[str]
 
 
 @dataclass(frozen=True)

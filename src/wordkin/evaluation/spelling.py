@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from wordkin.corpus.reader import documents
-from wordkin.corpus.sources import Corpus
-from wordkin.corpus.tokenizer import normalized, tokenize
+from wordkin.corpus.sources import Corpus, list_sources
+from wordkin.corpus.stream import Stream
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import Protocol, Trial, best_setting, closeness
 from wordkin.evaluation.statistics import SEED, estimate
 from wordkin.scorers.query import Query
-from wordkin.settings import ReadingSettings
+from wordkin.settings import ReadingSettings, Settings
 
 STRETCH, MOST_STRETCHES = 200, 600  # words to an error, and errors
 SCOPES = (10, 30, 200)  # words to either side
@@ -93,14 +92,8 @@ class SpellingErrors(Protocol):
 
     @classmethod
     def from_text(cls, text: Corpus, nouns: Iterable[str], **reading: Any) -> "SpellingErrors":
-        def tokens() -> Iterable[str]:
-            for document in documents(text, **reading):
-                chunk = normalized(
-                    tokenize(document.encode(), ReadingSettings())[0], keep_case=False, respell=True
-                )
-                yield from chunk.types.take(chunk.ids).to_pylist()
-
-        return cls(tokens(), nouns)
+        settings = Settings(reading=ReadingSettings(**reading))
+        return cls(Stream(list_sources(text).sources, settings).words(), nouns)
 
     def trial(self, scoring: Query) -> Trial:
         suspects, ordinary = [], []

@@ -7,16 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from wordkin.building.build import build_many, needs_of, stream_of
+from wordkin.building.build import build_many
 from wordkin.building.model_settings import make_settings
-from wordkin.building.reading import parsed_chunk, text_chunk, without_punctuation
 from wordkin.building.save_parse import parse
-from wordkin.building.wording import lemmatized
 from wordkin.corpus.language import check_language
-from wordkin.corpus.parse import read_block
 from wordkin.corpus.reader import Reader, total_size
 from wordkin.corpus.sources import Corpus, Source, is_url, list_sources, opened
-from wordkin.corpus.tokenizer import Passage
+from wordkin.corpus.stream import Stream
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
 from wordkin.runtime.progress import note, stage
@@ -100,15 +97,8 @@ class Material:
 
     def words(self, wording: Options) -> Iterator[str]:
         """Every token in order, as a model that is built with this `wording` has it."""
-        recipe = make_settings(vars(self.reading) | dict(wording))
-        for item in Reader(self.reading).files(self.sources):
-            if isinstance(item, Passage):
-                chunk = text_chunk(item.text, self.reading)[0]
-                chunk = lemmatized(chunk, recipe) if recipe.wording.lemmatize else chunk
-            else:
-                chunk = parsed_chunk(read_block(item), stream_of(recipe), needs_of([recipe]))[0]
-                chunk = without_punctuation(chunk)[0]
-            yield from chunk.types.take(chunk.ids).to_pylist()
+        settings = make_settings(vars(self.reading) | dict(wording))
+        return Stream(self.sources, settings, threads=self.threads).words()
 
     def stretches(self) -> Iterator[str]:
         """The corpus in order, as CoNLL-U or as text with a document on each line, some 500 tokens at a time."""

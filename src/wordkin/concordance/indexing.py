@@ -1,0 +1,250 @@
+"""From a model to the index of its corpus: which files that is, and finding the index in the cache or making it.
+
+A model may come from a stranger. So a path that it records counts only if it is a plain local file whose size
+and checksum it also knows, and a URL or a parser that it names is never opened.
+
+Models that read a corpus alike share an index. Its folder is named `READING-STAMPS-CONTENTS`, by digests of what
+was read and how, of the state of those files, and of the index itself. So a new index never needs the name of one
+that Windows will not let go.
+"""
+
+import hashlib
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import wordkin
+from wordkin.concordance.index import ARRAYS, CONTENTS, Index, checksum, write_index
+from wordkin.corpus.sources import Corpus, Source, is_url, list_sources
+from wordkin.errors import WordkinError
+from wordkin.io.paths import cause_of
+from wordkin.model.model import Model
+from wordkin.runtime.cache import (
+    INDEXES,
+    Stamp,
+    cache_folder,
+    cached,
+    drop_index,
+    drop_outdated_indexes,
+    file_stamp,
+    record_origins,
+)
+from wordkin.runtime.progress import note, stage
+from wordkin.runtime.scratch import locked, scratch_folder
+from wordkin.settings import ReadingSettings, Settings
+
+_WAY_OUT = "Say where the corpus is with --corpus."
+
+
+def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[Index, list[Source]]:
+    """The index of `corpus`, or else of the model's recorded files, and the files that it numbers."""
+    if not model.settings.built:
+        raise WordkinError("This model was not built from a corpus, so it has no lines.")
+    if parser is not None and model.settings.reading.parser is None:
+        raise WordkinError("This model was built without --parser, so its lines need none.")
+    try:
+        files = _corpus_files(model, corpus)
+    except WordkinError:
+        drop_outdated_indexes()  # the copy of a corpus that has gone should go too
+        raise
+    found_terms = [str(term) for term in model.summary.get("found_terms", ())]
+    index = _found_or_made(files, model.settings, found_terms, parser)
+    drop_outdated_indexes(keep=index.folder)
+    for file, sha256 in zip(files, index.checksums, strict=True):
+        file.verify(sha256)
+    return index, [file.source for file in files]
+
+
+# The files
+
+
+@dataclass(frozen=True)
+class _CorpusFile:
+    source: Source
+    reading: ReadingSettings
+    stamp: str  # differs once the file has changed
+    sha256: str | None = None  # what it must be, if the model chose the file
+
+    def verify(self, sha256: str | None = None) -> None:
+        """Compare the file's checksum, which may be known already, with the model's."""
+        if self.sha256 is not None and sha256 is None:
+            try:
+                with Path(self.source.location).open("rb") as file:
+                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            except OSError as error:
+                raise WordkinError(
+                    f"Cannot read {self.source.location!r}: {error.strerror}. {_WAY_OUT}"
+                ) from error
+        if self.sha256 not in (None, sha256):
+            raise _changed(self.source.location)
+
+
+def _corpus_files(model: Model, corpus: Corpus | None) -> list[_CorpusFile]:
+    """The user's `corpus`, or else the model's recorded files. Their checksums are yet to be verified."""
+    reading = model.settings.reading
+    if corpus is None:
+        if not model.sources:
+            raise WordkinError(f"This model was not built from files. {_WAY_OUT}")
+        return [file for record in model.sources if (file := _recorded(record, reading))]
+    sources = list_sources(corpus, reading).sources
+    same = [source.size for source in sources] == [record.get("bytes") for record in model.sources]
+    records = model.sources if same else [{}] * len(sources)
+    return [
+        _CorpusFile(s, _as_read(record, reading), _stamp(s))
+        for s, record in zip(sources, records, strict=True)
+    ]
+
+
+def _recorded(record: Mapping[str, Any], reading: ReadingSettings) -> _CorpusFile | None:
+    path = str(record.get("path"))
+    if is_url(path) or not Path(path).is_absolute() or path[:2] in ("//", "\\\\"):
+        origin = "standard input" if path == "-" else repr(path)
+        raise WordkinError(f"This model was built from {origin}, which is not a local file. {_WAY_OUT}")
+    if record.get("bytes") == 0:  # nothing to show, and files that only seem empty may never end
+        return None
+    status = None
+    with suppress(OSError, ValueError):
+        status = Path(path).stat()
+    if status is None or not stat.S_ISREG(status.st_mode):
+        raise WordkinError(f"The model's corpus is no longer at {path!r}. {_WAY_OUT}")
+    if status.st_size != record.get("bytes"):
+        raise _changed(path)
+    [source] = list_sources(path).sources
+    return _CorpusFile(source, _as_read(record, reading), _stamp(source), str(record.get("sha256")))
+
+
+def _as_read(record: Mapping[str, Any], reading: ReadingSettings) -> ReadingSettings:
+    """The parts of a merged model may each have been read in their own way."""
+    own = {name: record[name] for name in ("encoding", "text_field", "document") if name in record}
+    return reading if all(getattr(reading, name) == own[name] for name in own) else replace(reading, **own)
+
+
+def _stamp(source: Source) -> str:
+    if source.stamp is None:
+        raise WordkinError(f"{source.name} can be read only once. Save the corpus in a file, and give that.")
+    if is_url(source.location):
+        return source.stamp
+    # Unlike the time of the last edit, that of the last change cannot be set back.
+    return f"{source.stamp} {Path(source.location).stat().st_ctime_ns}"
+
+
+def _changed(path: str) -> WordkinError:
+    return WordkinError(
+        f"{path!r} has changed since the model was built. Build it again, or give the old text with --corpus."
+    )
+
+
+# The cache
+
+
+def _found_or_made(
+    files: list[_CorpusFile], settings: Settings, found_terms: list[str], parser: str | None
+) -> Index:
+    readings = list(dict.fromkeys(file.reading for file in files))
+    read = [(file.source.location, readings.index(file.reading)) for file in files]
+    stem = _digest(
+        wordkin.__version__, ARRAYS, readings, read, settings.wording, found_terms, settings.relation_sets
+    )
+    name = f"{stem}-{_digest([file.stamp for file in files])}"
+    if (index := _found(name)) is None:
+        parent = cache_folder(INDEXES)
+        try:
+            with locked(parent / f"{stem}.lock"):
+                if (index := _found(name)) is None:
+                    for file in files:
+                        file.verify()
+                    readable = _with_parser(files, parser)
+                    origins = _make_room(stem, files)
+                    index = _make(parent / name, origins, readable, settings, found_terms)
+        except OSError as error:
+            raise WordkinError(
+                f"Cannot write an index in {parent}: {cause_of(error)}. WORDKIN_CACHE moves the cache."
+            ) from error
+    return index
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:24]
+
+
+def _found(name: str) -> Index | None:
+    for folder in cached(INDEXES, f"{name}-*"):
+        with suppress(OSError, ValueError):  # damaged
+            return _open(folder)
+    return None
+
+
+def _open(folder: Path) -> Index:
+    return _open_as(folder, tuple(tuple(file_stamp(path)) for path in sorted(folder.iterdir())))
+
+
+@lru_cache(maxsize=4)
+def _open_as(folder: Path, stamps: object) -> Index:
+    """An index stays open for as long as its files keep their stamps."""
+    return Index(folder)
+
+
+def _make_room(stem: str, files: list[_CorpusFile]) -> dict[str, Stamp | None]:
+    """Drop what a new index of these files replaces. Returns its origins."""
+    origins: dict[str, Stamp | None] = {}
+    for location in (file.source.location for file in files):
+        if is_url(location):
+            origins[_digest(location)] = None  # a URL may hold a password
+        else:
+            origins[str(Path(location).absolute())] = file_stamp(Path(location))
+    _open_as.cache_clear()  # Windows removes no file that is mapped
+    for replaced in cached(INDEXES, f"{stem}-*"):
+        drop_index(replaced)
+    drop_outdated_indexes(grown_to=origins)
+    return origins
+
+
+def _with_parser(files: list[_CorpusFile], parser: str | None) -> list[_CorpusFile]:
+    """Loading a parser runs its code, so only one that the user names is loaded."""
+    named = next((file.reading.parser for file in files if not file.source.format.parsed), None)
+    if named is None:
+        return files
+    if parser is None:
+        raise WordkinError(
+            f"This model's corpus was parsed by {named!r}, and must be parsed once more to index it. "
+            "Name that parser with --parser, or give its parse with --corpus."
+        )
+    return [replace(file, reading=replace(file.reading, parser=parser)) for file in files]
+
+
+def _make(
+    prefix: Path,
+    origins: dict[str, Stamp | None],
+    files: list[_CorpusFile],
+    settings: Settings,
+    found_terms: list[str],
+) -> Index:
+    # Only making an index needs the kernels.
+    from wordkin.building.reading import find_arcs
+    from wordkin.corpus.reader import total_size
+    from wordkin.corpus.stream import RecordedFindings, Stream
+
+    sources = [file.source for file in files]
+    with (
+        scratch_folder(prefix.parent) as scratch,
+        stage("Indexing the corpus", total_size(sources)) as advance,
+    ):
+        record_origins(scratch, origins)
+        stream = Stream(
+            sources,
+            settings,
+            offsets=True,
+            findings=RecordedFindings(found_terms),
+            find_arcs=find_arcs,
+            readings=[file.reading for file in files],
+            advance=advance,
+        )
+        write_index(scratch, stream)
+        folder = prefix.with_name(f"{prefix.name}-{checksum(scratch / CONTENTS)}")
+        scratch.rename(folder)
+    note("Indexed the corpus. The index holds a copy of the text; `wordkin cache clear` removes it.")
+    return _open(folder)
