@@ -17,8 +17,7 @@ from hypothesis import strategies as st
 
 from wordkin import WordkinError
 from wordkin.io import paths as reading
-from wordkin.io.numbers import parse_number
-from wordkin.io.tables import parse_table, read_table
+from wordkin.io.tables import parse_number, parse_table, read_table
 
 HEADINGS = ("word1", "word2", "score", "w1", "w2")
 ROWS = [("car", "auto", 3.5), ("ice cream", "cake", 6.0), ("café", "tea", 0.25)]

@@ -12,8 +12,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import wordkin as wk
-from wordkin.review.escaping import escape, unescape
-from wordkin.review.review_file import ReviewFile, is_review_file
+from wordkin.io.reviews import is_review_file
+from wordkin.review.review_file import ReviewFile, escape, unescape
 
 
 @pytest.fixture

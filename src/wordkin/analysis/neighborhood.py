@@ -16,7 +16,6 @@ from wordkin.io.markup import xml_text
 from wordkin.io.output import Outputs, PathLike
 from wordkin.options import with_options
 from wordkin.results import Table, Tabular
-from wordkin.review.review_file import is_review_file
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
@@ -67,7 +66,7 @@ class Neighborhood(Tabular):
         self, path: PathLike, width: int = 720, height: int | None = None, *, force: bool = False
     ) -> None:
         """Write `to_svg` to a file. One that exists is replaced only with `force`."""
-        outputs = Outputs(path, force=force, inputs=self.query.files, is_review=is_review_file)
+        outputs = Outputs(path, force=force, inputs=self.query.files)
         with outputs.writing() as (scratch,):
             scratch.write_text(self.to_svg(width, height), encoding="utf-8")
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +10,7 @@ from scipy.sparse import coo_array
 
 from wordkin.corpus.language import normal_form
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
-from wordkin.io.paths import read_text, shown_name
+from wordkin.io.paths import PathLike, read_text, shown_name, user_path
 from wordkin.io.tables import Sheet, parse_table
 from wordkin.model.model import MAX_COUNT, model_from_counts
 from wordkin.model.store import barriers_to
@@ -55,7 +53,7 @@ def import_counts(path: PathLike, *, encoding: str = "utf-8") -> Space:
         note(f"Took the part before each context's colon for its relation, such as {labels[0]!r}.")
     matrix = coo_array((counts, (rows, columns)))
     model = model_from_counts(matrix, words, contexts, labels if related else None)
-    return Space(replace(model, barriers=barriers_to([Path(path).expanduser()])))
+    return Space(replace(model, barriers=barriers_to([user_path(path)])))
 
 
 def _read(text: str, name: str) -> tuple[Sheet, list[pa.Array]]:

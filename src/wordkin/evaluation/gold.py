@@ -1,6 +1,7 @@
 """Reading gold data: rated pairs, association norms and labelled relations."""
 
 import html
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,10 +12,10 @@ import numpy as np
 from wordkin.errors import WordkinError
 from wordkin.evaluation.datasets import locate
 from wordkin.io.lists import PAIR_HEADING_NAMES, pair_columns
-from wordkin.io.output import PathLike
-from wordkin.io.paths import read_text, shown_name
+from wordkin.io.paths import PathLike, read_text, shown_name
 from wordkin.io.tables import Sheet, parse_table, read_table
 from wordkin.results import Table
+from wordkin.tags import find_tag
 
 SCORE_HEADINGS = (
     *("score", "rating", "similarity", "relatedness", "sim", "gold"),
@@ -23,7 +24,7 @@ SCORE_HEADINGS = (
 CUE_HEADINGS, RESPONSE_HEADINGS = ("cue", "stimulus"), ("response", "target", "association")
 RELATION_HEADINGS = ("concept", "relation", "relatum", "hyponym", "hypernym", "child", "parent")
 _POS_SUFFIX = re.compile(r"(.+)[-_./#](n|v|j|a|r|nn|vb|jj|noun|verb|adj|adv)", re.IGNORECASE)
-_POS = {"n": "n", "v": "v", "j": "a", "a": "a", "r": "r", "adv": "r"}
+_LETTERS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,23 @@ class RatedPairs:
     @property
     def pairs(self) -> list[tuple[str, str]]:
         return list(zip(self.firsts, self.seconds, strict=True))
+
+
+def kind_of_gold(gold: PathLike, *, encoding: str = "utf-8") -> str:
+    """The protocol that a gold file is for: `pairs` if rated, `associations` if norms, `direction` if labelled."""
+    path, _ = locate(gold)
+    if str(path).lower().endswith((".net", ".zip")):
+        return "associations"
+    if not os.path.isfile(path):  # noqa: PTH113  (a pipe can be read only once)
+        return "pairs"
+    headings = (*CUE_HEADINGS, *RESPONSE_HEADINGS, *RELATION_HEADINGS, *PAIR_HEADING_NAMES)
+    sheet = read_table(path, headings=headings, encoding=encoding)
+    if sheet.under(*CUE_HEADINGS) and not sheet.under(*SCORE_HEADINGS):
+        return "associations"
+    labelled = sheet.under("relation", "hypernym") or (
+        len(sheet.columns) == 4 and "hyper" in sheet.columns[2]
+    )
+    return "direction" if labelled and not any(map(sheet.is_numeric, range(len(sheet.columns)))) else "pairs"
 
 
 def given_pairs(gold: Any) -> RatedPairs | None:
@@ -99,7 +117,8 @@ def _numbers_rows(cells: Sequence[str], leading: bool) -> bool:
 
 
 def _pos(tag: str) -> str:
-    return _POS.get(tag.lower(), _POS.get(tag[:1].lower(), ""))
+    """The letter of a part of speech. Penn's tags, such as `NNS` and `JJ`, go by their first letter."""
+    return _LETTERS.get(find_tag(tag) or find_tag(tag[:1]) or "", "")
 
 
 def without_pos(words: list[str]) -> tuple[list[str], list[str]]:

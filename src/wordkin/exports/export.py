@@ -10,7 +10,6 @@ from wordkin.exports import graphml, matrix, skos, solr, tables, vectors, workbo
 from wordkin.io.output import Outputs, PathLike
 from wordkin.io.paths import shown_name
 from wordkin.options import declared, given, with_options
-from wordkin.review.review_file import is_review_file
 from wordkin.runtime.progress import note
 from wordkin.scorers.listing import Listing
 from wordkin.scorers.opening import as_scorer
@@ -67,7 +66,7 @@ def export(
     own = FormatOptions.pick(options).keywords()
     query = (scorer.require_space(to) if to in _OF_ROWS else scorer).query(ThesaurusOptions.pick(options))
     targets = [target, *(matrix.label_paths(target) if to == "mtx" else ())]
-    outputs = Outputs(*targets, force=force, inputs=[*inputs, *query.files], is_review=is_review_file)
+    outputs = Outputs(*targets, force=force, inputs=[*inputs, *query.files])
     with outputs.writing() as scratch:
         if to in _OF_ROWS:
             written = _OF_ROWS[to](query, *scratch, **own)

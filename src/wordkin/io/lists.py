@@ -1,14 +1,10 @@
-"""Lists of words and lists of word pairs."""
+"""Which cells of a table are the words of a word list, or the pairs of a list of pairs."""
 
 import re
 
 from wordkin.errors import WordkinError
-from wordkin.io.cells import SPACES, cut, find_separator, is_comment
-from wordkin.io.header import heading_key
-from wordkin.io.numbers import is_number
-from wordkin.io.output import PathLike
-from wordkin.io.paths import read_text, refuse_json, shown_name
-from wordkin.io.tables import Sheet, cut_table, parse_table
+from wordkin.io.paths import PathLike, read_text, shown_name
+from wordkin.io.tables import SPACES, Sheet, heading_key, is_number, parse_table, read_table
 from wordkin.runtime.progress import note
 
 WORD_HEADINGS = ("word", "words", "term", "terms", "lemma", "headword", "stopword", "stopwords", "woord")
@@ -21,6 +17,8 @@ PAIR_HEADINGS = (
     ("word", "synonym"),
 )
 PAIR_HEADING_NAMES = tuple(heading for pair in PAIR_HEADINGS for heading in pair)
+_REMARK = re.compile(r"(^\|| \|| #) .*")  # Snowball's stop lists have theirs after a bar
+_NUMBERED = re.compile(r"\d+[.)]? .*|.* \d+")
 
 
 def read_pairs(path: PathLike, *, encoding: str = "utf-8") -> list[tuple[str, str]]:
@@ -71,86 +69,39 @@ def pair_columns(sheet: Sheet) -> tuple[int, int]:
 
 
 def read_word_list(path: PathLike, *, encoding: str = "utf-8") -> list[str]:
-    """The distinct words or terms of a list, in order: one a line, a table's column, or between commas."""
-    name, text = shown_name(path), read_text(path, encoding=encoding)
-    refuse_json(text, name)
-    lines = text.replace("\xa0", " ").split("\n")
-    entries = [line.strip() for line in lines if line.strip()]
-    if any(is_comment(line) and line.strip("#-=") for line in entries):  # else `#` and `---` are words
-        entries = [line for line in entries if not is_comment(line)]
-    separator = _list_separator(entries)
-    words = _from_table(lines, entries, name, separator) if separator else _one_a_line(lines, entries, name)
+    """The distinct words or terms of a list, in order: one a line, a table's column, or a single row."""
+    sheet = read_table(path, columns=1, headings=WORD_HEADINGS, encoding=encoding)
+    cells = (_REMARK.sub("", cell.replace("\xa0", " ")).strip() for cell in _listed_cells(sheet))
+    words = list(dict.fromkeys(filter(None, cells)))
     if not words:
-        raise WordkinError(f"{name} has no words. Give one on each line.")
-    return list(dict.fromkeys(words))
-
-
-def _list_separator(entries: list[str]) -> str | None:
-    """The separator, if the list has more than one word or column to a line."""
-    if any("\t" in line for line in entries):
-        return "\t"
-    separator = find_separator([line for line in entries if not is_number(line)], 2, spaces=False)
-    if separator and 2 * sum(separator in line for line in entries) > len(entries):
-        return separator
-    return "," if any(", " in line and line.endswith(",") for line in entries) else None
-
-
-def _without_numbers(entries: list[str]) -> list[str]:
-    """The words of a numbered list or a frequency list. `apollo 11` above `route 66` is neither."""
-    if len(entries) < 3:
-        return entries
-    leading = [re.fullmatch(r"\d+[.)]?\s+(.+)", line) for line in entries]
-    if all(leading):
-        return [match[1] for match in leading if match]
-    words, _, counts = zip(*(line.rpartition(" ") for line in entries), strict=True)
-    if all(words) and all(count.isdecimal() and len(count) < 20 for count in counts):
-        falling = list(counts) == sorted(counts, key=int, reverse=True)
-        if len(set(words)) == len(words) and (falling or len(words) > 20):
-            return [word.strip() for word in words]
-    return entries
-
-
-def _one_a_line(lines: list[str], entries: list[str], name: str) -> list[str]:
-    if len(entries) == 1 and len(entries[0].split()) > 4:  # too long for one term
-        return entries[0].split()
-    for mark in ",;":  # a spreadsheet's empty columns
-        if len(entries) > 2 and all(line.endswith(mark) or line.startswith(mark) for line in entries[1:]):
-            entries = [line.strip(mark + " ") for line in entries]
-    # Snowball's stop lists have comments after a bar.
-    words = [cut(line.split(" | ")[0].split(" # ")[0], "\t")[0] for line in entries if line[:2] != "| "]
-    words = _without_numbers([word for word in words if word])
-    for i, word in enumerate(words[:4]):
-        set_apart = not word.islower() or not all(line.strip(" ,;") for line in lines[: i + 1])
-        under_titles = all(_is_title(title, set_apart) for title in words[:i])
-        if heading_key(word) in WORD_HEADINGS and under_titles and words[i + 1 :]:
-            note(f"{name}: took {word!r} for a heading. If it is one of the words, list it further down.")
-            return words[i + 1 :]
+        raise WordkinError(f"{sheet.name} has no words. Give one on each line.")
+    if len(words) > 2 and all(map(_NUMBERED.fullmatch, words)):
+        note(
+            f"{sheet.name}: took {words[0]!r} as written. If the numbers are no part of the terms, use a tab."
+        )
+    elif len(words) == 1 and len(words[0].split()) > 4:
+        note(f"{sheet.name}: took {words[0][:40]!r} for one term. If these are words, give one on each line.")
     return words
 
 
-def _is_title(line: str, set_apart: bool) -> bool:
-    """`Monthly report` right above `term` is a title, and `New York` or `ice cream` is not."""
-    return line.count(" ") > 1 or (" " in line and (set_apart or line == line.capitalize()))
-
-
-def _from_table(lines: list[str], entries: list[str], name: str, separator: str) -> list[str]:
-    rows = [list(filter(None, cut(line, separator))) for line in entries]
-    headed = any(heading_key(cell) in WORD_HEADINGS for row in rows[:4] for cell in row)
-    counted = 2 * sum(any(map(is_number, row)) for row in rows) > len(rows)
-    if len(rows) == 1 or (separator in ",;" and not headed and not counted):
-        if len(rows) > 1 and len(set(map(len, rows))) == 1 and len(rows[0]) < 4:
-            raise WordkinError(
-                f"{name}: is every cell of {entries[0][:40]!r} a word, or only the first? "
-                "Give one word a line, or a header that calls their column 'word'."
-            )
-        return [cell for row in rows for cell in row]
-    sheet = cut_table(lines, name, separator, 2 if counted else 1, WORD_HEADINGS)
-    column = sheet.find(*WORD_HEADINGS)
-    if column is None:
-        column = next((j for j in range(len(sheet.columns)) if not sheet.is_numeric(j)), 0)
-    # Counts show that a first row without one is a header, whatever it says.
-    unheaded = counted and len(sheet) > 2 and not sheet.header
-    if unheaded and all(cells[0] and not is_number(cells[0]) for cells in sheet.columns):
-        note(f"{name}: took line {sheet.lines[0]} for the header.")
-        return list(filter(None, sheet.columns[column][1:]))
-    return list(filter(None, sheet.columns[column]))
+def _listed_cells(sheet: Sheet) -> list[str]:
+    if not len(sheet):
+        return sheet.header or []  # a heading above nothing is a word
+    above = sheet.lines_above
+    if len(sheet.columns) == 1 and len(above) > 1 and above[-1] == above[-2] + 1:
+        raise WordkinError(
+            f"{sheet.name}: is line {above[-2]} a title or a term? Start a title with '# '. "
+            f"If it is a term, move line {above[-1]}, which reads as a heading, to the end."
+        )
+    if (column := sheet.find(*WORD_HEADINGS)) is not None:
+        return list(sheet.columns[column])
+    worded = [cells for j, cells in enumerate(sheet.columns) if not sheet.is_numeric(j)] or sheet.columns
+    if len(sheet) == 1 and not sheet.header:
+        return [cells[0] for cells in worded]
+    if len(worded) > 1 and sheet.separator in ",;":  # these also occur in terms, and in lists run together
+        raise sheet.error(
+            0,
+            "is every cell a word, or only the first? Give one word a line, in quotes if it has a comma, "
+            "or a header that calls their column 'word'.",
+        )
+    return list(worded[0])

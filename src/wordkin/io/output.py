@@ -1,15 +1,14 @@
 """Writing a result file: whole or not at all, and over nothing that the user did not give up."""
 
 import os
-import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from wordkin.errors import WordkinError
+from wordkin.io.paths import PathLike, user_path
+from wordkin.io.reviews import is_review_file
 from wordkin.runtime.scratch import scratch_folder
-
-PathLike = str | os.PathLike[str]
 
 
 def refuse_inputs(target: PathLike, inputs: Iterable[PathLike | None]) -> None:
@@ -27,22 +26,16 @@ class Outputs:
     None that exists is replaced without `force`. Even with it, no input or review file is.
     """
 
-    def __init__(
-        self,
-        *targets: PathLike,
-        force: bool,
-        inputs: Iterable[PathLike | None] = (),
-        is_review: Callable[[Path], bool] = lambda path: False,
-    ) -> None:
-        self.paths = [Path(target).expanduser() for target in targets]
-        self._force, self._is_review, inputs = force, is_review, list(inputs)
+    def __init__(self, *targets: PathLike, force: bool, inputs: Iterable[PathLike | None] = ()) -> None:
+        self.paths = [user_path(target) for target in targets]
+        self._force, inputs = force, list(inputs)
         for path in self.paths:
             refuse_inputs(path, inputs)
         self._check()
 
     def _check(self) -> None:
         for path in filter(Path.is_file, self.paths):
-            if self._is_review(path):
+            if is_review_file(path):
                 raise WordkinError(f"{path} is a review file, which no output replaces. Choose another path.")
             if not self._force:
                 raise WordkinError(f"{path} exists. Replace it with --force (force=True).")
@@ -85,8 +78,8 @@ def _staged(target: Path, *, overwrite: bool) -> Iterator[Path]:
                 os.fsync(written.fileno())
             if not overwrite:
                 path.touch(exist_ok=False)  # of two writers, only one can take the name
-            elif path.exists():
-                _copy_access(path, scratch)
+            else:
+                copy_access(path, scratch)
             scratch.replace(path)
     except BrokenPipeError:
         raise
@@ -97,9 +90,17 @@ def _staged(target: Path, *, overwrite: bool) -> Iterator[Path]:
         raise WordkinError(f"Cannot write {target}: {error.strerror or error}.{advice}") from error
 
 
-def _copy_access(old: Path, new: Path) -> None:
-    if hasattr(os, "chown"):
-        with suppress(OSError):  # only a member of a group can give it a file
-            os.chown(new, -1, old.stat().st_gid)
-    with suppress(OSError):  # some file systems have no modes
-        shutil.copymode(old, new)
+def copy_access(source: Path, target: Path) -> None:
+    """Give `target` the group and mode of `source`, if that exists. Another group gets what everyone has."""
+    if os.name != "posix" or not source.exists() or target.is_symlink():
+        return
+    wanted, now = source.stat(), target.stat()
+    mode = wanted.st_mode & 0o777
+    if now.st_gid != wanted.st_gid:
+        try:
+            os.chown(target, -1, wanted.st_gid)
+        except OSError:  # only a member of a group can give it a file
+            mode &= 0o707 | (mode & 0o007) << 3
+    if now.st_mode & 0o777 != mode:
+        with suppress(OSError):  # only its owner can change a file's mode, and some file systems have none
+            target.chmod(mode)

@@ -1,23 +1,25 @@
-"""The text of a table or list: from a file, a compressed file, a workbook or standard input."""
+"""Paths as users give them, and the bytes and text in their files: `~`, `-`, compression and encodings."""
 
 import csv
 import io
 import lzma
 import os
-import re
 import sys
 import zipfile
 import zlib
 from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
 from wordkin.runtime.progress import note
 
+PathLike = str | os.PathLike[str]
+
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "zstd", ".zstd": "zstd"}
+PACKED = (*COMPRESSIONS, ".zip")
+WORKBOOKS = (".xlsx", ".xlsm")
 MAX_BYTES = 1 << 30
-_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 
@@ -27,19 +29,41 @@ def shown_name(path: PathLike) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def open_bytes(path: PathLike) -> IO[bytes]:
-    """A file's content, unpacked if its extension says so. Of a zip archive, that of the largest member."""
-    path = Path(path).expanduser()
-    suffix = path.suffix.lower()
-    if suffix in _COMPRESSIONS:
-        return import_module(_COMPRESSIONS[suffix]).open(path, "rb")
-    if suffix == ".zst":
-        return io.BufferedReader(import_module("pyarrow").input_stream(str(path), compression="zstd"))
-    if suffix == ".zip":
+def user_path(path: PathLike) -> Path:
+    """The path of a file or folder, with `~` as the home folder."""
+    shown_name(path)
+    return Path(path).expanduser()
+
+
+def compression_of(name: PathLike) -> str | None:
+    return COMPRESSIONS.get(Path(name).suffix.lower())
+
+
+def without_compression(name: PathLike) -> Path:
+    """`pairs.tsv.gz` as `pairs.tsv`."""
+    return Path(name).with_suffix("") if compression_of(name) else Path(name)
+
+
+def compressed(file: IO[bytes] | Path, compression: str, mode: str = "rb") -> IO[bytes]:
+    """A stream that unpacks what it reads from `file`, or with mode `wb` packs what it writes there."""
+    if compression != "zstd":
+        return import_module(compression).open(file, mode)
+    arrow = import_module("pyarrow")
+    if mode == "wb":
+        return arrow.output_stream(file, compression="zstd")
+    return io.BufferedReader(arrow.input_stream(file, compression="zstd"), 1 << 16)
+
+
+def open_bytes(path: PathLike, mode: str = "rb") -> IO[bytes]:
+    """A file to read or write, compressed if its extension says so. A zip archive gives its largest member."""
+    path = user_path(path)
+    if compression := compression_of(path):
+        return compressed(path, compression, mode)
+    if path.suffix.lower() == ".zip" and mode == "rb":
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
             return archive.open(max(members, key=lambda m: m.file_size)) if members else io.BytesIO()
-    return path.open("rb")
+    return path.open(mode)
 
 
 def cause_of(error: BaseException) -> str:
@@ -53,12 +77,23 @@ def unreadable(name: str, error: Exception) -> WordkinError:
     return WordkinError(f"Cannot read {name}: {cause_of(error)}.")
 
 
+def undecodable(place: str, encoding: str, error: UnicodeError | None = None) -> WordkinError:
+    """The error for bytes that are not text. `place` is a file's name, with the line if that is known."""
+    near = ""
+    if isinstance(error, UnicodeDecodeError):
+        near = f" (near {bytes(error.object[max(error.start - 12, 0) : error.start + 6])!r})"
+    return WordkinError(
+        f"{place} is binary data, or is not {encoding} text{near}. "
+        "Save it as UTF-8, or name its encoding with --encoding, such as cp1252, latin-1 or utf-16."
+    )
+
+
 def read_text(path: PathLike, *, encoding: str = "utf-8") -> str:
     """The whole text, with every line ending as `\\n`. A workbook gives its open sheet, with tabs."""
     name = shown_name(path)
     try:
-        if name.lower().endswith((".xlsx", ".xlsm")):
-            return _workbook_text(name)
+        if name.lower().endswith(WORKBOOKS):
+            return next(iter(workbook_texts(path).values()))
         if path == "-":
             content = _limited(sys.stdin.buffer, name)
         else:
@@ -72,19 +107,10 @@ def read_text(path: PathLike, *, encoding: str = "utf-8") -> str:
         raise WordkinError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from error
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise WordkinError(
-            f"{name}, line {line}: this is not {encoding} text. "
-            "Save it as UTF-8 text or .xlsx, or name its encoding with --encoding (cp1252, utf-16)."
-        ) from error
+        raise undecodable(f"{name}, line {line},", encoding, error) from error
     if "\0" in text:
-        raise WordkinError(f"{name} is not {encoding} text. Save it as UTF-8, or try --encoding utf-16.")
+        raise undecodable(name, encoding)
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-
-
-def refuse_json(text: str, name: str) -> None:
-    """JSON has commas and quotes enough to pass for a table."""
-    if re.match(r"""\s*[\[{][\s\[{]*(["'])[^"'\n]+\1\s*[,:\]]""", text):
-        raise WordkinError(f"{name} looks like JSON. Give plain lines, with tabs or commas between columns.")
 
 
 def _limited(stream: IO[bytes], name: str) -> bytearray:
@@ -96,21 +122,25 @@ def _limited(stream: IO[bytes], name: str) -> bytearray:
     return content
 
 
-def _workbook_text(path: str) -> str:
+def workbook_texts(path: PathLike, top_rows: int | None = None) -> dict[str, str]:
+    """By title, the sheet that was open when the workbook was saved, or the `top_rows` of every sheet."""
     import openpyxl
 
-    text = io.StringIO()
-    with Path(path).expanduser().open("rb") as stream:
+    with user_path(path).open("rb") as stream:
         try:
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            sheet = book.active
-            if len(book.sheetnames) > 1:
-                note(f"{path}: read only the sheet {sheet.title!r}, which was open when it was saved.")
-            sheet.reset_dimensions()  # some programs record the wrong size
-            rows = ([_cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-        except (LookupError, ValueError, TypeError, SyntaxError, AttributeError, zipfile.BadZipFile) as error:
+            sheets = book.worksheets if top_rows else [book.active]
+            if len(sheets) < len(book.worksheets):
+                note(f"{path}: read only the sheet {sheets[0].title!r}, which was open when it was saved.")
+            return {sheet.title: _sheet_text(sheet, top_rows) for sheet in sheets}
+        except (LookupError, ValueError, TypeError, SyntaxError, AttributeError, *DAMAGE) as error:
             raise WordkinError(f"{path} is not a readable workbook. Save it again, or as CSV.") from error
+
+
+def _sheet_text(sheet: Any, top_rows: int | None) -> str:
+    sheet.reset_dimensions()  # some programs record the wrong size
+    rows = (map(_cell_text, row) for row in sheet.iter_rows(max_row=top_rows, values_only=True))
+    csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 

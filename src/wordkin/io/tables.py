@@ -1,27 +1,52 @@
-"""The one reader for tables that people bring, however they were saved or typed.
+"""The one reader of the tables that people bring. Every cell stays text: `null`, `007` and `#tag` are words.
 
-Every cell stays text: `null`, `NA`, `007`, `#tag` and `"` are words. The reader finds the separator and the
-header, and passes over titles, comments, and empty rows and columns.
+- Separator: the tab, semicolon, comma or bar that sets known headings apart, or else that gives the most rows
+  their columns. Failing those, spaces, and then colons.
+- Quotes count only around a whole cell, as in CSV. Spaces around a cell are no part of it.
+- Comments start with `# ` or `// `. They are passed over, as are empty rows and columns, `sep=;`, and the
+  rules and fences of Markdown.
+- Header: a row of known headings, or of text above a column of numbers, with only titles above it.
+- Titles are narrower than the header, or are prose. Without a header, they are the leading rows of one cell.
+- Numbers have a decimal point or comma, and may be grouped in thousands.
 """
 
 import csv
+import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice, tee, zip_longest
+from typing import NamedTuple
 
 from wordkin.errors import WordkinError
-from wordkin.io.cells import SPACES, cut, find_separator, records, spread
-from wordkin.io.header import columns_under, commented_header, filled, find_column, find_start, heading_key
-from wordkin.io.numbers import doubtful_count, mostly_numbers, parse_number
-from wordkin.io.output import PathLike
-from wordkin.io.paths import read_text, refuse_json, shown_name
+from wordkin.io.paths import PathLike, read_text, shown_name
 from wordkin.runtime.progress import note
 
+SPACES = " "
 MAX_TITLE_ROWS = 20
 MAX_COLUMNS = 1000
 
-Record = tuple[int, list[str]]
+_MARKS = "\t;,|"
+_SAMPLE_ROWS = 200
+_COMMENT = re.compile(r"\s*(#+ +\S|#[-=*]{2}|// |```\w*\s*$|sep=.\s*$)")
+_RULE = re.compile(r"[\s|:+]*[-=]{3}[-=\s|:+,;]*")
+_QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
+_JSON = re.compile(r"""\s*[\[{][\s\[{]*(["'])[^"'\n]+\1\s*[,:\]]""")
+
+_MISSING = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
+_SIGNS = str.maketrans("\u2212－．，", "--.,")
+_PLAIN_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_GROUPED_NUMBER = re.compile(r"([+-]?[1-9]\d{0,2}([., '’\u00a0\u202f])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_THOUSANDS_OR_FRACTION = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SPOILED_NUMBER = re.compile(r"^[^\w(\[]|^\d|\d[.,]\d|^inf(inity)?$", re.IGNORECASE)  # `#DIV/0!`, `about 3.5`
+_DECIMAL_COMMA = re.compile(r"(?<![^\s;|])-?\d+,\d+(?![^\s;|])")
+
+
+class Row(NamedTuple):
+    line: int  # from 1
+    last_line: int  # a later one where a quoted cell holds a line break
+    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -32,17 +57,16 @@ class Sheet:
     header: list[str] | None
     columns: list[Sequence[str]]
     lines: Sequence[int]  # the line in the file of each row
-    separator: str = "\t"
+    separator: str
+    lines_above: Sequence[int] = ()  # those of the titles and the header
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def find(self, exact: str, *aliases: str) -> int | None:
-        """The one column under the exact heading, or failing that under an alias."""
         return find_column(self.name, self.header or (), exact, *aliases)
 
     def under(self, *headings: str) -> list[int]:
-        """Every column under any of these headings."""
         return columns_under(self.header or (), *headings)
 
     def title(self, column: int) -> str:
@@ -54,7 +78,7 @@ class Sheet:
         return WordkinError(f"{self.name}, line {self.lines[row]}: {message}")
 
     def is_numeric(self, column: int) -> bool:
-        return mostly_numbers(spread(self.columns[column]))
+        return _mostly_numbers(_spread(self.columns[column]))
 
     def words(self, column: int) -> list[str]:
         """A column in which no cell may be empty."""
@@ -69,19 +93,19 @@ class Sheet:
 
     def numbers(self, column: int, *, counts: bool = False) -> list[float]:
         """A column of finite numbers. Among `counts`, `1,234` may be either number, and is an error."""
-        cells = self.columns[column]
-        values = {cell: parse_number(cell) for cell in dict.fromkeys(cells)}
-        for cell, value in values.items():
+        cells, values = self.columns[column], {}
+        for cell in dict.fromkeys(cells):
             if not cell:
                 raise self._gap(cells.index(cell), column, "a number")
+            value = parse_number(cell)
             if value is None or (counts and value < 0):
-                wanted = "a count" if counts else "a number"
-                problem = f"{cell[:40]!r} in {self.title(column)} is not {wanted}."
+                problem = f"{cell[:40]!r} in {self.title(column)} is not a {'count' if counts else 'number'}."
                 raise self.error(cells.index(cell), f"{problem} Correct or remove the line.")
-        if counts and (doubtful := doubtful_count(set(values))):
+            values[cell] = value
+        if counts and (doubtful := _doubtful_count(values)):
             problem = f"{doubtful!r} may be thousands or a fraction."
             raise self.error(cells.index(doubtful), f"{problem} Write it as 1234, or as 1.2340.")
-        return [values[cell] for cell in cells]  # type: ignore[misc]
+        return [values[cell] for cell in cells]
 
     def _gap(self, row: int, column: int, wanted: str) -> WordkinError:
         found = ", ".join(repr(cells[row][:40]) for cells in self.columns[:5] if cells[row])
@@ -95,142 +119,348 @@ class Sheet:
 def read_table(
     path: PathLike, *, columns: int = 2, headings: Collection[str] = (), encoding: str = "utf-8"
 ) -> Sheet:
-    """Read a table of at least `columns` columns. An empty file gives no rows.
-
-    The header is a row with two of `headings`, or a row of text above a column of numbers.
-    """
-    return parse_table(
-        read_text(path, encoding=encoding), shown_name(path), columns=columns, headings=headings
-    )
+    """Read a table of at least `columns` columns, whose header may have `headings`. An empty file has no rows."""
+    text = read_text(path, encoding=encoding)
+    return parse_table(text, shown_name(path), columns=columns, headings=headings)
 
 
 def parse_table(text: str, name: str, *, columns: int = 2, headings: Collection[str] = ()) -> Sheet:
     """`read_table` for text that is already in hand."""
-    refuse_json(text, name)
+    if _JSON.match(text):  # it has commas and quotes enough to pass for a table
+        raise WordkinError(f"{name} looks like JSON. Give plain lines, with tabs or commas between columns.")
     lines = text.split("\n")
-    separator = find_separator(lines, columns) or _first_separator(lines, name, columns)
-    if separator is None:
-        return Sheet(name, None, [()] * columns, [])
-    return cut_table(lines, name, separator, columns, headings)
-
-
-def _first_separator(lines: list[str], name: str, columns: int) -> str | None:
-    """Where most lines are short, the separator of the first one shows which. None if there is no line."""
-    for number, _ in records(lines, "\t"):
-        line = lines[number - 1]
-        if line.strip(" \t,;"):
-            if separator := find_separator([line], columns):
-                return separator
-            raise WordkinError(
-                f"{name}, line {number}: expected {columns} columns, but found {line[:60]!r}. "
-                "Fill them all in, and separate them with tabs, commas or semicolons."
-            )
-    return None
-
-
-def cut_table(lines: list[str], name: str, separator: str, columns: int, headings: Collection[str]) -> Sheet:
-    """The table in lines whose separator is known."""
-    rows = [row for row in records(lines, separator) if row[1][0][:1] != "#" or filled(row[1]) >= columns]
+    separator = find_separator(lines, columns, headings) or "\t"
+    rows = table_rows(lines, separator, columns)
     _check_size(rows, name)
-    header, rows = _split_header(rows, lines, name, separator, columns, set(map(heading_key, headings)))
     if separator == SPACES:
-        header, rows = _aligned(header, rows, lines, name)
-    elif separator == ",":
-        _check_commas(header, rows, name)
-    elif separator == "\t":
-        header, rows = _mend_tabs(header, rows, lines)
-    return _sheet(name, header, rows, separator, columns)
+        _align(rows, lines)
+    if rows and all(filled(row.cells) < columns for row in rows):
+        raise WordkinError(
+            f"{name}, line {rows[0].line}: expected {columns} columns, but found {lines[rows[0].line - 1][:60]!r}. "
+            "Fill them all in, and separate them with tabs, commas or semicolons."
+        )
+    header, above, rows = _split_top(rows, lines, name, separator, columns, headings)
+    _check_widths(header, rows, lines, name, separator)
+    if separator == "\t":
+        _drop_padding([row.cells for row in rows] + ([header] if header else []))
+    padded = zip_longest(header or (), *(row.cells for row in rows), fillvalue="")
+    kept = [cells for cells in padded if any(cells)]
+    kept += [("",) * (len(rows) + 1)] * (columns - len(kept))
+    header = [cells[0] for cells in kept] if header else None
+    return Sheet(name, header, [cells[1:] for cells in kept], [row.line for row in rows], separator, above)
 
 
-def _check_size(rows: list[Record], name: str) -> None:
+def _check_size(rows: list[Row], name: str) -> None:
     """Every row is padded to the widest, so one stray row must not multiply the memory."""
-    most = min(MAX_COLUMNS, 20 * _usual_width(rows) + 1_000_000 // (len(rows) + 1))
-    for number, cells in rows:
+    most = min(MAX_COLUMNS, 20 * _usual(len(row.cells) for row in rows) + 1_000_000 // (len(rows) + 1))
+    for line, _, cells in rows:
         if len(cells) > most:
             if any(cells[most:]):
-                raise WordkinError(
-                    f"{name}, line {number}: {len(cells):,} columns are too many. Is it a row?"
-                )
+                raise WordkinError(f"{name}, line {line}: {len(cells):,} columns are too many. Is it a row?")
             del cells[most:]
 
 
-def _split_header(
-    rows: list[Record], lines: list[str], name: str, separator: str, columns: int, keys: set[str]
-) -> tuple[list[str] | None, list[Record]]:
-    top, sample = ([cells for _, cells in part] for part in (rows[:MAX_TITLE_ROWS], spread(rows[1:])))
-    start, header = find_start(top, sample, columns, keys, separator)
-    for number, cells in rows[:start]:
-        if cells is not header or not keys.intersection(map(heading_key, cells)):
-            role = "the header" if cells is header else "a title"
-            note(f"{name}: took line {number} ({lines[number - 1].strip()[:40]!r}) for {role}.")
-    if header is None and rows:
-        number, cells = rows[start]
-        header = commented_header(lines[: number - 1], len(cells), separator, keys)
-    return header, [row for row in rows[start:] if row[1] != header]  # joined files repeat their header
-
-
-def _usual_width(rows: list[Record]) -> int:
-    widths = Counter(len(cells) for _, cells in rows)
-    return max(widths, key=lambda width: (widths[width], -width), default=0)
-
-
-def _aligned(
-    header: list[str] | None, rows: list[Record], lines: list[str], name: str
-) -> tuple[list[str] | None, list[Record]]:
+def _align(rows: list[Row], lines: list[str]) -> None:
     """Where spaces separate, a term with a space needs wider gaps around it, or quotes."""
-    width = _usual_width(rows)
-    for number, cells in rows:
+    width = _usual(len(row.cells) for row in rows)
+    for line, _, cells in rows:
         if len(cells) != width:
-            line = lines[number - 1].split(" # ")[0].strip()
-            cells[:] = cut(line, SPACES) if len(cut(line, SPACES)) == width else re.split(r"\s{2,}|\t", line)
-            if len(cells) != width:
-                raise WordkinError(
-                    f"{name}, line {number}: {line[:60]!r} does not have the {width} columns of the other "
-                    "lines. If a term has a space in it, separate the columns with tabs."
-                )
-    if header and rows and len(header) != width:  # such as `Word 1  Word 2  Human (mean)`
-        header = re.split(r" (?![\d(])", " ".join(header))
-        header = header if len(header) == width else None
-    return header, rows
+            text = lines[line - 1].partition(" # ")[0].strip()
+            readings = split_line(text, SPACES), re.split(r"\s{2,}|\t", text)
+            cells[:] = next((reading for reading in readings if len(reading) == width), cells)
 
 
-def _check_commas(header: list[str] | None, rows: list[Record], name: str) -> None:
-    width = len(header) if header else _usual_width(rows)
-    for number, cells in rows:
-        if len(cells) > width and any(cells[width:]):
-            raise WordkinError(
-                f"{name}, line {number}: {','.join(cells)[:60]!r} has more than {width} columns. "
-                "Put quotes around a word or a number with a comma in it, or separate the columns with tabs."
-            )
+def _check_widths(
+    header: list[str] | None, rows: list[Row], lines: list[str], name: str, separator: str
+) -> None:
+    """Spaces and commas also occur inside words and numbers, so a row of another width is in doubt."""
+    width = len(header) if header else _usual(len(row.cells) for row in rows)
+    for line, _, cells in rows:
+        if separator == SPACES and len(cells) != width:
+            advice = "If a term has a space in it, separate the columns with tabs."
+        elif separator == "," and any(cells[width:]):
+            advice = "Put quotes around a word or a number with a comma in it, or separate with tabs."
+        else:
+            continue
+        raise WordkinError(
+            f"{name}, line {line}: {lines[line - 1][:60]!r} does not have the {width} columns of the other "
+            f"lines. {advice}"
+        )
 
 
-def _mend_tabs(
-    header: list[str] | None, rows: list[Record], lines: list[str]
-) -> tuple[list[str] | None, list[Record]]:
-    """A row may have too many tabs: inside quotes, or typed after a short word to line the columns up."""
-    width = len(header) if header else _usual_width(rows)
-    for number, cells in rows:
-        if len(cells) > width and '"' in (line := lines[number - 1]) and len(line) < csv.field_size_limit():
-            quoted = [cell.strip() for cell in next(csv.reader([line], delimiter="\t"))]
-            if len(quoted) == width and line.count('"') % 2 == 0:
-                cells[:] = quoted
-    everything = [cells for _, cells in rows] + ([header] if header else [])
-    if len(set(map(len, everything))) > 1 and len(set(map(filled, everything))) == 1:
-        return header and list(filter(None, header)), [(n, list(filter(None, cells))) for n, cells in rows]
-    return header, rows
+def _drop_padding(rows: list[list[str]]) -> None:
+    """Tabs typed to line the columns up give rows of different lengths, with equally many cells filled."""
+    if len(set(map(len, rows))) > 1 and len(set(map(filled, rows))) == 1:
+        for cells in rows:
+            cells[:] = filter(None, cells)
 
 
-def _sheet(name: str, header: list[str] | None, rows: list[Record], separator: str, least: int) -> Sheet:
-    width = max([len(header or ()), *(len(cells) for _, cells in rows)])
-    padded = [cells if len(cells) == width else cells + [""] * (width - len(cells)) for _, cells in rows]
-    columns = [[cells[j] for cells in padded] for j in range(width)]
-    headings = [*(header or ()), *[""] * width][:width]
-    kept = [j for j in range(width) if headings[j] or any(columns[j])]
-    missing = max(least - len(kept), 0)
-    return Sheet(
-        name,
-        [headings[j] for j in kept] + [""] * missing if header else None,
-        [*(columns[j] for j in kept), *[[""] * len(rows)] * missing],
-        [number for number, _ in rows],
-        separator,
+# The separator
+
+
+def find_separator(lines: Sequence[str], columns: int, headings: Collection[str] = ()) -> str | None:
+    """The separator of a table that needs `columns` columns. Spaces and colons never cut up a lone column."""
+    lines = [line for line in lines if line.strip(" \t\n,;")]
+    top, sample = (
+        [line[:10_000] for line in some if not _is_comment(line, columns)]
+        for some in (lines[:MAX_TITLE_ROWS], _spread(lines))
     )
+    for line in top:
+        rows = {mark: split_line(line, mark) for mark in _MARKS}
+        if marks := [mark for mark in _MARKS if _is_named(rows[mark], headings, columns)]:
+            return max(marks, key=lambda mark: len(rows[mark]))
+    masked = [
+        _DECIMAL_COMMA.sub("0", line) for line in sample
+    ]  # in `cat dog 3,5` the comma separates nothing
+    for marks in (_MARKS, SPACES, ":") if columns > 1 else (_MARKS,):
+        support = {mark: _support(masked, mark, max(columns, 2)) for mark in marks}
+        if max(support.values()) > (0, 0):
+            return max(marks, key=support.__getitem__)
+    # No separator fills most rows. A list may have empty columns beside it; a table has faults to report.
+    if columns == 1:
+        return next((mark for mark in ";," if masked and all(mark in line for line in masked)), None)
+    return next((mark for mark in _MARKS if any(mark in line for line in sample)), None)
+
+
+def _support(lines: list[str], separator: str, columns: int) -> tuple[int, int]:
+    """How many lines get their columns, and how many of those end in a number. Nothing, unless half do."""
+    rows = [split_line(line, separator) for line in lines]
+    full = [i for i, cells in enumerate(rows) if filled(cells) >= columns]
+    titles = min(full[0], len(full) + 2) if full and columns > 2 else 0
+    if 2 * len(full) < len(rows) - titles:
+        return 0, 0
+    return len(full), sum(is_number(rows[i][-1]) for i in full)
+
+
+# Rows, quotes and comments
+
+
+def table_rows(lines: Sequence[str], separator: str, columns: int = 2) -> list[Row]:
+    """The rows that are neither empty nor comments, without the spaces around their cells."""
+    lines = ["" if not line[:1].isalnum() and _is_comment(line, columns) else line for line in lines]
+    width = _usual(line.count(separator) + 1 for line in _spread(list(filter(None, lines))))
+    rows = []
+    for row in split_rows(lines, separator, width):
+        cells = row.cells
+        cells[:] = map(str.strip, cells)
+        # Alone on its line, `#remark` is a word only in a list.
+        if any(cells) and not (cells[0][:1] == "#" and filled(cells) < columns):
+            rows.append(row)
+    return rows
+
+
+def _is_comment(line: str, columns: int) -> bool:
+    is_word = columns == 1 and "|" not in line  # a list of punctuation may hold `---`
+    return bool(_COMMENT.match(line) or (not is_word and _RULE.fullmatch(line)))
+
+
+def split_rows(lines: Iterable[str], separator: str, width: int, *, strict: bool = False) -> Iterator[Row]:
+    """Each row of a stream of lines. `width` is the usual number of cells, or 0 if that is unknown.
+
+    A quote that wraps no cell is part of its word. With `strict` it is a ValueError that names its line.
+    """
+    lines, number = iter(lines), 1
+    while (line := next(lines, None)) is not None:
+        quoted = None
+        if '"' in line and separator != SPACES:
+            lines, ahead = tee(lines)
+            quoted = _quoted_row(chain([line], ahead), separator, width)
+            del ahead  # or it would hold on to every line
+            if strict and quoted is None:
+                raise ValueError(f"line {number}: the quotes do not pair up")
+        cells, taken = quoted or (_split(line.removesuffix("\n"), separator), 1)
+        for _ in range(taken - 1):
+            next(lines)
+        yield Row(number, number + taken - 1, cells)
+        number += taken
+
+
+def _quoted_row(lines: Iterator[str], separator: str, width: int) -> tuple[list[str], int] | None:
+    """The cells of the row that starts here and the lines that it takes, if its quotes are those of CSV."""
+    lines, again = tee(line if line.endswith("\n") else line + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        return None
+    # Most programs write TSV without quoting, so lines that are whole rows as they stand are rows.
+    taken = islice(again, reader.line_num)
+    if separator == "\t" and all(line.count("\t") + 1 == width and line[0] != "\t" for line in taken):
+        return None
+    return cells, reader.line_num
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if '"' not in line:
+        return (line.split() or [""]) if separator == SPACES else line.split(separator)
+    pieces = _spaced_cells(line)[1::2] if separator == SPACES else line.split(separator)
+    return [match[1].replace('""', '"') if (match := _QUOTED.fullmatch(cell)) else cell for cell in pieces]
+
+
+def _spaced_cells(line: str) -> list[str]:
+    """The gaps and the cells of a line, in turn."""
+    return re.split(r'("(?!\s)(?:[^"]|"")++"(?!\S)|\S+)', line)
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line by itself."""
+    return [cell.strip() for cell in next(split_rows([line], separator, 0)).cells]
+
+
+def with_cell(text: str, cells: Sequence[str], separator: str, column: int, value: str) -> str:
+    """The text of a row of `cells`, with a plain value in one of them and every other character as it was."""
+    if column >= len(cells):
+        return text + separator * (column + 1 - len(cells)) + value
+    if separator == SPACES:
+        pieces = _spaced_cells(text)
+        pieces[2 * column + 1] = value
+        return "".join(pieces)
+    pieces = text.split(separator)
+    start = column + sum(cell.count(separator) for cell in cells[:column])  # quoted cells may hold some
+    pieces[start : start + 1 + cells[column].count(separator)] = [value]
+    return separator.join(pieces)
+
+
+# Titles and the header
+
+
+def _split_top(
+    rows: list[Row], lines: list[str], name: str, separator: str, columns: int, headings: Collection[str]
+) -> tuple[list[str] | None, list[int], list[Row]]:
+    """The header, the lines of it and the titles, and the rows of data. What might be data gets a note."""
+    top = [row.cells for row in rows[:_SAMPLE_ROWS]]
+    place = find_header(top, headings, columns, separator)
+    if place is None:
+        start = next(
+            (i for i, cells in enumerate(top[:MAX_TITLE_ROWS]) if filled(cells) >= min(columns, 2)), 0
+        )
+        # NumPy writes its header as a comment.
+        before = lines[: rows[start].line - 1][-MAX_TITLE_ROWS:] if rows else []
+        comments = (split_line(line.lstrip("# "), separator) for line in before)
+        named = (
+            cells for cells in comments if _is_named(cells, headings, 2) and len(cells) == len(top[start])
+        )
+        header = next(named, None)
+    else:
+        start, header = place + 1, top[place]
+    for line, _, cells in rows[:start]:
+        if cells is not header or not _is_named(cells, headings, 2):
+            role = "the header" if cells is header else "a title"
+            note(f"{name}: took line {line} ({lines[line - 1].strip()[:40]!r}) for {role}.")
+    repeated = header if header and filled(header) > 1 else None  # as joined files do; a lone one is a word
+    return header, [row.line for row in rows[:start]], [row for row in rows[start:] if row.cells != repeated]
+
+
+def find_header(
+    rows: Sequence[list[str]], headings: Collection[str], columns: int, separator: str
+) -> int | None:
+    """The header's place among the first rows. A row in doubt is data, where a fault in it gets reported."""
+    for is_header in (
+        lambda i: _is_named(rows[i], headings, columns),
+        lambda i: _is_above_numbers(rows[i], rows[i + 1 :], columns),
+    ):
+        for i, cells in enumerate(rows[:MAX_TITLE_ROWS]):
+            if is_header(i) and all(_is_title(above, cells, separator) for above in rows[:i]):
+                return i
+    return None
+
+
+def _is_named(cells: list[str], headings: Collection[str], columns: int) -> bool:
+    """Two known headings make a header, or one for a lone column. Beside a number it takes three."""
+    known = set(map(heading_key, cells)).intersection(map(heading_key, headings)) - {""}
+    return len(known) >= (3 if any(map(is_number, cells)) else min(columns, 2))
+
+
+def _is_above_numbers(cells: list[str], below: Sequence[list[str]], columns: int) -> bool:
+    if not below or filled(cells) < 2 or len(cells) == columns == 2:  # in a bare pair, numbers are words
+        return False
+    under = list(zip_longest(*below, fillvalue=""))[: len(cells)]
+    numeric = [j for j, column in enumerate(under) if _mostly_numbers(column)]
+    if any(is_number(cells[j]) for j in numeric) or not any(map(is_number, below[0])):
+        return False
+    if numeric == [0] and not cells[0]:  # pandas leaves the heading of its row numbers empty
+        return True
+    return any(cells[j].casefold() not in _MISSING and not _SPOILED_NUMBER.search(cells[j]) for j in numeric)
+
+
+def _is_title(cells: list[str], header: list[str], separator: str) -> bool:
+    is_prose = len(cells) != len(header) if separator == SPACES else any(" " in cell for cell in cells)
+    return (
+        filled(cells) < filled(header) - 1
+        or filled(cells) == 1 < filled(header)
+        or (is_prose and not any(map(is_number, cells)))
+    )
+
+
+def heading_key(heading: str) -> str:
+    """`Word 1`, `word_1` and `#Word1` are one heading, and so are `neighbour` and `neighbor`."""
+    return re.sub(r"[\W_]+", "", heading.casefold()).replace("neighbour", "neighbor")
+
+
+def columns_under(header: Sequence[str], *headings: str) -> list[int]:
+    """Every column under any of these headings."""
+    keys = set(map(heading_key, headings))
+    return [column for column, cell in enumerate(header) if heading_key(cell) in keys]
+
+
+def find_column(name: str, header: Sequence[str], exact: str, *aliases: str) -> int | None:
+    """The column under the exact heading, or failing that under an alias. Two that compete are an error."""
+    found = columns_under(header, exact) or columns_under(header, *aliases)
+    if len(found) > 1:
+        rivals = " and ".join(f"{column + 1} ({header[column]})" for column in found)
+        raise WordkinError(
+            f"{name}: columns {rivals} could each be the {exact}. Give one alone the heading {exact!r}."
+        )
+    return found[0] if found else None
+
+
+# Numbers
+
+
+def parse_number(cell: str) -> float | None:
+    """The finite number in a cell, or None. A lone comma or point is the decimal mark."""
+    if len(cell) > 400:
+        return None
+    cell = cell.translate(_SIGNS)
+    scale = 100 if cell.endswith("%") else 1
+    cell = cell.removesuffix("%").rstrip()
+    if _PLAIN_NUMBER.fullmatch(cell):
+        value = float(cell.replace(",", "."))
+    elif grouped := _GROUPED_NUMBER.fullmatch(cell):
+        value = float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+    else:
+        return None
+    return value / scale if math.isfinite(value) else None
+
+
+def is_number(cell: str) -> bool:
+    return parse_number(cell) is not None
+
+
+def _mostly_numbers(cells: Sequence[str]) -> bool:
+    given = [cell for cell in cells if cell.casefold() not in _MISSING]
+    return 2 * sum(map(is_number, given)) > len(given)
+
+
+def _doubtful_count(cells: Collection[str]) -> str | None:
+    """A count such as `1,234`, if no other cell shows that its mark is the decimal one."""
+    for mark in ",.":
+        marked = [cell for cell in cells if mark in cell and _PLAIN_NUMBER.fullmatch(cell)]
+        either = marked and all(map(_THOUSANDS_OR_FRACTION.fullmatch, marked))
+        if either and (mark == "," or any(map(str.isdigit, cells))):
+            return min(marked)
+    return None
+
+
+def filled(cells: Sequence[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _usual(widths: Iterable[int]) -> int:
+    counts = Counter(widths)
+    return max(counts, key=lambda width: (counts[width], -width), default=0)
+
+
+def _spread(items: Sequence[str]) -> Sequence[str]:
+    """A sample from all over a sequence."""
+    return items[:: len(items) // _SAMPLE_ROWS + 1]

@@ -1,25 +1,36 @@
 """A hidden record of the decisions that wordkin wrote to a review file, to notice when the file loses one.
 
-It is JSON: a list of `[word, neighbor, decision]`, with null for a decision that was taken back. It is
-replaced whole, so that it is never half written, and any reviewer who may write to the folder can add to it.
+It is JSON: a list of `[word, neighbor, decision, *overwritten]`, with null for a decision that was taken back.
+It is replaced whole, so that it is never half written, and any reviewer who may write to the folder can add to it.
 """
 
 import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from wordkin.errors import WordkinError
-from wordkin.io.output import replacing
+from wordkin.io.output import copy_access, replacing
+from wordkin.io.reviews import journal_path
 from wordkin.runtime.progress import note
 
 Pair = tuple[str, str]
-Entries = dict[Pair, str | None]
 
 
-def journal_path(review: Path) -> Path:
-    review = review.resolve()
-    return review.with_name(f".{review.name}.journal")
+class Entry(NamedTuple):
+    decision: str | None
+    overwritten: frozenset[str] = frozenset()  # the pair's earlier decisions
+
+    def is_lost(self, held: str | None) -> bool:
+        """Whether a file that holds this instead could be an older copy. Anything else was typed, and is meant."""
+        return held != self.decision and (held is None or held in self.overwritten)
+
+    def followed_by(self, decision: str | None, held: str | None) -> "Entry":
+        return Entry(decision, self.overwritten.union(filter(None, (self.decision, held))) - {decision})
+
+
+Entries = dict[Pair, Entry]
 
 
 class Journal:
@@ -31,7 +42,10 @@ class Journal:
         """The last decision on each pair, with the words as the review file spells them."""
         self._follow_access()
         try:
-            return {(word, neighbor): made for word, neighbor, made in json.loads(self.path.read_bytes())}
+            return {
+                (word, neighbor): Entry(made, frozenset(overwritten))
+                for word, neighbor, made, *overwritten in json.loads(self.path.read_bytes())
+            }
         except FileNotFoundError:
             return {}
         except PermissionError:
@@ -55,24 +69,10 @@ class Journal:
             return
         with replacing(self.path) as scratch:
             copy_access(self.review, scratch)
-            scratch.write_bytes(json.dumps([[*pair, made] for pair, made in entries.items()]).encode())
+            rows = [[*pair, made, *sorted(overwritten)] for pair, (made, overwritten) in entries.items()]
+            scratch.write_bytes(json.dumps(rows).encode())
         self._follow_access()
 
     def _follow_access(self) -> None:
         with suppress(OSError):  # only its owner can follow a chmod of the review file
             copy_access(self.review, self.path)
-
-
-def copy_access(source: Path, target: Path) -> None:
-    """Give `target` the group and mode of `source`, if that exists. Another group gets what everyone has."""
-    if os.name != "posix" or not source.exists() or target.is_symlink():
-        return
-    wanted, now = source.stat(), target.stat()
-    mode = wanted.st_mode & 0o777
-    if now.st_gid != wanted.st_gid:
-        try:
-            os.chown(target, -1, wanted.st_gid)
-        except OSError:
-            mode &= 0o707 | (mode & 0o007) << 3
-    if now.st_mode & 0o777 != mode:
-        target.chmod(mode)

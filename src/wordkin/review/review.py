@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from wordkin.errors import WordkinError, check_choice, printable
-from wordkin.io.output import PathLike, refuse_inputs, replacing
-from wordkin.io.paths import read_text, shown_name
+from wordkin.io.output import copy_access, refuse_inputs, replacing
+from wordkin.io.paths import PACKED, WORKBOOKS, PathLike, read_text, user_path
+from wordkin.io.reviews import ACCEPT, REJECT
 from wordkin.results import Table
-from wordkin.review.journal import Entries, Journal, Pair, copy_access
-from wordkin.review.review_file import ACCEPT, REJECT, WORKBOOKS, ReviewFile, Row
+from wordkin.review.journal import Entries, Entry, Journal, Pair
+from wordkin.review.review_file import ReviewFile, ReviewRow
 from wordkin.runtime.progress import note
 
 if TYPE_CHECKING:
@@ -41,11 +42,11 @@ class Change:
 class _State:
     content: bytes
     file: ReviewFile
-    rows: Mapping[Pair, list[Row]]
+    rows: Mapping[Pair, list[ReviewRow]]
     decisions: Mapping[Pair, str]
     forms: Mapping[Pair, Pair]  # from each row's words as typed
 
-    def edited(self, wanted: Entries) -> str:
+    def edited(self, wanted: Mapping[Pair, str | None]) -> str:
         """The file's text with these decisions."""
         rows = [(row, made) for pair, made in wanted.items() for row in self.rows.get(pair, [])]
         added = [(*pair, made) for pair, made in wanted.items() if made and pair not in self.rows]
@@ -56,9 +57,9 @@ class _State:
 
     def lacks(self, recorded: Entries) -> list[Change]:
         return [
-            Change(*pair, self.decisions.get(pair), made)
-            for pair, made in recorded.items()
-            if self.decisions.get(pair) != made
+            Change(*pair, self.decisions.get(pair), entry.decision)
+            for pair, entry in recorded.items()
+            if entry.is_lost(self.decisions.get(pair))
         ]
 
 
@@ -87,7 +88,7 @@ class Review:
     Threads, processes and an editor may all write to it. With `scorer`, the file's words are taken in the
     scorer's form, so that a row typed as `Car` is about `car`. The file is made at the first change.
 
-    A decision made here that the file no longer holds is `lost`, until `restore` or `keep` settles it.
+    A decision made here is `lost` when the file has gone back to before it, until `restore` or `keep` settles it.
     """
 
     def __init__(self, path: PathLike, scorer: "Scorer | None" = None, *, encoding: str = "utf-8") -> None:
@@ -95,7 +96,7 @@ class Review:
             raise WordkinError("A review is kept in a file, not read from standard input. Give its path.")
         if isinstance(scorer, str | os.PathLike):
             raise WordkinError(f"A review takes an open scorer, not the path {scorer}. Open it with wk.load.")
-        self.path, self.scorer, self.encoding = Path(shown_name(path)).expanduser(), scorer, encoding
+        self.path, self.scorer, self.encoding = user_path(path), scorer, encoding
         self._state: _State | None = None
         self._history: list[Change] = []
         self._journal = Journal(self.path)
@@ -127,14 +128,15 @@ class Review:
         return [pair for pair, decision in with_implied(self._complete()).items() if decision == REJECT]
 
     def lost(self) -> list[Change]:
-        """What `restore` would change: the decisions made through wordkin that the file does not hold."""
+        """What `restore` would change: the decisions made through wordkin that the file has gone back on."""
         return self._compared()[1]
 
     def restore(self) -> list[Change]:
         """Write the lost decisions back, and return them. The file's other edits stay."""
 
         def edit(state: _State, recorded: Entries) -> tuple[str, Entries]:
-            return state.edited(recorded), recorded
+            lost = {(change.word, change.neighbor): change.after for change in state.lacks(recorded)}
+            return state.edited(lost), recorded
 
         return self._settle(edit)
 
@@ -142,7 +144,11 @@ class Review:
         """Take the file as meant: give up the lost decisions, and return them."""
 
         def edit(state: _State, recorded: Entries) -> tuple[None, Entries]:
-            return None, {pair: made for pair, made in recorded.items() if state.decisions.get(pair) == made}
+            return None, {
+                pair: entry
+                for pair, entry in recorded.items()
+                if not entry.is_lost(state.decisions.get(pair))
+            }
 
         return self._settle(edit)
 
@@ -209,7 +215,8 @@ class Review:
                     f"{pair[0]!r} and {pair[1]!r} have been decided anew since. Nothing undone."
                 )
             if decision or pair in state.decisions or pair in recorded:
-                recorded = recorded | {pair: decision}
+                entry = recorded.get(pair, Entry(None)).followed_by(decision, state.decisions.get(pair))
+                recorded = recorded | {pair: entry}
             return state.edited({pair: decision}), recorded
 
         state, recorded = self._update(edit)
@@ -224,7 +231,7 @@ class Review:
 
     def _recorded(self, state: _State) -> Entries:
         entries = self._journal.read().items()
-        return {state.forms.get(pair) or self._pair(*pair): made for pair, made in entries}
+        return {state.forms.get(pair) or self._pair(*pair): entry for pair, entry in entries}
 
     def _compared(self) -> tuple[_State, list[Change]]:
         """The file, and what it has lost."""
@@ -268,7 +275,7 @@ class Review:
         """A word as the scorer has it, or would have it if its corpus did."""
         return word if self.scorer is None else self.scorer.form(word)
 
-    def _unknown(self, row: Row) -> str | None:
+    def _unknown(self, row: ReviewRow) -> str | None:
         words = (row.word, row.neighbor)
         return next((word for word in words if self.scorer is not None and word not in self.scorer), None)
 
@@ -290,7 +297,7 @@ class Review:
         return state
 
     def _parse(self, content: bytes, file: ReviewFile) -> _State:
-        rows: dict[Pair, list[Row]] = {}
+        rows: dict[Pair, list[ReviewRow]] = {}
         decisions: dict[Pair, str] = {}
         forms: dict[Pair, Pair] = {}
         for row in file.rows:
@@ -306,7 +313,7 @@ class Review:
 
     def _update(self, edit: _Edit) -> tuple[_State, Entries]:
         """Apply `edit` to the file and the journal as they are now, and return what it was applied to."""
-        if self.path.suffix.lower() in (*WORKBOOKS, ".gz", ".bz2", ".xz", ".zst", ".zip"):
+        if self.path.suffix.lower() in (*WORKBOOKS, *PACKED):
             raise WordkinError(f"wordkin can read {self.path} but not add to it. Save it as .tsv or .csv.")
         refuse_inputs(self.path, [self.scorer.space.model.path] if self.scorer and self.scorer.space else [])
         if not self.path.resolve().parent.is_dir():
@@ -333,7 +340,7 @@ class Review:
 
         def record(chosen: Entries) -> None:
             if entries != recorded:
-                self._journal.write({state.as_typed(pair): made for pair, made in chosen.items()})
+                self._journal.write({state.as_typed(pair): entry for pair, entry in chosen.items()})
 
         record(entries)
         try:

@@ -1,42 +1,40 @@
-"""The text of a review file. A change rewrites its own cell and leaves the rest as it was."""
+"""The text of a review file. A change rewrites its own cell and leaves the rest as it was.
+
+A word that a spreadsheet would alter is written in brackets: `=x` as `[=x]`, and `007` as `[007]`.
+"""
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from urllib.parse import quote, unquote
 
 from wordkin.errors import WordkinError
-from wordkin.io.cells import SPACES, cut, find_separator, records, whole_row, with_cell
-from wordkin.io.header import columns_under, find_column
-from wordkin.io.paths import DAMAGE
-from wordkin.io.tables import MAX_TITLE_ROWS
-from wordkin.review.escaping import escape, unescape
-from wordkin.review.journal import journal_path
+from wordkin.io.reviews import ACCEPT, DECISIONS, HEADINGS, REJECT, review_rows
+from wordkin.io.tables import SPACES, Row, find_column, split_line, with_cell
 
-ACCEPT, REJECT = "accept", "reject"
 HEADER = ("word", "neighbor", "decision", "note")
-WORKBOOKS = (".xlsx", ".xlsm")
 
-_HEADINGS = (  # the exact heading, then its aliases
-    ("word", "word1", "head", "headword", "term"),
-    ("neighbor", "word2", "synonym"),
-    ("decision", "status", "verdict", "review"),
+# What spreadsheets in some widely used languages turn into a truth value. Which words get brackets is part
+# of the file's format, since brackets around any other word belong to it.
+_TRUTH = re.compile(
+    "true|false|waar|onwaar|wahr|falsch|vrai|faux|verdadero|verdadeiro|falso|vero|sant|falskt|sand|falsk|"
+    "sann|usann|tosi|epätosi|prawda|fałsz|pravda|nepravda|igaz|hamis|doğru|yanlış|истина|ложь",
+    re.IGNORECASE,
 )
-_DECISIONS: dict[str, str | None] = {
-    **dict.fromkeys((ACCEPT, "accepted", "a", "yes", "y", "ok", "true"), ACCEPT),
-    **dict.fromkeys((REJECT, "rejected", "r", "no", "n", "false"), REJECT),
-    **dict.fromkeys(("", "?")),
-}
-_SNIFFED_BYTES = 1 << 16
+# A digit anywhere may make a date (`mar-1`, `sept2`), and a quote or a separator may move the columns.
+_RISKY = re.compile(r'[\d",;|]|[^\S ]|\s\Z|[\x00-\x1f\x7f-\x9f\ufeff]')
+_UNSEEN = re.compile(r'["%]|[^\S ]|[\x00-\x1f\x7f-\x9f\ufeff]')
 
 
 @dataclass(frozen=True)
-class Row:
+class ReviewRow:
     word: str
     neighbor: str
     decision: str | None
     lines: range  # positions in the file's lines: more than one where a note has a line break
+    cells: list[str]
 
 
 class ReviewFile:
@@ -47,49 +45,43 @@ class ReviewFile:
         if not text.strip(" \t\n,;"):
             text = ("," if name.lower().endswith(".csv") else "\t").join(HEADER)
         self._lines = text.removesuffix("\n").split("\n")
-        self._separator, header_line, header = _layout(self._lines)
-        self._columns = [find_column(name, header or HEADER, *headings) or 0 for headings in _HEADINGS]
+        self._separator, header, rows = review_rows(self._lines)
+        self._columns = [find_column(name, header or HEADER, *headings) or 0 for headings in HEADINGS]
         self._width = len(header or self._columns)
-        self.rows = [
-            self._row(number, cells)
-            for number, cells in records(self._lines, self._separator)
-            if number > header_line
-            and cells != header
-            and not (cells[0].startswith("#") and not any(cells[1:]))
-        ]
+        self.rows = [self._row(row) for row in rows]
         if header is None and self.rows and not any(row.decision for row in self.rows):
             raise WordkinError(f"{name} is not a review file: it lacks the header {', '.join(HEADER[:3])}.")
 
-    def _row(self, number: int, cells: list[str]) -> Row:
+    def _row(self, row: Row) -> ReviewRow:
+        number, end, cells = row
         cells = cells + [""] * (max(self._columns) + 1 - len(cells))
         word, neighbor, decision = (cells[column] for column in self._columns)
         if not word or not neighbor:
             problem = "a row needs a word and a neighbor. Fill them in, or start a remark with '# '"
             raise WordkinError(f"{self.name}, line {number}: {problem}.")
-        if decision.lower() not in _DECISIONS:
+        if decision.lower() not in DECISIONS:
             raise WordkinError(
                 f"{self.name}, line {number}: {decision[:40]!r} is not a decision. "
                 f"Write {ACCEPT}, {REJECT} or nothing, under the header {', '.join(HEADER[:3])}."
             )
-        _, end = whole_row(self._lines, number, self._separator)
         for inner in range(number, end):
             if self._is_row(self._lines[inner]):
                 raise WordkinError(
                     f"{self.name}, line {number}: a quote opens here and takes in the row on line {inner + 1}. "
                     "Close it on its own line, or remove it."
                 )
-        decided = _DECISIONS[decision.lower()]
-        return Row(unescape(word), unescape(neighbor), decided, range(number - 1, end))
+        decided = DECISIONS[decision.lower()]
+        return ReviewRow(unescape(word), unescape(neighbor), decided, range(number - 1, end), row.cells)
 
     def _is_row(self, line: str) -> bool:
-        cells = cut(line, self._separator)
+        cells = split_line(line, self._separator)
         if len(cells) <= max(self._columns):
             return False
         word, neighbor, decision = (cells[column] for column in self._columns)
-        return bool(word and neighbor) and decision.lower() in _DECISIONS
+        return bool(word and neighbor) and decision.lower() in DECISIONS
 
     def edited(
-        self, changed: Sequence[tuple[Row, str | None]], added: Sequence[tuple[str, str, str | None]]
+        self, changed: Sequence[tuple[ReviewRow, str | None]], added: Sequence[tuple[str, str, str | None]]
     ) -> str:
         """The text with new decisions in some rows, and new rows at the end."""
         lines = list(self._lines)
@@ -97,7 +89,7 @@ class ReviewFile:
         for row, decision in changed:
             place = slice(row.lines.start, row.lines.stop)
             text = with_cell(
-                "\n".join(lines[place]), self._separator, self._columns[2], decision or undecided
+                "\n".join(lines[place]), row.cells, self._separator, self._columns[2], decision or undecided
             )
             # A line break inside the old cell leaves an empty line, so that later rows keep their places.
             lines[place] = (text.split("\n") + [""] * len(row.lines))[: len(row.lines)]
@@ -114,46 +106,14 @@ class ReviewFile:
         return line.getvalue()[:-1]
 
 
-def _layout(lines: list[str]) -> tuple[str, int, list[str] | None]:
-    """The separator, and the header with its line number. Without a header, that is 0."""
-    top = [n for n, line in enumerate(lines[:1000], 1) if line.strip(" \t,;")][:MAX_TITLE_ROWS]
-    for separator in ("\t", ";", ",", "|", SPACES):
-        for number, cells in records(lines[: max(top, default=0)], separator):
-            if all(columns_under(cells, *headings) for headings in _HEADINGS):
-                return separator, number, cells
-    return find_separator(lines, 2) or "\t", 0, None
+def escape(word: str) -> str:
+    if word[:1].isalpha() and not _RISKY.search(word) and not _TRUTH.fullmatch(word):
+        return word
+    return "[" + _UNSEEN.sub(lambda match: quote(match[0]), word) + "]"
 
 
-def is_review_file(path: Path) -> bool:
-    """Whether a file has a journal, has a review's header, or starts with rows that read as a review."""
-    if not path.is_file():
-        return False
-    if journal_path(path).exists():
-        return True
-    lines = (_top_of_workbook(path) if path.suffix.lower() in WORKBOOKS else _top_of_text(path)).splitlines()
-    try:
-        return _layout(lines)[2] is not None or bool(ReviewFile("\n".join(lines), path.name).rows)
-    except WordkinError:
-        return False
-
-
-def _top_of_text(path: Path) -> str:
-    """The first whole lines. Headings and decisions are ASCII, so they show in any encoding."""
-    with path.open("rb") as file:
-        top = file.read(_SNIFFED_BYTES)
-    whole = top if len(top) < _SNIFFED_BYTES else top.rpartition(b"\n")[0]
-    return whole.replace(b"\0", b"").decode(errors="replace")
-
-
-def _top_of_workbook(path: Path) -> str:
-    from openpyxl import load_workbook
-
-    try:
-        with path.open("rb") as file:
-            sheets = load_workbook(file, read_only=True).worksheets
-            rows = [
-                row for sheet in sheets for row in sheet.iter_rows(max_row=MAX_TITLE_ROWS, values_only=True)
-            ]
-    except (*DAMAGE, KeyError, ValueError, SyntaxError):
-        return ""
-    return "\n".join("\t".join(str(value or "") for value in row) for row in rows)
+def unescape(cell: str) -> str:
+    """The word that `escape` writes as `cell`. Any other cell, such as `[unk]`, is the word as it stands."""
+    if cell.startswith("[") and (word := unquote(cell[1:-1])) and escape(word) == cell:
+        return word
+    return cell

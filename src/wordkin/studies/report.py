@@ -13,7 +13,6 @@ import wordkin
 from wordkin.errors import printable
 from wordkin.io.output import Outputs
 from wordkin.results import Table, spreadsheet_text, write_table
-from wordkin.review.review_file import is_review_file
 from wordkin.studies.plots import Plot
 
 REPORT_FILES = ("results.tsv", "report.html")
@@ -65,7 +64,7 @@ class Study:
 
 
 def report_files(folder: Path, *, force: bool) -> Outputs:
-    return Outputs(*(folder / name for name in REPORT_FILES), force=force, is_review=is_review_file)
+    return Outputs(*(folder / name for name in REPORT_FILES), force=force)
 
 
 def publish(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, Document, Format, choose_field
 from wordkin.errors import WordkinError
-from wordkin.io.numbers import is_number
+from wordkin.io.tables import is_number
 from wordkin.runtime.progress import note
 
 if TYPE_CHECKING:

@@ -44,8 +44,8 @@ def _doubts(rows: list[tuple[str, str]], spellings: dict[str, str]) -> Iterator[
         yield f"merged spellings of one term ({len(twins):,}), such as {twins[0][0]!r} and {twins[0][1]!r}."
     children, parents = ({keys[row[side]] for row in rows if all(row)} for side in (0, 1))
     if len(roots := sorted(parents - children)) > 1:
-        listed = ", ".join(repr(spellings[root]) for root in roots[:5]) + ", …" * (len(roots) > 5)
-        swapped = " Is the child in the first column?" * (len(roots) > len(children - parents))
+        listed = ", ".join(repr(spellings[root]) for root in roots[:5]) + (", …" if len(roots) > 5 else "")
+        swapped = " Is the child in the first column?" if len(roots) > len(children - parents) else ""
         yield f"added a root above the {len(roots):,} terms that have no parent: {listed}.{swapped}"
 
 
