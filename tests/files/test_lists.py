@@ -4,6 +4,7 @@ import io
 
 import pytest
 
+import wordkin as wk
 from wordkin import WordkinError
 from wordkin.io.lists import read_pairs, read_word_list
 
@@ -23,10 +24,9 @@ def saved(tmp_path):
         "cat\nice cream\ndog\ncat\n",
         "\n  cat \n\n# pets, mostly\nice\xa0cream\ndog\t\n",
         "cat, ice cream, dog",
-        "cat, ice cream,\ndog\n",
         "cat\tice cream\tdog",
         "My report\nof March\n\nword\ncat\nice cream\ndog",
-        "Monthly report\nword\ncat\nice cream\ndog",
+        "# Monthly report\nword\ncat\nice cream\ndog",
         "My list\n\nTerms\ncat\nice cream\ndog",
         'sep=,\n"word"\n"cat"\n"ice cream"\n"dog"',
         "cat;;\nice cream;;\n;;\ndog;;",
@@ -34,9 +34,6 @@ def saved(tmp_path):
         "pos;lemma\nn;cat\nn;ice cream\nn;dog",
         "cat\t9\nice cream\t8\ndog\t7",
         "token,freq\ncat,9\nice cream,8\ndog,7",
-        "1. cat\n2. ice cream\n3. dog",
-        "cat 9\nice cream 8\ndog 7",
-        "   9 cat\n   8 ice cream\n   7 dog",
         "cat\tnoun\nice cream\ndog",
         " | A stop list\ncat | a pet\nice cream\ndog    | another\n",
         "cat | a pet\nice cream | food\ndog | another\n",
@@ -55,7 +52,12 @@ def test_word_lists(saved, text):
         ["1,000", "2,000"],
         ["apollo 11", "apollo 12", "route 66"],
         ["united states of america"],
-        ["New York", "term", "cat"],
+        ["cat", "New York", "term"],
+        ["100 metres", "200 metres", "400 metres"],
+        ["xbox 360", "apollo 11", "windows 10"],
+        ["1. cat", "2. ice cream", "3. dog"],
+        ["cat 9", "ice cream 8", "dog 7"],
+        ["the united states of america"],
     ],
 )
 def test_odd_words_stay_in_a_list(saved, words):
@@ -64,7 +66,13 @@ def test_odd_words_stay_in_a_list(saved, words):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("\n# none yet\n", "no words"), ("cat,noun\ndog,noun", "only the first"), ('["cat", "dog"]', "JSON")],
+    [
+        ("cat, ice cream,\ndog\n", "line 1.*quotes"),
+        ("New York\nterm\ncat", "line 1 a title or a term"),
+        ("\n# none yet\n", "no words"),
+        ("cat,noun\ndog,noun", "only the first"),
+        ('["cat", "dog"]', "JSON"),
+    ],
 )
 def test_unclear_word_lists(saved, text, message):
     with pytest.raises(WordkinError, match=message):
@@ -117,6 +125,16 @@ def test_odd_pairs(saved, pairs):
 def test_unclear_pairs(saved, text, message):
     with pytest.raises(WordkinError, match=message):
         read_pairs(saved(text))
+
+
+@pytest.mark.parametrize(
+    "terms", [["100 metres", "200 metres", "400 metres"], ["xbox 360", "apollo 11", "windows 10"]]
+)
+def test_terms_with_numbers_are_joined(cli, saved, tmp_path, terms):
+    (tmp_path / "corpus.txt").write_text("".join(f"about {term} again\n" for term in terms))
+    options = "--terms", saved("\n".join(terms)), "--window", 1, "--min-count", 1
+    assert cli("build", tmp_path / "corpus.txt", "-o", tmp_path / "m.wk", *options).code == 0
+    assert set(wk.load(tmp_path / "m.wk").words) == {"about", "again", *terms}
 
 
 def test_standard_input(monkeypatch):

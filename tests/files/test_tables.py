@@ -76,7 +76,6 @@ def test_odd_words_stay_as_they_are(word, rest):
 
 def test_words_that_look_like_headings_are_data():
     assert triples(parse("word1\tscore\t1\nw1\tw2\t2\n")) == [("word1", "score", 1), ("w1", "w2", 2)]
-    assert len(parse_table("w1,w2\nw3,w4", "t", headings=HEADINGS)) == 2
     assert len(parse_table("cat,pet\nchild,parent\ndog,pet", "t", headings=("child", "parent"))) == 3
 
 

@@ -170,9 +170,9 @@ def test_an_unknown_word_takes_the_models_case(path):
     assert wk.Review(path, wk.build(texts=["a b"], window=1, min_count=1)).accepted() == [("c++", "c#")]
 
 
-def test_a_word_in_brackets_that_needs_none_is_that_word(path):
-    path.write_text("[waar]\t[[waar]]\taccept\n[ЛОЖЬ]\t[]\taccept\n", encoding="utf-8")
-    assert wk.Review(path).accepted() == [("waar", "[waar]"), ("ЛОЖЬ", "[]")]
+def test_brackets_come_off_only_where_wordkin_writes_them(path):
+    path.write_text("[waar]\t[[waar]]\taccept\n[ЛОЖЬ]\t[]\taccept\n[unk]\t[007]\tyes\n", encoding="utf-8")
+    assert wk.Review(path).accepted() == [("waar", "[waar]"), ("ЛОЖЬ", "[]"), ("[unk]", "007")]
 
 
 def test_an_exact_heading_wins_over_an_alias(path):
@@ -238,6 +238,26 @@ def test_decisions_under_a_stale_save_are_noticed_and_restored(overwritten, plai
     assert review.accepted() == [("car", "auto"), ("typed", "there"), ("later", "on")]
     assert review.rejected() == [("hot", "cold"), ("cold", "hot")]
     assert (review.restore(), wk.Review(overwritten).lost()) == ([], [])
+
+
+def test_a_decision_typed_over_wordkins_own_is_meant(path):
+    review = wk.Review(path)
+    review.accept("a", "b")
+    older = path.read_text("utf-8")
+    review.accept("c", "d")
+    path.write_text(older.replace("accept", "no"), "utf-8")
+    assert [change.word for change in review.restore()] == ["c"]
+    assert (review.accepted(), review.rejected()) == ([("c", "d")], [("a", "b"), ("b", "a")])
+
+
+def test_every_decision_that_wordkin_overwrote_may_be_from_a_stale_copy(path):
+    review = wk.Review(path)
+    review.reject("a", "b")
+    older = path.read_text("utf-8")
+    review.decide("a", "b", None)
+    review.accept("a", "b")
+    path.write_text(older, "utf-8")
+    assert [(change.before, change.after) for change in wk.Review(path).lost()] == [("reject", "accept")]
 
 
 def test_an_edit_that_was_meant_is_settled_once(overwritten):

@@ -95,9 +95,9 @@ def _listed_cells(sheet: Sheet) -> list[str]:
         )
     if (column := sheet.find(*WORD_HEADINGS)) is not None:
         return list(sheet.columns[column])
-    worded = [cells for j, cells in enumerate(sheet.columns) if not sheet.is_numeric(j)] or sheet.columns
     if len(sheet) == 1 and not sheet.header:
-        return [cells[0] for cells in worded]
+        return [cells[0] for cells in sheet.columns]
+    worded = [cells for j, cells in enumerate(sheet.columns) if not sheet.is_numeric(j)] or sheet.columns
     if len(worded) > 1 and sheet.separator in ",;":  # these also occur in terms, and in lists run together
         raise sheet.error(
             0,

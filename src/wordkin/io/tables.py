@@ -6,7 +6,7 @@
 - Comments start with `# ` or `// `. They are passed over, as are empty rows and columns, `sep=;`, and the
   rules and fences of Markdown.
 - Header: a row of known headings, or of text above a column of numbers, with only titles above it.
-- Titles are narrower than the header, or are prose. Without a header, they are the leading rows of one cell.
+- Titles are narrower than the header, or are prose, and hold no data. Without one, only a lone cell is a title.
 - Numbers have a decimal point or comma, and may be grouped in thousands.
 """
 
@@ -30,6 +30,7 @@ MAX_COLUMNS = 1000
 _MARKS = "\t;,|"
 _SAMPLE_ROWS = 200
 _COMMENT = re.compile(r"\s*(#+ +\S|#[-=*]{2}|// |```\w*\s*$|sep=.\s*$)")
+_COMMENT_STARTS = frozenset(" \t#/`s|:+-=")  # spares most lines the patterns
 _RULE = re.compile(r"[\s|:+]*[-=]{3}[-=\s|:+,;]*")
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
 _JSON = re.compile(r"""\s*[\[{][\s\[{]*(["'])[^"'\n]+\1\s*[,:\]]""")
@@ -237,7 +238,7 @@ def _support(lines: list[str], separator: str, columns: int) -> tuple[int, int]:
 
 def table_rows(lines: Sequence[str], separator: str, columns: int = 2) -> list[Row]:
     """The rows that are neither empty nor comments, without the spaces around their cells."""
-    lines = ["" if not line[:1].isalnum() and _is_comment(line, columns) else line for line in lines]
+    lines = ["" if line[:1] in _COMMENT_STARTS and _is_comment(line, columns) else line for line in lines]
     width = _usual(line.count(separator) + 1 for line in _spread(list(filter(None, lines))))
     rows = []
     for row in split_rows(lines, separator, width):
@@ -257,7 +258,7 @@ def _is_comment(line: str, columns: int) -> bool:
 def split_rows(lines: Iterable[str], separator: str, width: int, *, strict: bool = False) -> Iterator[Row]:
     """Each row of a stream of lines. `width` is the usual number of cells, or 0 if that is unknown.
 
-    A quote that wraps no cell is part of its word. With `strict` it is a ValueError that names its line.
+    A quote that wraps no cell is part of its word. With `strict` it is a `csv.Error` that names its line.
     """
     lines, number = iter(lines), 1
     while (line := next(lines, None)) is not None:
@@ -267,7 +268,7 @@ def split_rows(lines: Iterable[str], separator: str, width: int, *, strict: bool
             quoted = _quoted_row(chain([line], ahead), separator, width)
             del ahead  # or it would hold on to every line
             if strict and quoted is None:
-                raise ValueError(f"line {number}: the quotes do not pair up")
+                raise csv.Error(f"line {number}: the quotes do not pair up")
         cells, taken = quoted or (_split(line.removesuffix("\n"), separator), 1)
         for _ in range(taken - 1):
             next(lines)
@@ -360,7 +361,7 @@ def find_header(
         lambda i: _is_above_numbers(rows[i], rows[i + 1 :], columns),
     ):
         for i, cells in enumerate(rows[:MAX_TITLE_ROWS]):
-            if is_header(i) and all(_is_title(above, cells, separator) for above in rows[:i]):
+            if is_header(i) and all(_is_title(above, cells, columns, separator) for above in rows[:i]):
                 return i
     return None
 
@@ -383,13 +384,12 @@ def _is_above_numbers(cells: list[str], below: Sequence[list[str]], columns: int
     return any(cells[j].casefold() not in _MISSING and not _SPOILED_NUMBER.search(cells[j]) for j in numeric)
 
 
-def _is_title(cells: list[str], header: list[str], separator: str) -> bool:
-    is_prose = len(cells) != len(header) if separator == SPACES else any(" " in cell for cell in cells)
-    return (
-        filled(cells) < filled(header) - 1
-        or filled(cells) == 1 < filled(header)
-        or (is_prose and not any(map(is_number, cells)))
-    )
+def _is_title(cells: list[str], header: list[str], columns: int, separator: str) -> bool:
+    is_narrower = filled(cells) < filled(header)
+    if any(map(is_number, cells)):
+        return is_narrower and filled(cells) < max(columns, 2)  # it is too short to be data
+    is_prose = len(cells) > len(header) if separator == SPACES else any(" " in cell for cell in cells)
+    return is_narrower or is_prose
 
 
 def heading_key(heading: str) -> str:
