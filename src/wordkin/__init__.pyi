@@ -38,7 +38,7 @@ from .scorers.scorer import Scorer as Scorer
 from .scorers.space import Space as Space
 from .scorers.space import load as load
 from .scorers.vectors import Vectors as Vectors
-from .studies.contexts import study_contexts as study_contexts
-from .studies.measures import study_measures as study_measures
+from .studies.mohammad_hirst.measure_study import study_measures as study_measures
+from .studies.peirsman.context_study import study_contexts as study_contexts
 
 __version__: str

@@ -189,3 +189,51 @@ class FormatOptions(TypedDict, total=False):
 
 class ExportOptions(FormatOptions, ThesaurusOptions, total=False):
     pass
+
+
+class RatingColumn(TypedDict, total=False):
+    score_column: str | int | None
+
+
+class ProtocolOptions(RatingColumn, total=False):
+    nouns: int | None
+    nouns_from: object | None
+    parser: str | os.PathLike[str] | None
+
+
+class EvaluateOptions(ScoringOptions, Encoding, ProtocolOptions, total=False):
+    pass
+
+
+class StudySettings(TypedDict, total=False):
+    pass
+
+
+class ContextStudySettings(StudySettings, total=False):
+    nouns: int | None
+    k: int | None
+    max_contexts: int | None
+    min_count: int | None
+    weighting: str | None
+    measure: str | None
+    cut_offs: bool | None
+    unit: str | None
+
+
+class MeasureStudySettings(StudySettings, total=False):
+    window: int | None
+    min_count: int | None
+    indirect: bool | None
+
+
+class StudyReading(FileSettings, total=False):
+    parser: str | os.PathLike[str] | None
+
+
+class ContextStudyOptions(Threads, StudyReading, ContextStudySettings, total=False):
+    norms: str | os.PathLike[str] | None
+    stop_words: str | Iterable[str] | os.PathLike[str] | None
+
+
+class MeasureStudyOptions(Threads, StudyReading, MeasureStudySettings, RatingColumn, total=False):
+    ic: str | os.PathLike[str] | None

@@ -538,3 +538,92 @@ class FormatOptions(Options):
 
 class ExportOptions(FormatOptions, ThesaurusOptions):
     pass
+
+
+# Evaluating and studying
+
+
+class RatingColumn(Options):
+    score_column: str | int | None = option(
+        None, "The column that holds the ratings.", "NAME|N", kind=str, accepts="str | int"
+    )
+
+
+class ProtocolOptions(RatingColumn):
+    """The options that only some protocols take. Each protocol names its own."""
+
+    nouns: int = option(5_000, "How many frequent nouns are targets and candidates.", low=2)
+    nouns_from: Any = option(
+        None, "What tells nouns from other words.", "WORDNET", kind=str, accepts="object"
+    )
+    parser: str | None = option(
+        None, "A spaCy model, for pseudo-words from raw text.", "MODEL", accepts=_PATH
+    )
+
+
+class EvaluateOptions(ScoringOptions, Encoding, ProtocolOptions):
+    measure: Any = option(
+        None, "One or several, with commas. `default` is the model's own.", "NAME", kind=list, accepts=_NAMES
+    )
+
+
+class StudySettings(Options):
+    """What decides a study's findings, and is listed in its report."""
+
+    @classmethod
+    def pick(cls, keywords: Mapping[str, Any]) -> Self:
+        """Here False is a value: it switches a part of the study off."""
+        return cls(**{name: keywords[name] for name in declared(cls) if keywords.get(name) is not None})
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, about in declared(type(self)).items():
+            if about.accepts == "bool" and vars(self)[name] not in (True, False, None):
+                raise WordkinError(f"{name} must be True or False, not {vars(self)[name]!r}.")
+
+
+def _switch(default: bool | None, help: str) -> Any:
+    """An option that can be turned on or off. One of the kind `bool` can only be turned on."""
+    return option(default, help, kind=object, accepts="bool")
+
+
+class ContextStudySettings(StudySettings):
+    """The defaults are Peirsman's. `cut_offs` and `unit` follow from the corpus unless they are given."""
+
+    nouns: int = option(10_000, "The most frequent nouns to study.", low=2)
+    k: int = option(100, "Neighbours of each noun.", low=1, high=1000)
+    max_contexts: int = option(2_000, "The most frequent contexts to keep.", low=1, high=MAX_CONTEXTS)
+    min_count: int = option(5, "Leave out words seen fewer times.", low=1, high=2**62)
+    weighting: str = option("pmi", "Such as pmi or ppmi.", "NAME")
+    measure: str = option("cosine", "See `wordkin measures`.", "NAME")
+    cut_offs: bool | None = _switch(None, "Drop rare cells as the paper does (unless the corpus is small).")
+    unit: str | None = option(
+        None, "What the document model counts.", "UNIT", choices=("document", "paragraph", "sentence")
+    )
+
+
+class MeasureStudySettings(StudySettings):
+    window: int = option(5, "The window to set against syntax.", low=1, high=MAX_WINDOW)
+    min_count: int = option(5, "Leave out words seen fewer times.", low=1, high=2**62)
+    indirect: bool = _switch(True, "Run the four indirect protocols too.")
+
+
+class StudyReading(FileSettings):
+    parser: str | None = option(None, "Parse text with this spaCy model.", "MODEL", accepts=_PATH)
+
+
+class ContextStudyOptions(Threads, StudyReading, ContextStudySettings):
+    norms: str | os.PathLike[str] | None = option(None, "Association norms, or eat.", "FILE", accepts=_PATH)
+    stop_words: Any = option(
+        None,
+        "The stop list: by default, that of the wordnet's language.",
+        "LANG|FILE",
+        kind=str,
+        accepts=f"str | {_WORDS}",
+    )
+
+
+class MeasureStudyOptions(Threads, StudyReading, MeasureStudySettings, RatingColumn):
+    ic: str | os.PathLike[str] | None = option(
+        None, "Information content for the wordnet.", "FILE|MODEL", accepts=_PATH
+    )

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import wordkin as wk
+from wordkin.evaluation import protocol
 from wordkin.evaluation.bigrams import Setting, UnseenBigrams, good_turing
 from wordkin.evaluation.disambiguation import choose_sense
-from wordkin.evaluation.held_out import split_pairs
+from wordkin.evaluation.protocol import split_pairs
 from wordkin.evaluation.pseudowords import PseudoWords
-from wordkin.evaluation.report import summarize
 from wordkin.evaluation.spelling import SpellingErrors, correction, spelling_variants
 
 
@@ -83,8 +83,8 @@ def test_held_out_pairs_are_unseen_in_training(classes):
 
 def test_neighbours_beat_the_unigram_on_pseudo_words(classes):
     task = PseudoWords(classes)
-    assert summarize(task, task.trial(task.space.using(measure="l1")))["error"] < 0.15
-    assert summarize(task, task.baselines()["unigram back-off"])["error"] == pytest.approx(0.5, abs=0.06)
+    assert task.summary(task.trial(task.space.using(measure="l1")))["error"] < 0.15
+    assert task.summary(task.baselines()["unigram back-off"])["error"] == pytest.approx(0.5, abs=0.06)
 
 
 def test_bigram_estimates_are_a_distribution_and_beat_katz(classes):
@@ -94,7 +94,7 @@ def test_bigram_estimates_are_a_distribution_and_beat_katz(classes):
     kept = (good_turing(task.space.counts.data)[row.clip(max=6)] * row).sum() / row.sum()
     estimates = [task.estimate(scoring, "w0", context, Setting(30, 2, 0.3)) for context in unseen]
     assert kept + sum(estimates) == pytest.approx(1, abs=1e-5)
-    ours, katz = (summarize(task, t)["perplexity"] for t in (task.trial(scoring), *task.baselines().values()))
+    ours, katz = (task.summary(t)["perplexity"] for t in (task.trial(scoring), *task.baselines().values()))
     assert ours < katz / 3
 
 
@@ -114,7 +114,7 @@ def test_spelling_errors_are_found_by_their_company(on_a_circle):
     assert correction(vectors.using(), "diary", ["milk", "pen"], ["dairy"], 0.9) is None
     stretch = ["dairy", "milk", "cow", *["and"] * 197, "diary", "pen", "ink", *["and"] * 197]
     task = SpellingErrors(stretch * 20, vectors.words)
-    row = summarize(task, task.trial(vectors.using()))
+    row = task.summary(task.trial(vectors.using()))
     assert (row["errors"], row["detection_f"], row["correction_f"]) == (30, 1, 1)
 
 
@@ -171,3 +171,30 @@ def test_the_tasks_that_read_text_run_from_the_command_line(cli, tmp_path):
     assert row["errors"] == "18"  # 25 stretches, less the quarter for development
     rows = cli("evaluate", text, "--protocol", "bigrams", "--measure", "jsd").rows
     assert [row["measure"] for row in rows] == ["jsd", "Katz back-off"]
+
+
+def test_a_registered_protocol_reaches_evaluate_its_errors_and_the_help(cli, on_a_circle, monkeypatch):
+    monkeypatch.setattr(protocol, "_REGISTRY", protocol.protocols())
+
+    @protocol.register("to-first")
+    class ToFirst(protocol.Protocol):
+        needs, takes = "optional gold", ("nouns",)
+        dataset, items, metric = "nouns", "nouns", "closeness"
+
+        @classmethod
+        def make(cls, gold, setup):
+            made = cls()
+            made.nouns = setup.nouns()
+            return made
+
+        def trial(self, query):
+            return protocol.Trial(query.matrix(self.nouns, self.nouns[:1]))
+
+    vectors = on_a_circle(a=0, b=60, c=90)
+    (row,) = wk.evaluate(vectors, protocol="to-first", nouns=2)
+    assert (row["nouns"], row["closeness"]) == (2, pytest.approx((1 + 0.5) / 2))
+    with pytest.raises(wk.WordkinError, match=r"--nouns is only for: .*to-first"):
+        wk.evaluate(vectors, "rg65", nouns=2)
+    with pytest.raises(wk.WordkinError, match="--parser is only for: bigrams, pseudo-words"):
+        wk.evaluate(vectors, protocol="to-first", parser="en")
+    assert "to-first" in "".join(cli("evaluate", "--help").out.split())

@@ -7,9 +7,10 @@ import pytest
 from scipy import stats
 
 import wordkin as wk
+from wordkin.settings import ContextStudySettings, StudyReading
 from wordkin.studies.material import Material
-from wordkin.studies.peirsman import neighbors
-from wordkin.studies.peirsman.models import ELEVEN, MODELS, Settings
+from wordkin.studies.peirsman import models
+from wordkin.studies.peirsman.models import ELEVEN, MODELS, Census, fitted, model_options
 
 
 def run(world, folder, corpus=None, **options):
@@ -50,11 +51,11 @@ def test_figures_are_those_of_models_built_one_by_one(world, study, value):
 
 
 def test_a_large_corpus_gets_the_papers_settings():
-    census, notes = neighbors.Census(["noun"] * 10_000, 10_000, 10**7, 10**4, {"stop_words": ["the"]}), []
-    models = Settings().fitted(census, notes).models(census, parsed=True)
-    assert (len(ELEVEN), len(models), notes) == (11, 13, [])
-    assert [models[f"window-{n}"]["min_pair_count"] for n in (1, 3, 5, 10, 20)] == [None, 3, 5, 5, 5]
-    assert {models[name]["max_contexts"] for name in ELEVEN} == {2000}
+    census, notes = Census(["noun"] * 10_000, 10_000, 10**7, 10**4, {"stop_words": ["the"]}), []
+    options = model_options(fitted(ContextStudySettings(), census, notes), census, parsed=True)
+    assert (len(ELEVEN), len(options), notes) == (11, 13, [])
+    assert [options[f"window-{n}"]["min_pair_count"] for n in (1, 3, 5, 10, 20)] == [None, 3, 5, 5, 5]
+    assert {options[name]["max_contexts"] for name in ELEVEN} == {2000}
 
 
 def test_a_small_corpus_says_what_changed(study):
@@ -75,7 +76,7 @@ def test_the_report_stands_alone(study):
 
 
 def test_a_resumed_run_equals_an_uninterrupted_one(world, study, tmp_path, monkeypatch):
-    search, searched = neighbors._search, []
+    search, searched = models._search, []
 
     def failing_once(*arguments, **options):
         searched.append(None)
@@ -83,7 +84,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one(world, study, tmp_path, monke
             raise KeyboardInterrupt
         return search(*arguments, **options)
 
-    monkeypatch.setattr(neighbors, "_search", failing_once)
+    monkeypatch.setattr(models, "_search", failing_once)
     with pytest.raises(KeyboardInterrupt):
         run(world, tmp_path, threads=1)
     assert not (tmp_path / "results.tsv").exists()
@@ -132,7 +133,7 @@ def test_raw_text_is_parsed_once(tmp_path, spacy_model, monkeypatch, value):
 
 @pytest.mark.parametrize("kind", ["parsed", "text"])
 def test_samples_share_the_corpus_out(world, tmp_path, kind):
-    material, words = Material.open(getattr(world, kind), threads=1), []
+    material, words = Material.open(getattr(world, kind), StudyReading(), threads=1), []
     for keep in (lambda n: n % 10 == 0, lambda n: n % 10 != 0):
         with material.sample(keep, tmp_path) as sample:
             words.append(list(sample.words({})))
@@ -172,3 +173,11 @@ def test_a_report_is_not_replaced_unasked(world, tmp_path, cli, name):
         done = cli("study", *study, "-o", tmp_path, world.parsed, "--wordnet", world.taxonomy)
         assert (done.code, f"{name} exists. Replace it with --force" in done.err) == (2, True)
     assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_options_are_shown_and_checked(world, tmp_path):
+    assert "nouns: The most frequent nouns to study. Default: 10000." in wk.study_contexts.__doc__
+    with pytest.raises(wk.WordkinError, match="Did you mean nouns"):
+        run(world, tmp_path, nuons="all")
+    with pytest.raises(wk.WordkinError, match="cut_offs must be True or False"):
+        run(world, tmp_path, cut_offs="no")

@@ -7,10 +7,9 @@ from scipy import stats
 
 import wordkin as wk
 from wordkin.studies.material import Material
+from wordkin.studies.mohammad_hirst.anti_collocations import cosines_without, near_synonyms
 from wordkin.studies.mohammad_hirst.dissimilar import shares_on_top
-from wordkin.studies.mohammad_hirst.removal import cosines_without, near_synonyms
-from wordkin.studies.mohammad_hirst.spaces import narrowed
-from wordkin.studies.mohammad_hirst.variants import OWN, variants
+from wordkin.studies.mohammad_hirst.scorings import OWN, narrowed, variants
 
 
 def run(world, folder, **options):

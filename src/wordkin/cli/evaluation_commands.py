@@ -1,11 +1,13 @@
 """The commands that test scorers: `evaluate`, `fit`, `data` and the studies."""
 
 import shutil
+import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any, Unpack, cast
 
 from typer import Argument, Option
+from typer.models import OptionInfo
 
 from wordkin import keywords
 from wordkin.cli.commands import (
@@ -17,28 +19,47 @@ from wordkin.cli.commands import (
 )
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.errors import WordkinError, printable
+from wordkin.options import Options, declared
 from wordkin.runtime.progress import note
-from wordkin.settings import ScorerOptions
+from wordkin.settings import ContextStudyOptions, MeasureStudyOptions, RatingColumn, ScorerOptions
 
 if TYPE_CHECKING:
     from wordkin.results import Table
-    from wordkin.studies.report import Study
+    from wordkin.studies.publishing import Study
 
 Output = Annotated[
     str, Option("--output", "-o", metavar="FOLDER", help="For the report. Give it again to resume.")
 ]
 Wordnet = Annotated[str, Option(metavar="PATH_OR_ID", help="A wordnet in the corpus's language.")]
-MinCount = Annotated[int, Option(metavar="N", help="Leave out words seen fewer times.")]
-Parser = Annotated[str | None, Option(metavar="MODEL", help="Parse text with this spaCy model.")]
+
+
+class _ProtocolOption(OptionInfo):
+    """Its help names the registered protocols. They are loaded when Typer reads it, and not for other commands."""
+
+    @property
+    def help(self) -> str:
+        from wordkin.evaluation.protocol import protocols
+
+        return f"{', '.join(protocols())}. By default, the one that the gold data implies."
+
+    @help.setter
+    def help(self, _: str | None) -> None:
+        pass
+
+
+def _spelled(group: type[Options], name: str, flags: str) -> Any:
+    """A declared option whose flag is not simply its name: one letter, or a pair for on and off."""
+    about = declared(group)[name]
+    return Option(flags, metavar=about.placeholder or None, help=about.meaning, show_default=False)
 
 
 @command("evaluate")
-def evaluate(  # type: ignore[misc]
+def evaluate(
     model: Annotated[
         str,
         Argument(
             metavar="MODEL",
-            help="A model, a word2vec file or wordnet:PATH_OR_ID. For pseudo-words and bigrams, a corpus.",
+            help="A model, a word2vec file or wordnet:PATH_OR_ID. A corpus, if the protocol builds its own model.",
         ),
     ],
     opening: ScorerOptions,
@@ -46,61 +67,25 @@ def evaluate(  # type: ignore[misc]
         list[str] | None,
         Argument(metavar="GOLD...", help="Files, sets of `wordkin data list`, or wordnet:PATH_OR_ID."),
     ] = None,
-    measure: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Several, with commas or repeated. `default` is the model's own."),
-    ] = None,
     against: Annotated[
         list[str] | None, Option(metavar="MODEL", help="Another model to compare. May be repeated.")
     ] = None,
-    protocol: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="pairs, taxonomy, associations, agreement, direction, pseudo-words, bigrams, spelling or senses. "
-            "By default, the one that the gold data implies.",
-        ),
-    ] = None,
-    score_column: Annotated[
-        str | None, Option(metavar="NAME|N", help="The column that holds the ratings.")
-    ] = None,
-    nouns: Annotated[
-        int | None, Option(help="How many frequent nouns are targets and candidates (5000).")
-    ] = None,
-    nouns_from: Annotated[
-        str | None, Option(metavar="WORDNET", help="What tells nouns from other words.")
-    ] = None,
-    parser: Annotated[
-        str | None, Option(metavar="MODEL", help="A spaCy model, for pseudo-words from raw text.")
-    ] = None,
+    protocol: Annotated[str | None, _ProtocolOption(default=..., metavar="NAME")] = None,
     differences: Annotated[
         bool, Option("--differences", help="Print the test of every two scorers instead.")
     ] = False,
     format: FormatOption = None,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[keywords.EvaluateOptions],
 ) -> None:
     """Compare scores with human ratings, a wordnet, association norms or a task."""
-    from wordkin.evaluation.evaluate import FROM_CORPUS, evaluate
+    from wordkin.evaluation.evaluate import evaluate
+    from wordkin.evaluation.protocol import find_protocol
 
-    if protocol in FROM_CORPUS and (against or opening.keywords().keys() - {"encoding"}):
+    from_corpus = protocol is not None and find_protocol(protocol).needs == "corpus"
+    if from_corpus and (against or opening.keywords().keys() - {"encoding"}):
         raise WordkinError(f"{protocol} builds its own model, so it takes no other model and no wordnet.")
-    scorers = (
-        model
-        if protocol in FROM_CORPUS
-        else {name: opened(name, opening) for name in (model, *(against or ()))}
-    )
-    result = evaluate(
-        scorers,
-        gold or (),
-        protocol=protocol,
-        measure=measure,
-        score_column=score_column,
-        nouns=nouns,
-        nouns_from=nouns_from,
-        parser=parser,
-        encoding=opening.encoding,
-        **options,
-    )
+    scorers = model if from_corpus else {name: opened(name, opening) for name in (model, *(against or ()))}
+    result = evaluate(scorers, gold or (), protocol=protocol, **options)
     if differences and not len(result.differences):
         raise WordkinError("--differences needs two scorers. Name several with --measure or --against.")
     if differences or chosen(format) is not Format.table:
@@ -151,16 +136,19 @@ def fit(
     model: Model,
     gold: Annotated[str, Argument(metavar="GOLD", help="Rated pairs: a file or a known set's name.")],
     opening: ScorerOptions,
+    ratings: RatingColumn,
     folds: Annotated[int, Option(help="Folds for the cross-validation.")] = 5,
-    score_column: Annotated[str | None, Option(metavar="NAME|N", help="The column of the ratings.")] = None,
     format: FormatOption = None,
     **options: Unpack[keywords.ScoringOptions],
 ) -> None:
     """Fit the weights of a model and its --wordnet to rated pairs."""
+    from wordkin.evaluation.datasets import encoding_of
     from wordkin.evaluation.gold import read_rated_pairs
     from wordkin.scorers.hybrid import Hybrid
 
-    rated = read_rated_pairs(gold, score_column=score_column, encoding=opening.encoding)
+    rated = read_rated_pairs(
+        gold, score_column=ratings.score_column, encoding=encoding_of(gold, opening.encoding)
+    )
     if opening.wordnet is None or opening.concepts:
         raise WordkinError(
             "fit weighs a model against a wordnet. Name one with --wordnet, without --concepts."
@@ -189,73 +177,47 @@ def get(names: Annotated[list[str], Argument(metavar="NAME...")], format: Format
 
 
 @command("study contexts")
-def contexts(
+def contexts(  # type: ignore[misc]
     corpus: Corpus,
     output: Output,
     wordnet: Wordnet,
-    norms: Annotated[str | None, Option(metavar="FILE", help="Association norms, or eat.")] = None,
-    nouns: Annotated[int, Option(metavar="N", help="The most frequent nouns to study.")] = 10_000,
-    k: Annotated[int, Option("-k", metavar="N", help="Neighbours of each noun.")] = 100,
-    max_contexts: Annotated[int, Option(metavar="N", help="The most frequent contexts to keep.")] = 2_000,
-    min_count: MinCount = 5,
+    k: Annotated[int | None, _spelled(ContextStudyOptions, "k", "-k")] = None,
     cut_offs: Annotated[
-        bool | None, Option(help="Drop rare cells as the paper does (unless the corpus is small).")
+        bool | None, _spelled(ContextStudyOptions, "cut_offs", "--cut-offs/--no-cut-offs")
     ] = None,
-    stop_words: Annotated[
-        str | None, Option(metavar="LANG|FILE", help="The stop list (that of the wordnet's language).")
-    ] = None,
-    weighting: Annotated[str, Option(metavar="NAME", help="Such as pmi or ppmi.")] = "pmi",
-    measure: Annotated[str, Option(metavar="NAME", help="See `wordkin measures`.")] = "cosine",
-    unit: Annotated[
-        str | None,
-        Option("--unit", metavar="UNIT", help="The document model's: document, paragraph or sentence."),
-    ] = None,
-    parser: Parser = None,
     force: Force = False,
     format: FormatOption = None,
-    **reading: Unpack[keywords.ParseOptions],
+    **options: Unpack[keywords.ContextStudyOptions],
 ) -> None:
     """Which contexts find similar words, and which find related ones (Peirsman 2008)."""
-    options: dict[str, Any] = {
-        name: value for name, value in locals().items() if name not in ("format", "reading")
-    } | dict(reading)
-    from wordkin.studies.contexts import study_contexts
+    from wordkin.studies.peirsman.context_study import study_contexts
 
-    _show(study_contexts(**options), format)
+    options["k"], options["cut_offs"] = k, cut_offs
+    _show(study_contexts(corpus, output, wordnet=wordnet, force=force, **options), format)
 
 
 @command("study measures")
-def measures(
+def measures(  # type: ignore[misc]
     corpus: Corpus,
     output: Output,
     wordnet: Wordnet,
     gold: Annotated[list[str], Option(metavar="FILE...", help="Rated pairs and BLESS: files or known sets.")],
-    score_column: Annotated[str | None, Option(metavar="NAME", help="The column of the ratings.")] = None,
-    window: Annotated[int, Option(metavar="N", help="The window to set against syntax.")] = 5,
-    min_count: MinCount = 5,
-    ic: Annotated[
-        str | None, Option(metavar="FILE|MODEL", help="Information content for the wordnet.")
+    indirect: Annotated[
+        bool | None, _spelled(MeasureStudyOptions, "indirect", "--indirect/--no-indirect")
     ] = None,
-    indirect: Annotated[bool, Option(help="Run the four indirect protocols too.")] = True,
-    parser: Parser = None,
     force: Force = False,
     format: FormatOption = None,
-    **reading: Unpack[keywords.ParseOptions],
+    **options: Unpack[keywords.MeasureStudyOptions],
 ) -> None:
     """Every measure and weighting, and the open questions of Mohammad and Hirst (2005)."""
-    options: dict[str, Any] = {
-        name: value for name, value in locals().items() if name not in ("format", "reading")
-    } | dict(reading)
-    from wordkin.studies.measures import study_measures
+    from wordkin.studies.mohammad_hirst.measure_study import study_measures
 
-    _show(study_measures(**options), format)
+    options["indirect"] = indirect
+    _show(study_measures(corpus, output, wordnet=wordnet, gold=gold, force=force, **options), format)
 
 
 def _show(found: "Study", format: Format | None) -> None:
     if chosen(format) == Format.table:
-        import shutil
-        import textwrap
-
         width = min(shutil.get_terminal_size().columns, 110)
         for question, answer in found.answers.rows():
             wrapped = textwrap.indent(textwrap.fill(answer, width - 2), "  ")

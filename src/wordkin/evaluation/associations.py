@@ -1,21 +1,25 @@
 """Associations (Peirsman §4.2): how many of the responses that people give to a cue are its neighbours."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from wordkin.corpus.language import normal_form
 from wordkin.errors import WordkinError
-from wordkin.evaluation.nouns import positions
-from wordkin.evaluation.protocol import Protocol, Trial
+from wordkin.evaluation.datasets import locate
+from wordkin.evaluation.gold import read_norms
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, positions, register
+from wordkin.io.output import PathLike
 from wordkin.results import Table
 from wordkin.scorers.query import Query
 
 
+@register("associations")
 class Associations(Protocol):
     """A cue's values: 1 or 0 for each of its `k` neighbours, then its number of responses."""
 
+    takes = ("nouns", "nouns_from")
     items, metric = "cues", "precision_at_1"
 
     def __init__(
@@ -35,16 +39,19 @@ class Associations(Protocol):
         for cue, given in norms.items():
             if find(cue) >= 0:
                 responses.setdefault(find(cue), set()).update(set(map(find, given)) - {-1, find(cue)})
-        self.responses = {
-            cue: found for cue, found in sorted(responses.items()) if found
-        }  # positions in `nouns`
+        # Cues and responses are positions in `nouns`.
+        self.responses = {cue: found for cue, found in sorted(responses.items()) if found}
         if not self.responses:
             raise WordkinError(
                 f"No cue of {dataset} has a response among the nouns. Is it in their language?"
             )
 
-    def trial(self, scoring: Query) -> Trial:
-        found = scoring.nearest([self.nouns[cue] for cue in self.responses], self.nouns, self.k)
+    @classmethod
+    def make(cls, gold: PathLike, setup: Setup) -> Self:
+        return cls(read_norms(gold, encoding=setup.encoding(gold)), setup.nouns(), locate(gold)[1])
+
+    def trial(self, query: Query) -> Trial:
+        found = query.nearest([self.nouns[cue] for cue in self.responses], self.nouns, self.k)
         return self._judge_cues(positions(found, self.nouns, self.k)[0])
 
     def judge(self, neighbors: np.ndarray) -> Trial:

@@ -2,20 +2,30 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self, Unpack
 
 import numpy as np
 
-from wordkin.building.build import build
+from wordkin import keywords, statistics
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
-from wordkin.evaluation.held_out import occurrences, split_pairs
-from wordkin.evaluation.nouns import neighbors_among
-from wordkin.evaluation.protocol import Protocol, Trial, best_setting, closeness, held_out
+from wordkin.evaluation.protocol import (
+    Protocol,
+    Setup,
+    Trial,
+    best_setting,
+    closeness,
+    held_out,
+    neighbors_among,
+    occurrences,
+    register,
+    split_pairs,
+)
 from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
 
 FIRST_WORDS, SECOND_WORDS, MOST_BIGRAMS, DISCOUNTED = 2_000, 10_000, 20_000, 5
+COUNTING: keywords.BuildOptions = {"window": 1, "side": "right", "max_contexts": SECOND_WORDS}
 
 
 class Setting(NamedTuple):
@@ -27,12 +37,14 @@ class Setting(NamedTuple):
 SETTINGS = [Setting(*values) for values in product((30, 100, 300), (0, 2, 5), (0.05, 0.15, 0.3, 0.6))]
 
 
+@register("bigrams")
 class UnseenBigrams(Protocol):
     """Katz's back-off keeps some probability for a word's unseen successors, and shares it out by their
     frequency. Here it is shared by a weighted mean over its neighbours. Score with `space`."""
 
+    needs, takes = "corpus", ("parser",)
     items, metric, higher_is_better = "bigrams", "perplexity", False
-    statistic = staticmethod(lambda values: 2 ** values[..., 0].mean(axis=-1))
+    statistic = staticmethod(lambda bits, samples: 2 ** statistics.mean(bits, samples))
 
     def __init__(self, bigrams: Space, dataset: str = "bigrams") -> None:
         """`bigrams` counts words by the word that follows."""
@@ -54,10 +66,16 @@ class UnseenBigrams(Protocol):
             raise WordkinError(f"The corpus gives {len(self._rows)} unseen bigrams to test on. Add text.")
 
     @classmethod
-    def from_corpus(cls, corpus: Corpus, **options: Any) -> "UnseenBigrams":
-        return cls(build(corpus, window=1, side="right", max_contexts=SECOND_WORDS, **options))
+    def make(cls, corpus: Corpus, setup: Setup) -> Self:
+        return cls.from_corpus(corpus, parser=setup.options.parser, encoding=setup.options.encoding)
 
-    def estimate(self, scoring: Query, first: str, second: str, setting: Setting = Setting()) -> float:  # noqa: B008
+    @classmethod
+    def from_corpus(cls, corpus: Corpus, **options: Unpack[keywords.BuildOptions]) -> Self:
+        from wordkin.building.build import build
+
+        return cls(build(corpus, **COUNTING | options))
+
+    def estimate(self, query: Query, first: str, second: str, setting: Setting = Setting()) -> float:  # noqa: B008
         """P(second | first), for a bigram that training did not see."""
         if first not in self.firsts or second not in self.space.contexts:
             raise WordkinError(
@@ -66,13 +84,13 @@ class UnseenBigrams(Protocol):
         row, column = self.firsts.index(first), self.space.contexts.index(second)
         if self._following[row, column]:
             raise WordkinError(f"{first!r} {second!r} was seen in training, so it needs no estimate.")
-        return float(next(self._estimates(scoring, np.array([row]), np.array([column]), [setting]))[0])
+        return float(next(self._estimates(query, np.array([row]), np.array([column]), [setting]))[0])
 
     def _estimates(
-        self, scoring: Query, rows: np.ndarray, columns: np.ndarray, settings: list[Setting]
+        self, query: Query, rows: np.ndarray, columns: np.ndarray, settings: list[Setting]
     ) -> Iterator[np.ndarray]:
-        neighbors, scores = neighbors_among(scoring, self.firsts, max(setting.k for setting in settings))
-        scores = np.where(np.isfinite(scores), closeness(scores, scoring.kind), np.nan)
+        neighbors, scores = neighbors_among(query, self.firsts, max(setting.k for setting in settings))
+        scores = np.where(np.isfinite(scores), closeness(scores, query.kind), np.nan)
         gaps = (scores[:, :1] - scores).clip(0).astype(np.float32)
         theirs = self._following[neighbors[rows], columns[:, np.newaxis]]
         seen = np.take_along_axis(self._seen_by_neighbor, neighbors, axis=1)
@@ -89,8 +107,8 @@ class UnseenBigrams(Protocol):
                 / (1 - on_seen[rows])
             )
 
-    def trial(self, scoring: Query) -> Trial:
-        estimates = self._estimates(scoring, self._rows, self._columns, SETTINGS)
+    def trial(self, query: Query) -> Trial:
+        estimates = self._estimates(query, self._rows, self._columns, SETTINGS)
         setting, bits = best_setting(self, zip(SETTINGS, map(_bits, estimates), strict=True))
         return Trial(bits, setting._asdict())
 

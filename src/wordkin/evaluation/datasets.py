@@ -90,6 +90,11 @@ def known_set(gold: PathLike) -> Dataset | None:
     )
 
 
+def encoding_of(gold: PathLike, given: str) -> str:
+    """The user's encoding is that of the user's files. The known sets are in UTF-8."""
+    return "utf-8" if known_set(gold) else given
+
+
 def locate(gold: PathLike) -> tuple[PathLike, str]:
     """The file of a known set or of a path, and a short name for it."""
     if not isinstance(gold, str | os.PathLike):

@@ -1,14 +1,20 @@
 """Direction (Mohammad and Hirst §4.5): whether an asymmetric measure tells a hypernym from its hyponym."""
 
+from typing import Self
+
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.evaluation.protocol import Protocol, Trial, closeness
+from wordkin.evaluation.datasets import locate
+from wordkin.evaluation.gold import read_relations
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, closeness, register
+from wordkin.io.output import PathLike
 from wordkin.results import Table
 from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
 
 
+@register("direction")
 class Direction(Protocol):
     """Right where the score from the hyponym to the hypernym is the closer of the two. A tie is half right."""
 
@@ -26,14 +32,19 @@ class Direction(Protocol):
         self.hyponyms, self.hypernyms = map(list, zip(*dict.fromkeys(pairs), strict=True))
         self.dataset, self._space = dataset, frequencies
 
-    def trial(self, scoring: Query) -> Trial:
-        if scoring.symmetric:
+    @classmethod
+    def make(cls, gold: PathLike, setup: Setup) -> Self:
+        space = next((scorer.space for scorer in setup.scorers if scorer.family == "space"), None)
+        return cls(read_relations(gold, encoding=setup.encoding(gold)), locate(gold)[1], space)
+
+    def trial(self, query: Query) -> Trial:
+        if query.symmetric:
             raise WordkinError(
-                f"{scoring.name} is symmetric, so it has no direction. "
+                f"{query.name} is symmetric, so it has no direction. "
                 "Try --measure skew, or --measure crm-mi-add --beta 1 --gamma 0."
             )
-        up, down = scoring.pairs(self.hyponyms, self.hypernyms), scoring.pairs(self.hypernyms, self.hyponyms)
-        return _higher(closeness(up, scoring.kind), closeness(down, scoring.kind))
+        up, down = query.pairs(self.hyponyms, self.hypernyms), query.pairs(self.hypernyms, self.hyponyms)
+        return _higher(closeness(up, query.kind), closeness(down, query.kind))
 
     def baselines(self) -> dict[str, Trial]:
         if (space := self._space) is None:

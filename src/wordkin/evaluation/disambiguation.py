@@ -2,15 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.evaluation.protocol import Protocol, Trial, as_similarity, best_setting, held_out
-from wordkin.evaluation.statistics import SEED
+from wordkin.evaluation.protocol import (
+    Protocol,
+    Setup,
+    Trial,
+    as_similarity,
+    as_wordnet,
+    best_setting,
+    held_out,
+    register,
+)
+from wordkin.io.output import PathLike
 from wordkin.scorers.network import WordNet
 from wordkin.scorers.query import Query
+from wordkin.statistics import SEED
 
 MOST_EXAMPLES, SCOPES = 4_000, (1, 2, 4, 100)  # the scope is how many of the nearest content words count
 
@@ -21,9 +31,9 @@ class Example(NamedTuple):
     context: list[str]  # nearest first
 
 
-def choose_sense(scoring: Query, senses: Sequence[str], context: Sequence[str]) -> str | None:
+def choose_sense(query: Query, senses: Sequence[str], context: Sequence[str]) -> str | None:
     """Of senses such as `bank.n.01`, the most related to the context in sum; None if none is related."""
-    support = as_similarity(scoring.matrix(senses, context), scoring.kind).sum(axis=1)
+    support = as_similarity(query.matrix(senses, context), query.kind).sum(axis=1)
     return senses[int(support.argmax())] if support.any() else None
 
 
@@ -46,9 +56,11 @@ def examples(net: WordNet) -> Iterator[Example]:
                 yield Example(senses, senses.index(sense.name), context)
 
 
+@register("senses")
 class Disambiguation(Protocol):
     """An example's value is 1 if its sense has the most support, and a share of 1 where senses tie."""
 
+    needs = "optional gold"
     items, metric = "examples", "accuracy"
 
     def __init__(self, net: WordNet) -> None:
@@ -60,12 +72,21 @@ class Disambiguation(Protocol):
         chosen = np.sort(np.random.default_rng(SEED).permutation(len(found))[:MOST_EXAMPLES])
         self.dataset, self.examples = f"{net.title} examples", [found[n] for n in chosen]
 
-    def trial(self, scoring: Query) -> Trial:
+    @classmethod
+    def make(cls, gold: WordNet | PathLike | None, setup: Setup) -> Self:
+        net = setup.wordnet if gold is None else as_wordnet(gold)
+        if net is None:
+            raise WordkinError(
+                "senses needs a scorer of senses: a wordnet, or a model with --wordnet and --concepts."
+            )
+        return cls(net)
+
+    def trial(self, query: Query) -> Trial:
         pairs = [(sense, word) for e in self.examples for sense in e.senses for word in e.context]
-        scores = as_similarity(scoring.pairs(*map(list, zip(*pairs, strict=True))), scoring.kind)
+        scores = as_similarity(query.pairs(*map(list, zip(*pairs, strict=True))), query.kind)
         if not scores.any():
             raise WordkinError(
-                f"{scoring.name} scores no senses. Use a wordnet, or a model with --wordnet and --concepts."
+                f"{query.name} scores no senses. Use a wordnet, or a model with --wordnet and --concepts."
             )
         ends = np.cumsum([len(e.senses) * len(e.context) for e in self.examples])
         tables = list(zip(self.examples, np.split(scores, ends[:-1]), strict=True))

@@ -1,245 +1,153 @@
-"""`evaluate`: run scorers through the protocols that their gold data calls for."""
+"""`evaluate`: run scorers through the protocols that their gold data calls for, and compare them in a table."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
-from wordkin.errors import WordkinError, check_choice
+import numpy as np
+
+from wordkin import keywords, statistics
+from wordkin.errors import WordkinError
 from wordkin.evaluation import gold as reading
-from wordkin.evaluation.datasets import known_set, locate
-from wordkin.evaluation.protocol import Protocol
-from wordkin.evaluation.rated import Ratings
-from wordkin.evaluation.report import Evaluation, tabulate
-from wordkin.io.lists import PAIR_HEADING_NAMES
+from wordkin.evaluation.datasets import known_set
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, find_protocol, protocols
 from wordkin.io.output import PathLike
-from wordkin.io.tables import read_table
+from wordkin.options import declared, flag, given, with_options
 from wordkin.results import Table
 from wordkin.runtime.progress import stage
-from wordkin.scorers.opening import WORDNET_PREFIX, as_scorer, names_wordnet
+from wordkin.scorers.opening import as_scorer, names_wordnet
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
-from wordkin.scorers.space import Space
+from wordkin.settings import EvaluateOptions, ProtocolOptions, ScoringOptions
 
 Given = Scorer | PathLike
 
-FROM_CORPUS = ("pseudo-words", "bigrams")  # these build their own model
-PROTOCOLS = (
-    "pairs",
-    "taxonomy",
-    "associations",
-    "agreement",
-    "direction",
-    *FROM_CORPUS,
-    "spelling",
-    "senses",
-)
-_TAKEN_BY = {
-    "score_column": ("pairs",),
-    "nouns": ("taxonomy", "associations", "agreement", "spelling"),
-    "nouns_from": ("associations", "agreement", "spelling"),
-    "parser": FROM_CORPUS,
-}
+
+class Evaluation(Table):
+    """A row for each gold set and scorer. `differences` tests every two scorers on each set."""
+
+    differences: Table
 
 
-def evaluate(
+@with_options
+def evaluate(  # type: ignore[misc]  # `measure` is a parameter too, since here it may be a list
     scorers: Given | Iterable[Given] | Mapping[str, Given],
     gold: Any = (),
     *,
     protocol: str | None = None,
     measure: str | Iterable[str] | None = None,
-    score_column: str | int | None = None,
-    nouns: int | None = None,
-    nouns_from: Given | None = None,
-    parser: str | None = None,
-    encoding: str = "utf-8",
-    **options: Any,
+    **options: Unpack[keywords.EvaluateOptions],
 ) -> Evaluation:
     """Evaluate one or more scorers, each by one or more measures, on one or more gold sets.
 
     Gold data is a file, a known set's name, a wordnet, or rows of two words and a rating, and implies
-    the protocol unless that is given. The
-    measure `default` is the scorer's own. `pseudo-words` and `bigrams` take a corpus in place of scorers.
+    the protocol unless that is given. The measure `default` is the scorer's own. A protocol that builds its
+    own model, such as `bigrams`, takes a corpus in place of scorers.
     """
-    if protocol is not None:
-        check_choice("protocol", protocol, PROTOCOLS)
-    named = {} if protocol in FROM_CORPUS else _named(scorers)
-    setup = _Setup(list(named.values()), scorers, score_column, nouns, nouns_from, parser, encoding)
-    gold = reading.given_pairs(gold) or gold
-    sets = _several(gold)
-    if bool(sets) == (protocol in FROM_CORPUS) and protocol != "senses":
-        raise WordkinError(
-            f"{protocol} takes a corpus and no gold data."
-            if sets
-            else "Give gold data: a file, or a set such as simlex999."
-        )
-    jobs = [(protocol or implied_protocol(one, encoding), one) for one in sets or [None]]
-    for option, takers in _TAKEN_BY.items():
-        if getattr(setup, option) is not None and not any(name in takers for name, _ in jobs):
-            raise WordkinError(f"--{option.replace('_', '-')} is only for: {', '.join(takers)}.")
+    chosen = EvaluateOptions.pick(options)
+    needs = "gold" if protocol is None else find_protocol(protocol).needs
+    named = {} if needs == "corpus" else _named(scorers)
+    sets = _several(reading.given_pairs(gold) or gold)
+    if needs == "corpus" and sets:
+        raise WordkinError(f"{protocol} takes a corpus and no gold data.")
+    if needs == "gold" and not sets:
+        raise WordkinError("Give gold data: a file, or a set such as simlex999.")
+    inputs = [scorers] if needs == "corpus" else sets or [None]
+    kinds = [find_protocol(protocol or implied_protocol(one, chosen.encoding)) for one in inputs]
+    _check_taken(given(options), kinds)
     measures = [name.strip() for names in _several(measure or "default") for name in str(names).split(",")]
+    setup, scoring = Setup(list(named.values()), chosen), chosen.keywords(ScoringOptions)
     rows: list[dict] = []
     differences: list[dict] = []
-    with stage("Evaluating", len(jobs)) as advance:
-        for name, one in jobs:
-            task: Any = getattr(setup, name.replace("-", "_"))(one)
-            scorings = _scorings(named or {"training part": task.space}, measures, options)
-            trials = {(model, scoring.name): task.trial(scoring) for model, scoring in scorings}
+    with stage("Evaluating", len(inputs)) as advance:
+        for kind, data in zip(kinds, inputs, strict=True):
+            task = kind.make(data, setup)
+            queries = _queries(named or {"training part": task.space}, measures, scoring)
+            trials = {(model, query.name): task.trial(query) for model, query in queries}
             advance(1)
-            found = tabulate(task, trials | {("", label): trial for label, trial in task.baselines().items()})
-            rows, differences = rows + found[0], differences + found[1]
+            trials |= {("", label): trial for label, trial in task.baselines().items()}
+            own_rows, own_differences = _compared(task, trials)
+            rows += own_rows
+            differences += own_differences
     result = Evaluation(Table.from_rows(rows).columns)
     result.differences = Table.from_rows(differences)
     return result
 
 
-def _scorings(
-    scorers: Mapping[str, Scorer], measures: list[str], options: dict[str, Any]
-) -> Iterator[tuple[str, Query]]:
-    """Each measure goes to the scorers that have it, and one with none of them scores in its own way.
-
-    The other options go to the scorers of the first one's kind.
-    """
-    first = next(iter(scorers.values()))
-    had = {"default"}.union(*(scorer.measures for scorer in scorers.values()))
-    for model, scorer in scorers.items():
-        own = [name for name in measures if name == "default" or name in scorer.measures or name not in had]
-        given = options if type(scorer) is type(first) else {}
-        for name in own or ["default"]:
-            yield model, scorer.using(**given) if name == "default" else scorer.using(**given, measure=name)
-
-
-def _several(given: Any) -> list[Any]:
-    return (
-        [given]
-        if isinstance(given, str | os.PathLike | Scorer) or not isinstance(given, Iterable)
-        else list(given)
-    )
-
-
 def _named(scorers: Any) -> dict[str, Scorer]:
     if not isinstance(scorers, Mapping):
         listed = _several(scorers)
-        labels = (type(s).__name__.lower() + f" {n}" * (len(listed) > 1) for n, s in enumerate(listed, 1))
-        scorers = {
-            label if isinstance(s, Scorer) else str(s): s for label, s in zip(labels, listed, strict=True)
-        }
+        scorers = {}
+        for n, one in enumerate(listed, 1):
+            number = f" {n}" if len(listed) > 1 else ""
+            scorers[one.family + number if isinstance(one, Scorer) else str(one)] = one
     if not scorers:
         raise WordkinError("There is no scorer to evaluate.")
     return {name: as_scorer(scorer) for name, scorer in scorers.items()}
+
+
+def _several(value: Any) -> list[Any]:
+    return (
+        [value]
+        if isinstance(value, str | os.PathLike | Scorer) or not isinstance(value, Iterable)
+        else list(value)
+    )
 
 
 def implied_protocol(gold: Any, encoding: str) -> str:
     if isinstance(gold, reading.RatedPairs):
         return "pairs"
     if isinstance(gold, Scorer) or names_wordnet(str(gold)):
-        return "taxonomy" if not isinstance(gold, Scorer) or hasattr(gold, "graph") else "agreement"
+        return "taxonomy" if not isinstance(gold, Scorer) or gold.family == "wordnet" else "agreement"
     if dataset := known_set(gold):
         return dataset.protocol
-    path, _ = locate(gold)
-    if str(path).lower().endswith((".net", ".zip")):
-        return "associations"
-    if not os.path.isfile(path):  # noqa: PTH113  (a pipe can be read only once)
-        return "pairs"
-    sheet = read_table(
-        path,
-        headings=(
-            *reading.CUE_HEADINGS,
-            *reading.RESPONSE_HEADINGS,
-            *reading.RELATION_HEADINGS,
-            *PAIR_HEADING_NAMES,
-        ),
-        encoding=encoding,
-    )
-    if sheet.find(*reading.CUE_HEADINGS) is not None and sheet.find(*reading.SCORE_HEADINGS) is None:
-        return "associations"
-    labelled = sheet.find("relation", "hypernym") is not None or (
-        len(sheet.columns) == 4 and "hyper" in sheet.columns[2]
-    )
-    return "direction" if labelled and not any(map(sheet.is_numeric, range(len(sheet.columns)))) else "pairs"
+    return reading.kind_of_gold(gold, encoding=encoding)
 
 
-@dataclass
-class _Setup:
-    """Makes each protocol from its gold data. The heavier ones are imported when they are asked for."""
+def _check_taken(options: Iterable[str], kinds: list[type[Protocol]]) -> None:
+    for option in options:
+        if option in declared(ProtocolOptions) and not any(option in kind.takes for kind in kinds):
+            takers = (name for name, kind in protocols().items() if option in kind.takes)
+            raise WordkinError(f"{flag(option)} is only for: {', '.join(takers)}.")
 
-    scorers: list[Scorer]
-    corpus: Any
-    score_column: str | int | None
-    nouns: int | None
-    nouns_from: Given | None
-    parser: str | None
-    encoding: str
 
-    def pairs(self, gold: PathLike | reading.RatedPairs) -> Protocol:
-        if isinstance(gold, reading.RatedPairs):
-            return Ratings(gold)
-        return Ratings(reading.read_rated_pairs(gold, score_column=self.score_column, encoding=self.encoding))
+def _queries(
+    scorers: Mapping[str, Scorer], measures: list[str], options: dict[str, Any]
+) -> Iterator[tuple[str, Query]]:
+    """Each measure goes to the scorers that have it, and one with none of them scores in its own way.
 
-    def taxonomy(self, gold: Given) -> Protocol:
-        from wordkin.evaluation.taxonomy import Taxonomy
+    The other options go to the scorers of the first one's family.
+    """
+    first = next(iter(scorers.values()))
+    had = {"default"}.union(*(scorer.measures for scorer in scorers.values()))
+    for model, scorer in scorers.items():
+        own = [name for name in measures if name == "default" or name in scorer.measures or name not in had]
+        passed = options if scorer.family == first.family else {}
+        for name in own or ["default"]:
+            yield model, scorer.using(**passed) if name == "default" else scorer.using(**passed, measure=name)
 
-        net = self._wordnet(gold)
-        return Taxonomy(net, self._nouns(net))
 
-    def associations(self, gold: PathLike) -> Protocol:
-        from wordkin.evaluation.associations import Associations
-
-        return Associations(reading.read_norms(gold, encoding=self.encoding), self._nouns(), locate(gold)[1])
-
-    def agreement(self, gold: Given) -> Protocol:
-        from wordkin.evaluation.agreement import Agreement
-
-        reference = as_scorer(gold)
-        net = reference if hasattr(reference, "graph") else None
-        scoring = reference.using() if net is None else reference.using(measure="lin-ic", pos="n")
-        return Agreement(scoring, self._nouns(net, reference), getattr(reference, "title", str(gold)))
-
-    def direction(self, gold: PathLike) -> Protocol:
-        from wordkin.evaluation.direction import Direction
-
-        space = next((scorer for scorer in self.scorers if isinstance(scorer, Space)), None)
-        return Direction(reading.read_relations(gold, encoding=self.encoding), locate(gold)[1], space)
-
-    def pseudo_words(self, _: None) -> Protocol:
-        from wordkin.evaluation.pseudowords import PseudoWords
-
-        return PseudoWords.from_corpus(self.corpus, parser=self.parser, encoding=self.encoding)
-
-    def bigrams(self, _: None) -> Protocol:
-        from wordkin.evaluation.bigrams import UnseenBigrams
-
-        return UnseenBigrams.from_corpus(self.corpus, parser=self.parser, encoding=self.encoding)
-
-    def spelling(self, text: PathLike) -> Protocol:
-        from wordkin.evaluation.spelling import SpellingErrors
-
-        return SpellingErrors.from_text(text, self._nouns(), encoding=self.encoding)
-
-    def senses(self, gold: Given | None) -> Protocol:
-        from wordkin.evaluation.disambiguation import Disambiguation
-
-        if gold is None and self._own_wordnet is None:
-            raise WordkinError(
-                "senses needs a scorer of senses: a wordnet, or a model with --wordnet and --concepts."
-            )
-        return Disambiguation(self._wordnet(gold or self._own_wordnet))
-
-    @property
-    def _own_wordnet(self) -> Any:
-        nets = (
-            scorer if hasattr(scorer, "graph") else getattr(scorer, "wordnet", None)
-            for scorer in self.scorers
-        )
-        return next(filter(None, nets), None)
-
-    def _wordnet(self, given: Any) -> Any:
-        from wordkin.scorers.network import WordNet
-
-        return given if isinstance(given, WordNet) else WordNet.load(str(given).removeprefix(WORDNET_PREFIX))
-
-    def _nouns(self, net: Any = None, *others: Scorer) -> list[str]:
-        from wordkin.evaluation.nouns import frequent_nouns
-
-        net = self._wordnet(self.nouns_from) if self.nouns_from else net or self._own_wordnet
-        return frequent_nouns([*self.scorers, *others], net, 5_000 if self.nouns is None else self.nouns)
+def _compared(protocol: Protocol, trials: Mapping[tuple[str, str], Trial]) -> tuple[list[dict], list[dict]]:
+    """The rows for one gold set, from each model's and measure's trial, and the rows of its differences."""
+    rows = {
+        f"{model} {measure}".strip(): {"dataset": protocol.dataset, "model": model, "measure": measure}
+        | protocol.summary(trial)
+        for (model, measure), trial in trials.items()
+    }
+    if len(rows) < 2:
+        return list(rows.values()), []
+    common = np.logical_and.reduce([trial.covered for trial in trials.values()])
+    values = {name: trial.values[common] for name, trial in zip(rows, trials.values(), strict=True)}
+    found = {name: statistics.estimate(protocol.statistic, items) for name, items in values.items()}
+    sign = 1 if protocol.higher_is_better else -1
+    best = max(found, key=lambda name: np.nan_to_num(sign * found[name], nan=-np.inf))
+    differences = [
+        {"dataset": protocol.dataset, "common": int(common.sum())} | row for row in protocol.compare(values)
+    ]
+    tests = {frozenset((row["first"], row["second"])): row for row in differences}
+    for name, row in rows.items():
+        test = tests.get(frozenset((name, best)), {"p": None, "significant": False})
+        verdict = "best" if name == best else "worse" if test["significant"] else "not significant"
+        row |= {"common": int(common.sum()), f"{protocol.metric}_common": found[name], "p": test["p"]}
+        row["against_best"] = None if np.isnan(found[name]) else verdict
+    return list(rows.values()), differences

@@ -1,17 +1,38 @@
-"""What every evaluation protocol has in common."""
+"""What a protocol is, how one is found by its name, and the steps that protocols share.
 
+A new protocol is one module in this package, with a subclass of `Protocol` under `@register`.
+"""
+
+import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from importlib import import_module
+from itertools import islice
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from wordkin.evaluation import statistics
-from wordkin.results import Kind, Table
+from wordkin import evaluation, statistics
+from wordkin.errors import WordkinError, check_choice
+from wordkin.evaluation.datasets import encoding_of
+from wordkin.results import Kind, Table, Thesaurus
+from wordkin.runtime.progress import note
+from wordkin.scorers.opening import WORDNET_PREFIX
 from wordkin.scorers.query import Query
+from wordkin.scorers.scorer import Scorer
+from wordkin.scorers.space import Space
+from wordkin.settings import EvaluateOptions
+from wordkin.statistics import SEED
 
-Setting = TypeVar("Setting")
+if TYPE_CHECKING:
+    from wordkin.scorers.network import WordNet
+
+TRAINING_SHARE = 0.8
+
+Parameters = TypeVar("Parameters")
+Registered = TypeVar("Registered", bound="type[Protocol]")
 
 
 @dataclass(frozen=True)
@@ -27,14 +48,26 @@ class Trial:
 
 
 class Protocol(ABC):
+    """A test of scorers on one set of items."""
+
+    # "optional gold" may be left out. A protocol on a "corpus" builds its own `space`, and takes no other scorer.
+    needs: ClassVar[Literal["gold", "optional gold", "corpus"]] = "gold"
+    takes: ClassVar[tuple[str, ...]] = ()  # which of `settings.ProtocolOptions`
+
     dataset: str
+    space: Space
     items: str  # what is counted, in the plural
     metric: str
     higher_is_better = True
     statistic: statistics.Statistic = staticmethod(statistics.mean)
 
+    @classmethod
     @abstractmethod
-    def trial(self, scoring: Query) -> Trial: ...
+    def make(cls, data: Any, setup: "Setup", /) -> "Protocol":
+        """The protocol on what it `needs`, as the user gave that."""
+
+    @abstractmethod
+    def trial(self, query: Query) -> Trial: ...
 
     def baselines(self) -> dict[str, Trial]:
         return {}
@@ -46,6 +79,89 @@ class Protocol(ABC):
     def compare(self, values: Mapping[str, np.ndarray]) -> Table:
         """Every two scorers, on the items that all of them cover."""
         return statistics.paired_bootstrap(self.statistic, values)
+
+    def summary(self, trial: Trial) -> dict[str, Any]:
+        """The figures of one trial, on the items that it covers."""
+        values, metric = trial.values[trial.covered], self.metric
+        low, high = statistics.interval(statistics.resampled(self.statistic, values))
+        return {
+            self.items: len(trial.values),
+            "covered": len(values),
+            metric: statistics.estimate(self.statistic, values),
+            f"{metric}_low": low,
+            f"{metric}_high": high,
+            **self.figures(values),
+            **trial.figures,
+        }
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The scorers and options of one evaluation, from which its protocols are made."""
+
+    scorers: Sequence[Scorer]
+    options: EvaluateOptions
+
+    def encoding(self, gold: Any) -> str:
+        return encoding_of(gold, self.options.encoding)
+
+    @property
+    def wordnet(self) -> "WordNet | None":
+        """That of the first scorer that has one."""
+        return next((scorer.wordnet for scorer in self.scorers if scorer.wordnet is not None), None)
+
+    def nouns(self, net: "WordNet | None" = None, also_known_to: Sequence[Scorer] = ()) -> list[str]:
+        """The frequent nouns. `nouns_from` tells them, or else `net`, or else the scorers' own wordnet."""
+        if self.options.nouns_from is not None:
+            net = as_wordnet(self.options.nouns_from)
+        elif net is None:
+            net = self.wordnet
+        return frequent_nouns([*self.scorers, *also_known_to], net, self.options.nouns)
+
+
+def as_wordnet(given: Any) -> "WordNet":
+    from wordkin.scorers.network import WordNet
+
+    if not isinstance(given, Scorer):
+        return WordNet.load(str(given).removeprefix(WORDNET_PREFIX))
+    if given.wordnet is None:
+        raise WordkinError(
+            f"This takes a wordnet, not a {given.family}. Name one as {WORDNET_PREFIX}PATH_OR_ID."
+        )
+    return given.wordnet
+
+
+# The registry
+
+_REGISTRY: dict[str, type[Protocol]] = {}
+_MODULES = [module.name for module in pkgutil.iter_modules(evaluation.__path__)]
+
+
+def register(name: str) -> Callable[[Registered], Registered]:
+    def add(protocol: Registered) -> Registered:
+        _REGISTRY[name] = protocol
+        return protocol
+
+    return add
+
+
+def protocols() -> dict[str, type[Protocol]]:
+    """All of them, by name. `pairs`, the usual one, comes first."""
+    for module in _MODULES:
+        import_module(f"{evaluation.__name__}.{module}")
+    return {name: _REGISTRY[name] for name in sorted(_REGISTRY, key=lambda name: (name != "pairs", name))}
+
+
+def find_protocol(name: str) -> type[Protocol]:
+    """One whose module has its name is loaded alone, without the libraries that the others need."""
+    if name in _MODULES:
+        import_module(f"{evaluation.__name__}.{name}")
+    if name not in list(_REGISTRY):
+        check_choice("protocol", name, list(protocols()))
+    return _REGISTRY[name]
+
+
+# Scores
 
 
 def closeness(scores: np.ndarray, kind: Kind) -> np.ndarray:
@@ -59,17 +175,64 @@ def as_similarity(scores: np.ndarray, kind: Kind) -> np.ndarray:
     return np.nan_to_num(scores if kind == "similarity" else 1 / (1 + scores.clip(0)))
 
 
+# Nouns, and their neighbours among each other
+
+
+def frequent_nouns(scorers: Sequence[Scorer], net: "WordNet | None", most: int) -> list[str]:
+    """The first scorer's commonest nouns that all know: by a model's tags, else by the wordnet."""
+    first = scorers[0]
+    tags = None if first.space is None else first.space.model.tags
+    words: Iterable[str] = first.words
+    if tags is not None:
+        words = (word for word, tag in zip(first.words, tags, strict=False) if tag == "NOUN")
+        words = words if net is None else (word for word in words if net.has([word], "n")[0])
+    elif net is not None:
+        words = (word for word in words if is_mostly_noun(net, word))
+    else:
+        note("With no tags and no --nouns-from, the most frequent words of any kind stand in for nouns.")
+    nouns = list(islice((w for w in words if all(other.resolve(w) == w for other in scorers[1:])), most))
+    if len(nouns) < 2:
+        raise WordkinError(
+            f"The scorers have {len(nouns)} nouns in common. Is the wordnet in their language?"
+        )
+    return nouns
+
+
+def is_mostly_noun(net: "WordNet", word: str) -> bool:
+    """Whether a word is an uninflected common noun, more often than anything else in the wordnet's counts."""
+    if len(word) < 3 or not any(word in sense.lemmas for sense in net.senses(word, "n")[:1]):
+        return False
+    counts = net.graph.sense_count
+    return 2 * counts[net.lexicon.cells(word, 0)].sum() >= counts[net.lexicon.cells(word)].sum()
+
+
+def neighbors_among(query: Query, nouns: Sequence[str], k: int) -> tuple[np.ndarray, np.ndarray]:
+    return positions(query.nearest(nouns, nouns, k), nouns, k)
+
+
+def positions(thesaurus: Thesaurus, nouns: Sequence[str], k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first `k` neighbours of each head word as positions in `nouns`, padded with -1, and their scores."""
+    place = {noun: n for n, noun in enumerate(nouns)}
+    places = np.array([*(place.get(word, -1) for word in thesaurus.candidates), -1])
+    padding = (0, 0), (0, max(k - thesaurus.neighbors.shape[1], 0))
+    neighbors = np.pad(places[thesaurus.neighbors[:, :k]], padding, constant_values=-1)
+    return neighbors, np.pad(thesaurus.scores[:, :k], padding, constant_values=np.nan)
+
+
+# Holding out: a quarter of the items to choose parameters on, and a fifth of a corpus's pairs to predict
+
+
 def development_split(n: int) -> np.ndarray:
     """The quarter of `n` items on which a protocol chooses its parameters. It reports on the rest."""
-    return np.random.default_rng(statistics.SEED).permutation(n) % 4 == 0
+    return np.random.default_rng(SEED).permutation(n) % 4 == 0
 
 
 def best_setting(
-    protocol: Protocol, outcomes: Iterable[tuple[Setting, np.ndarray]]
-) -> tuple[Setting, np.ndarray]:
+    protocol: Protocol, outcomes: Iterable[tuple[Parameters, np.ndarray]]
+) -> tuple[Parameters, np.ndarray]:
     """Of settings with their values for all items: the best on the development split, and its other values."""
 
-    def merit(outcome: tuple[Setting, np.ndarray]) -> float:
+    def merit(outcome: tuple[Parameters, np.ndarray]) -> float:
         values = outcome[1][development_split(len(outcome[1]))]
         found = statistics.estimate(protocol.statistic, values[Trial(values).covered])
         return -np.inf if np.isnan(found) else found if protocol.higher_is_better else -found
@@ -80,3 +243,22 @@ def best_setting(
 
 def held_out(values: np.ndarray) -> np.ndarray:
     return values[~development_split(len(values))]
+
+
+def split_pairs(space: Space) -> tuple[Space, csr_array]:
+    """A space of a random four fifths of the occurrences, and the other occurrences of pairs that it lacks."""
+    counts = space.counts
+    kept = np.random.default_rng(SEED).binomial(counts.data, TRAINING_SHARE)
+    cells = counts.indices, counts.indptr
+    training = csr_array((kept, *cells), counts.shape)
+    unseen = csr_array((np.where(kept == 0, counts.data, 0), *cells), counts.shape, copy=True)
+    unseen.eliminate_zeros()
+    return Space.from_counts(training, space.words, space.contexts), unseen
+
+
+def occurrences(unseen: csr_array, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The row and column of each held-out occurrence, or of a random `most` of them."""
+    cells = unseen.tocoo()
+    chosen = np.repeat(np.arange(cells.nnz), cells.data)
+    chosen = np.sort(np.random.default_rng(SEED).permutation(chosen)[:most])
+    return cells.row[chosen], cells.col[chosen]

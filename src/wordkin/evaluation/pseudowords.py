@@ -1,25 +1,36 @@
 """Pseudo-words (Lee 1999): a noun's neighbours vote on which of two verbs it was the object of."""
 
-from typing import Any
+from typing import Self, Unpack
 
 import numpy as np
 
-from wordkin.building.build import build
+from wordkin import keywords
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
-from wordkin.evaluation.held_out import occurrences, split_pairs
-from wordkin.evaluation.nouns import neighbors_among
-from wordkin.evaluation.protocol import Protocol, Trial, best_setting, held_out
-from wordkin.evaluation.statistics import SEED
+from wordkin.evaluation.protocol import (
+    Protocol,
+    Setup,
+    Trial,
+    best_setting,
+    held_out,
+    neighbors_among,
+    occurrences,
+    register,
+    split_pairs,
+)
 from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
+from wordkin.statistics import SEED
 
 NOUNS, MOST_TRIALS, NEIGHBORS = 1_000, 20_000, (10, 20, 50, 100, 200, 400)
+COUNTING: keywords.BuildOptions = {"relations": "obj", "pos": "NOUN"}
 
 
+@register("pseudo-words")
 class PseudoWords(Protocol):
     """A trial's value is 1 if the vote is wrong, ½ for a tie and 0 if it is right. Score with `space`."""
 
+    needs, takes = "corpus", ("parser",)
     items, metric, higher_is_better = "trials", "error", False
 
     def __init__(self, objects: Space, dataset: str = "verb-object pairs") -> None:
@@ -46,16 +57,22 @@ class PseudoWords(Protocol):
             )
 
     @classmethod
-    def from_corpus(cls, corpus: Corpus, **options: Any) -> "PseudoWords":
-        return cls(build(corpus, relations="obj", pos="NOUN", **options))
+    def make(cls, corpus: Corpus, setup: Setup) -> Self:
+        return cls.from_corpus(corpus, parser=setup.options.parser, encoding=setup.options.encoding)
+
+    @classmethod
+    def from_corpus(cls, corpus: Corpus, **options: Unpack[keywords.BuildOptions]) -> Self:
+        from wordkin.building.build import build
+
+        return cls(build(corpus, **COUNTING | options))
 
     def votes(self, neighbors: np.ndarray, verbs: np.ndarray, rivals: np.ndarray) -> np.ndarray:
         """For each row of neighbours: 1 from each that prefers the verb, and -1 from each that prefers its rival."""
         lead = self._counts[neighbors, verbs[:, np.newaxis]] - self._counts[neighbors, rivals[:, np.newaxis]]
         return np.sign(lead) * (neighbors >= 0)
 
-    def trial(self, scoring: Query) -> Trial:
-        neighbors = neighbors_among(scoring, self.nouns, max(NEIGHBORS))[0][self._nouns]
+    def trial(self, query: Query) -> Trial:
+        neighbors = neighbors_among(query, self.nouns, max(NEIGHBORS))[0][self._nouns]
         leads = self.votes(neighbors, self._verbs, self._rivals).cumsum(axis=1)
         leads[neighbors[:, 0] < 0] = np.nan
         k, errors = best_setting(self, ((k, _errors(leads[:, k - 1])) for k in NEIGHBORS))

@@ -5,18 +5,18 @@ A noun is flagged if it is related to no noun near it, while a noun one edit awa
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
 import numpy as np
 
 from wordkin.corpus.sources import Corpus, list_sources
-from wordkin.corpus.stream import Stream
 from wordkin.errors import WordkinError
-from wordkin.evaluation.protocol import Protocol, Trial, best_setting, closeness
-from wordkin.evaluation.statistics import SEED, estimate
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, best_setting, closeness, register
 from wordkin.scorers.query import Query
 from wordkin.settings import ReadingSettings, Settings
+from wordkin.statistics import SEED, estimate
 
 STRETCH, MOST_STRETCHES = 200, 600  # words to an error, and errors
 SCOPES = (10, 30, 200)  # words to either side
@@ -42,40 +42,42 @@ def spelling_variants(words: Iterable[str]) -> dict[str, list[str]]:
     return {word: sorted(others) for word, others in variants.items() if others}
 
 
-def _links(scoring: Query, words: Sequence[str], context: Sequence[str]) -> np.ndarray:
+def _links(query: Query, words: Sequence[str], context: Sequence[str]) -> np.ndarray:
     """How close each word is to each of `context`. A repeat of the word is closest of all."""
     (rows, row_of), (columns, column_of) = (np.unique(side, return_inverse=True) for side in (words, context))
-    scores = closeness(scoring.matrix(rows.tolist(), columns.tolist()), scoring.kind)
+    scores = closeness(query.matrix(rows.tolist(), columns.tolist()), query.kind)
     scores = np.where(rows[:, np.newaxis] == columns, np.inf, np.where(np.isnan(scores), -np.inf, scores))
     return scores[np.ix_(row_of, column_of)]
 
 
 def correction(
-    scoring: Query, word: str, context: Sequence[str], variants: Sequence[str], threshold: float
+    query: Query, word: str, context: Sequence[str], variants: Sequence[str], threshold: float
 ) -> str | None:
     """The variant that `word` is probably an error for, or None. Closer than the score `threshold` is related."""
-    own, *theirs = _links(scoring, [word, *variants], context).max(axis=1) if context else [np.inf]
-    least = closeness(np.array(threshold), scoring.kind)
+    own, *theirs = _links(query, [word, *variants], context).max(axis=1) if context else [np.inf]
+    least = closeness(np.array(threshold), query.kind)
     return variants[int(np.argmax(theirs))] if own <= least < max(theirs, default=-np.inf) else None
 
 
-def _f(values: np.ndarray, hits: int = 0) -> np.ndarray:
-    sums = values.sum(axis=-2)
-    return 2 * sums[..., hits] / (sums[..., 2] + values.shape[-2])
+def _f(values: np.ndarray, samples: np.ndarray, hits: int = 0) -> np.ndarray:
+    """F = 2 · hits / (alarms + errors). `hits` is the column of the detections, or of the corrections."""
+    sums = values[samples].sum(axis=1)
+    return 2 * sums[:, hits] / (sums[:, 2] + len(values))
 
 
+@register("spelling")
 class SpellingErrors(Protocol):
     """Each stretch has one error. Its values: whether that was detected, and corrected, and all the alarms."""
 
+    takes = ("nouns", "nouns_from")
     items, metric = "errors", "detection_f"
     statistic = staticmethod(_f)
 
     def __init__(self, tokens: Iterable[str], nouns: Iterable[str], dataset: str = "text") -> None:
         self.dataset, nouns = dataset, set(nouns)
         self.variants, random, tokens = spelling_variants(nouns), np.random.default_rng(SEED), iter(tokens)
-        self._stretches: list[
-            tuple[list[str], np.ndarray, int, str]
-        ] = []  # the nouns, their places, which one is wrong, and what it was
+        # For each stretch: its nouns, their places, which one is wrong, and what that was.
+        self._stretches: list[tuple[list[str], np.ndarray, int, str]] = []
         while (
             len(words := list(islice(tokens, STRETCH))) == STRETCH and len(self._stretches) < MOST_STRETCHES
         ):
@@ -91,11 +93,17 @@ class SpellingErrors(Protocol):
             )
 
     @classmethod
+    def make(cls, text: Corpus, setup: Setup) -> "SpellingErrors":
+        return cls.from_text(text, setup.nouns(), encoding=setup.options.encoding)
+
+    @classmethod
     def from_text(cls, text: Corpus, nouns: Iterable[str], **reading: Any) -> "SpellingErrors":
+        from wordkin.corpus.stream import Stream
+
         settings = Settings(reading=ReadingSettings(**reading))
         return cls(Stream(list_sources(text).sources, settings).words(), nouns)
 
-    def trial(self, scoring: Query) -> Trial:
+    def trial(self, query: Query) -> Trial:
         suspects, ordinary = [], []
         for number, (words, places, wrong, meant) in enumerate(self._stretches):
             spellings = [
@@ -106,7 +114,7 @@ class SpellingErrors(Protocol):
             ]
             owner, spelled = (np.array(column) for column in zip(*spellings, strict=True))
             links, apart = (
-                _links(scoring, spelled.tolist(), words),
+                _links(query, spelled.tolist(), words),
                 abs(places[owner][:, np.newaxis] - places),
             )
             ordinary.append(links[links < np.inf])
@@ -130,14 +138,14 @@ class SpellingErrors(Protocol):
 
         settings = product(range(len(SCOPES)), thresholds)
         (s, threshold), values = best_setting(self, ((setting, outcome(*setting)) for setting in settings))
-        return Trial(values, {"scope": SCOPES[s], "threshold": float(closeness(threshold, scoring.kind))})
+        return Trial(values, {"scope": SCOPES[s], "threshold": float(closeness(threshold, query.kind))})
 
     def figures(self, values: np.ndarray) -> dict[str, Any]:
         detected, corrected, alarms = values.sum(axis=0).tolist()
         return {
             "detection_precision": detected / (alarms or np.nan),
             "detection_recall": detected / len(values),
-            "correction_f": estimate(lambda found: _f(found, 1), values),
+            "correction_f": estimate(partial(_f, hits=1), values),
             "correction_precision": corrected / (alarms or np.nan),
             "correction_recall": corrected / len(values),
         }

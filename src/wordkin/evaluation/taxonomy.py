@@ -1,13 +1,13 @@
 """Taxonomy (Peirsman §4.1): how a noun's nearest neighbour stands to it in a wordnet."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from wordkin.evaluation import statistics
-from wordkin.evaluation.nouns import neighbors_among
-from wordkin.evaluation.protocol import Protocol, Trial
+from wordkin import statistics
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, as_wordnet, neighbors_among, register
+from wordkin.io.output import PathLike
 from wordkin.results import Table
 from wordkin.runtime.progress import note
 from wordkin.scorers.network import WordNet
@@ -16,16 +16,23 @@ from wordkin.scorers.query import Query
 ENVIRONMENT = ("synonym", "hypernym", "hyponym", "co-hyponym")
 
 
+@register("taxonomy")
 class Taxonomy(Protocol):
     """A noun's values: its `wup` with its nearest neighbour, then 1 or 0 for each of `ENVIRONMENT`."""
 
+    takes = ("nouns",)
     items, metric = "nouns", "wup"
 
     def __init__(self, net: WordNet, nouns: Sequence[str]) -> None:
         self.net, self.nouns, self.dataset = net, list(nouns), net.title
 
-    def trial(self, scoring: Query) -> Trial:
-        return self.judge(neighbors_among(scoring, self.nouns, 1)[0])
+    @classmethod
+    def make(cls, gold: WordNet | PathLike, setup: Setup) -> Self:
+        net = as_wordnet(gold)
+        return cls(net, setup.nouns(net))
+
+    def trial(self, query: Query) -> Trial:
+        return self.judge(neighbors_among(query, self.nouns, 1)[0])
 
     def judge(self, neighbors: np.ndarray) -> Trial:
         """`neighbors` has a row of positions in `nouns` for each noun."""

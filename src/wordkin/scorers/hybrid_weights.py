@@ -56,6 +56,11 @@ class Fit:
 
 
 def fit_weights(bits: np.ndarray, ratings: Iterable[float], folds: int) -> Fit:
+    from wordkin.statistics import spearman  # loads SciPy and Numba, which scoring does not need
+
+    def agreement(scores: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(spearman(scores, ratings))  # a constant agrees with nothing
+
     check_integer("folds", folds, 2, 100)
     rated = _checked_ratings(ratings, bits.shape[1])
     covered = ~np.isnan(bits).all(axis=0)
@@ -70,8 +75,8 @@ def fit_weights(bits: np.ndarray, ratings: Iterable[float], folds: int) -> Fit:
     scores = np.array([weighted_mean(bits, weights) for weights in grid])
     fold, held_out = np.random.default_rng(0).permutation(len(rated)) % folds, np.empty(len(rated))
     for n in range(folds):
-        held_out[fold == n] = scores[_spearman(scores[:, fold != n], rated[fold != n]).argmax(), fold == n]
-    best = grid[_spearman(scores, rated).argmax()]
+        held_out[fold == n] = scores[agreement(scores[:, fold != n], rated[fold != n]).argmax(), fold == n]
+    best = grid[agreement(scores, rated).argmax()]
     rows = dict(zip(PARTS, bits, strict=True))
     rows |= {"equal weights": weighted_mean(bits, check_weights(None)), "fitted, cross-validated": held_out}
     known = [~np.isnan(row) for row in rows.values()]
@@ -80,7 +85,7 @@ def fit_weights(bits: np.ndarray, ratings: Iterable[float], folds: int) -> Fit:
         "weight": [*best.tolist(), None, None],
         "covered": [int(has.sum()) for has in known],
         "spearman": [
-            float(_spearman(row[None, has], rated[has])[0]) if has.sum() > 1 else np.nan
+            float(agreement(row[None, has], rated[has])[0]) if has.sum() > 1 else np.nan
             for row, has in zip(rows.values(), known, strict=True)
         ],
     }
@@ -95,12 +100,3 @@ def _checked_ratings(ratings: Iterable[float], count: int) -> np.ndarray:
     if rated.shape != (count,) or not np.isfinite(rated).all():
         raise WordkinError(f"ratings must be one finite number for each of the {count:,} pairs.")
     return rated
-
-
-def _spearman(scores: np.ndarray, ratings: np.ndarray) -> np.ndarray:
-    """The correlation of each row with the ratings; 0 where either is constant."""
-    from scipy.stats import rankdata
-
-    x, y = (rankdata(values, axis=-1) - (len(ratings) + 1) / 2 for values in (scores, ratings))
-    spread = np.linalg.norm(x, axis=1) * np.linalg.norm(y)
-    return x @ y / np.where(spread > 0, spread, 1)

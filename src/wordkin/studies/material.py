@@ -1,9 +1,10 @@
-"""The corpus of a study: what identifies it, its parse, and the models and samples that are made from it."""
+"""What a study works on: its corpus, with the models and samples that are made from it, and its wordnet."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +17,18 @@ from wordkin.corpus.sources import Corpus, Source, is_url, list_sources, opened
 from wordkin.corpus.stream import Stream
 from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike
+from wordkin.options import declared
 from wordkin.runtime.progress import note, stage
 from wordkin.runtime.scratch import scratch_folder
 from wordkin.runtime.threads import thread_count
+from wordkin.scorers.network import WordNet
 from wordkin.scorers.space import Space
-from wordkin.settings import ReadingSettings
-from wordkin.studies.arguments import READING, Options, local_paths
+from wordkin.settings import ReadingSettings, StudyReading
 from wordkin.studies.steps import checksum
 
 CONTENT_WORDS = "NOUN,PROPN,VERB,ADJ,ADV"
+
+Keywords = Mapping[str, Any]
 
 # About 500 tokens, and then up to the end of a sentence or of a word.
 _STRETCHES = {True: (16_000, re.compile(r"\n[ \t]*\n")), False: (3_000, re.compile(r"\s"))}
@@ -40,7 +44,8 @@ class Material:
     inputs: list[PathLike]  # as the user named them
 
     @classmethod
-    def open(cls, corpus: Corpus, *, threads: int | None, **reading: Any) -> "Material":
+    def open(cls, corpus: Corpus, options: StudyReading, threads: int | None) -> "Material":
+        reading = options.keywords(StudyReading)
         named = [corpus] if isinstance(corpus, str) or not isinstance(corpus, Iterable) else list(corpus)
         settings, listing = make_settings(reading).reading, list_sources(named)
         for source in listing.sources:
@@ -75,7 +80,7 @@ class Material:
             raise WordkinError("The corpus is parsed already. Leave out --parser.")
         path = folder / f"parse-{self.identity}.conllu.zst"
         if not path.exists():
-            options = {name: getattr(self.reading, name) for name in READING}
+            options = {name: getattr(self.reading, name) for name in declared(StudyReading)}
             parse([source.location for source in self.sources], path, threads=self.threads, **options)
         for earlier in set(folder.glob("parse-*.conllu.zst")) - {path}:
             earlier.unlink()
@@ -91,11 +96,11 @@ class Material:
             return {}
         return {"lemmatize": language}
 
-    def build(self, models: Mapping[str, Options]) -> Iterator[tuple[str, Space]]:
+    def build(self, models: Mapping[str, Keywords]) -> Iterator[tuple[str, Space]]:
         locations = [source.location for source in self.sources]
         return build_many(locations, models, threads=self.threads, **vars(self.reading))
 
-    def words(self, wording: Options) -> Iterator[str]:
+    def words(self, wording: Keywords) -> Iterator[str]:
         """Every token in order, as a model that is built with this `wording` has it."""
         settings = make_settings(vars(self.reading) | dict(wording))
         return Stream(self.sources, settings, threads=self.threads).words()
@@ -138,10 +143,30 @@ def _parser_identity(parser: str | None) -> object:
     return version("spacy"), version(parser)
 
 
-def _described(sources: list[Source], files: Iterable[Options], most: int = 20) -> list[tuple[str, str]]:
+def _described(sources: list[Source], files: Iterable[Keywords], most: int = 20) -> list[tuple[str, str]]:
     lines = [
         f"{source.name} ({file['bytes']:,} bytes, sha256 {file['sha256'][:12]})"
         for source, file in zip(sources, files, strict=True)
     ]
     rest = [f"and {len(lines) - most:,} more files"] if len(lines) > most else []
     return [("corpus", line) for line in lines[:most] + rest]
+
+
+def described_options(options: Keywords) -> str:
+    """A model's build options, as `wordkin.build` takes them."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return ", ".join(f"{name}={'[…]' if isinstance(v, list) else repr(v)}" for name, v in given.items())
+
+
+def local_paths(*arguments: object) -> list[PathLike]:
+    """The files and folders among a study's arguments, which its output must leave alone."""
+    return [Path(given).expanduser() for given in arguments if isinstance(given, str | os.PathLike)]
+
+
+def open_wordnet(wordnet: PathLike | WordNet, ic: PathLike | None = None) -> tuple[WordNet, str]:
+    """The wordnet, and a checksum of all that it holds."""
+    net = wordnet if isinstance(wordnet, WordNet) else WordNet.load(wordnet)
+    net = net if ic is None else WordNet(net.graph, ic)
+    arrays = [getattr(net.graph, field.name) for field in fields(net.graph) if field.name != "about"]
+    about = {name: value for name, value in net.graph.about.items() if name != "files"}
+    return net, checksum(arrays, about, net.information)

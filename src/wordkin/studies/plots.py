@@ -32,9 +32,21 @@ Series = Mapping[str, Any]  # a name, and a value for each label
 
 @dataclass(frozen=True)
 class Plot:
+    """Nothing is drawn until the report is written."""
+
     name: str
     caption: str
-    svg: str
+    draw: Callable[[Any], None]  # on a Matplotlib figure
+
+    def svg(self) -> str:
+        from matplotlib import style
+        from matplotlib.figure import Figure
+
+        with style.context(["default", _STYLE]):
+            figure, svg = Figure((_WIDTH, 3.4), layout="constrained"), StringIO()
+            self.draw(figure)
+            figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        return svg.getvalue()[svg.getvalue().index("<svg") :]
 
 
 def require_matplotlib() -> None:
@@ -48,14 +60,7 @@ def _plot(
 
     @wraps(draw)
     def plot(name: str, caption: str, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Plot:
-        from matplotlib import style
-        from matplotlib.figure import Figure
-
-        with style.context(["default", _STYLE]):
-            figure, svg = Figure((_WIDTH, 3.4), layout="constrained"), StringIO()
-            draw(figure, *arguments, **options)
-            figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-        return Plot(name, caption, svg.getvalue()[svg.getvalue().index("<svg") :])
+        return Plot(name, caption, lambda figure: draw(figure, *arguments, **options))
 
     return plot
 

@@ -22,7 +22,7 @@ from wordkin.errors import WordkinError
 from wordkin.io.output import PathLike, refuse_inputs, replacing
 from wordkin.runtime.progress import note
 from wordkin.runtime.scratch import locked
-from wordkin.studies.report import REPORT_FILES
+from wordkin.studies.publishing import REPORT_FILES
 
 Saved = dict[str, Any]  # arrays, and whatever JSON can hold
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordkin.results import Table
+from wordkin.statistics import corrected
 from wordkin.studies import plots
-from wordkin.studies.findings import FEWEST, all_scored, corrected, mean, of_means, report_tests
-from wordkin.studies.mohammad_hirst.scores import Scores
-from wordkin.studies.mohammad_hirst.variants import COMPARED, SYNTAX, WINDOW, variant
-from wordkin.studies.report import Section
+from wordkin.studies.findings import FEWEST, Section, all_scored, mean, of_means
+from wordkin.studies.mohammad_hirst.scorings import COMPARED, SYNTAX, WINDOW, Scores, variant
 
 KINDS = ("similar", "related but dissimilar", "unrelated")
 _SIMILAR = ("coord", "cohyp", "co-hyp", "hyp", "r-hyp", "syn")
@@ -70,7 +69,7 @@ def _compare(section: Section, places: dict[str, Scores]) -> None:
     )
     for place, test, metric in zip(places, tests, ("first", f"in_top_{_TOP}"), strict=True):
         section.answer += " " + test.sentence(f"had more of them {place} than", "Over all measures")
-        report_tests(section, f"Dissimilar words {place}, over all measures.", [test], f"dissimilar_{metric}")
+        section.add_tests(f"Dissimilar words {place}, over all measures.", [test], f"dissimilar_{metric}")
 
 
 def _concepts(concepts: Sequence[str], kinds: np.ndarray, covered: np.ndarray) -> list[np.ndarray]:

@@ -1,30 +1,28 @@
 """The four indirect protocols (§2.6, §5 and §6.5): measures are judged by the tasks that use them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
+from wordkin import statistics
 from wordkin.errors import WordkinError
-from wordkin.evaluation import bigrams, spelling
+from wordkin.evaluation import bigrams, pseudowords, spelling
 from wordkin.evaluation.disambiguation import Disambiguation
-from wordkin.evaluation.nouns import frequent_nouns
-from wordkin.evaluation.protocol import Protocol, Trial
-from wordkin.evaluation.pseudowords import PseudoWords
-from wordkin.evaluation.report import summarize
+from wordkin.evaluation.protocol import Protocol, Trial, frequent_nouns
 from wordkin.runtime.progress import stage
 from wordkin.scorers.concepts import Concepts
 from wordkin.scorers.network import WordNet
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
-from wordkin.studies.arguments import Options
-from wordkin.studies.material import Material
-from wordkin.studies.mohammad_hirst.scores import CONCEPT_MEASURES, wordnet_name
-from wordkin.studies.mohammad_hirst.spaces import Spaces
-from wordkin.studies.mohammad_hirst.tasks import answer_task
-from wordkin.studies.mohammad_hirst.variants import OWN, WINDOW
-from wordkin.studies.report import Section
+from wordkin.statistics import corrected
+from wordkin.studies import plots
+from wordkin.studies.findings import FEWEST, Finding, Section, figure, of_resamples, standing
+from wordkin.studies.material import Keywords, Material
+from wordkin.studies.mohammad_hirst.scorings import CONCEPT_MEASURES, OWN, WINDOW, Spaces, wordnet_name
 from wordkin.studies.steps import Saved, Steps
 
 NO_PARSE = "The data cannot tell: this takes a parse. Give CoNLL-U, or add --parser."
@@ -32,9 +30,10 @@ NO_PARSE = "The data cannot tell: this takes a parse. Give CoNLL-U, or add --par
 _SPELLING_MEASURES = ("cosine", "lin", "jsd", "skew")
 _WORDNET_MEASURES = ("path", "wup", "resnik", "jc", "lin-ic")
 _SPELLING_NOUNS = 5_000
-_RUN = 4  # stretches are held out in runs, so that most of a document goes together
+_TOGETHER = 4  # so many stretches in a row are held out together, to keep most of a document on one side
+_METRIC_NAMES = {"detection_f": "F of detection"}
 
-Scorers = Mapping[str, tuple[Callable[[], Scorer], Options]]  # by name, each with its options
+Scorers = Mapping[str, tuple[Callable[[], Scorer], Keywords]]  # by name, each with its options
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Tasks:
         )
         if not self.spaces.material.is_parsed:
             return replace(section, answer=NO_PARSE)
-        return self._from_counts(section, PseudoWords, {"relations": "obj", "pos": "NOUN"})
+        return self._from_counts(section, pseudowords.PseudoWords, pseudowords.COUNTING)
 
     def _bigrams(self) -> Section:
         section = Section("bigrams", "Which measure estimates unseen bigrams best?")
@@ -67,14 +66,11 @@ class Tasks:
             "Dagan, Pereira and Lee (1994). A fifth of the bigrams are held out. Those that were never seen are "
             "estimated from the first word's neighbours."
         )
-        options = {"window": 1, "side": "right", "max_contexts": bigrams.SECOND_WORDS}
-        return self._from_counts(section, bigrams.UnseenBigrams, options)
+        return self._from_counts(section, bigrams.UnseenBigrams, bigrams.COUNTING)
 
-    def _from_counts(self, section: Section, kind: Any, options: Options) -> Section:
-        material, options = (
-            self.spaces.material,
-            {**options, "min_count": self.spaces.options[WINDOW]["min_count"]},
-        )
+    def _from_counts(self, section: Section, kind: Any, options: Keywords) -> Section:
+        material = self.spaces.material
+        options = {**options, "min_count": self.spaces.options[WINDOW]["min_count"]}
         protocol = cache(lambda: kind(_built(material, options)))
         scorers = {name: (lambda: protocol().space, {"measure": name}) for name in OWN}
         return self._run(section, (material.identity, options), kind, protocol, scorers)
@@ -90,7 +86,7 @@ class Tasks:
         period = max(self.tokens // (2 * wanted), 5)
 
         def is_held_out(stretch: int) -> bool:
-            return stretch // _RUN % period == period - 1
+            return stretch // _TOGETHER % period == period - 1
 
         @cache
         def space() -> Space:
@@ -139,7 +135,7 @@ class Tasks:
         """`protocol` and the scorers are only called for steps that are not done yet."""
 
         def saved(trial: Trial) -> Saved:
-            return {"values": trial.values, "figures": summarize(protocol(), trial)}
+            return {"values": trial.values, "figures": protocol().summary(trial)}
 
         def try_out(name: str) -> Saved:
             scorer, options = scorers[name]
@@ -156,9 +152,64 @@ class Tasks:
                 advance(1)
         for name in baselines:
             trials[name] = self.steps.run((*key, name), lambda n=name: saved(protocol().baselines()[n]))  # type: ignore[misc]
-        answer_task(section, kind, trials, baselines)
+        _answer(section, kind, trials, baselines)
         return section
 
 
-def _built(material: Material, options: Options) -> Space:
+def _built(material: Material, options: Keywords) -> Space:
     return dict(material.build({"": options}))[""]
+
+
+def _answer(
+    section: Section, kind: type[Protocol], trials: Mapping[str, Saved], baselines: Sequence[str]
+) -> None:
+    """Each trial has its items' `values` and its own `figures`. The `baselines` are among the trials."""
+    common = np.logical_and.reduce([Trial(trial["values"]).covered for trial in trials.values()])
+    if (items := int(common.sum())) < FEWEST:
+        section.answer = (
+            f"The data cannot tell: too few {kind.items} have a score from every measure ({items})."
+        )
+        return
+    values = {name: trial["values"][common] for name, trial in trials.items()}
+    found = {name: statistics.estimate(kind.statistic, own) for name, own in values.items()}
+    samples = {name: statistics.resampled(kind.statistic, own) for name, own in values.items()}
+    ranked = sorted(found, key=found.__getitem__, reverse=kind.higher_is_better)
+    best, *others = (name for name in ranked if name not in baselines)
+
+    def against_best(name: str) -> Finding:
+        test = of_resamples(best, name, (found[best], found[name]), samples[best] - samples[name], items)
+        return replace(test, higher_is_better=kind.higher_is_better)
+
+    tests, metric = (
+        corrected(map(against_best, [*others, *baselines])),
+        _METRIC_NAMES.get(kind.metric, kind.metric),
+    )
+    extreme = "highest" if kind.higher_is_better else "lowest"
+    section.answer = " ".join(
+        [
+            f"Among the measures, {best} has the {extreme} {metric} ({figure(found[best])})"
+            + standing(tests[: len(others)]),
+            *(test.sentence() for test in tests[len(others) :]),
+        ]
+    )
+    section.parts.append(
+        plots.bars(
+            section.name,
+            f"On the {items:,} {kind.items} that all cover. Each chose its parameters on other {kind.items}.",
+            ranked,
+            [
+                "baseline" if name in baselines else "wordnet" if name.startswith("wordnet") else "corpus"
+                for name in ranked
+            ],
+            {f"{metric}: {extreme} is best": [found[name] for name in ranked]},
+        )
+    )
+    for name in ranked:
+        low, high = statistics.interval(samples[name])
+        section.record(name, kind.metric, found[name], low=low, high=high, n=items)
+        for own, value in trials[name]["figures"].items():
+            if not own.startswith(kind.metric) and own != kind.items:
+                section.record(name, own, value)
+    own_figures = ({"scoring": name} | trials[name]["figures"] for name in ranked)
+    section.show("Each one's figures on all that it covers, and its parameters", own_figures, folded=True)
+    section.add_lead("measure", tests, kind.metric)

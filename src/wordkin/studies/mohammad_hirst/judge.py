@@ -7,19 +7,9 @@ from itertools import groupby
 
 import numpy as np
 
-from wordkin.evaluation.statistics import RESAMPLES, SEED
-from wordkin.studies.findings import (
-    Finding,
-    all_scored,
-    corrected,
-    in_words,
-    of_resamples,
-    record_test,
-    report_tests,
-)
-from wordkin.studies.mohammad_hirst.resampling import resampled_spearman
-from wordkin.studies.mohammad_hirst.scores import Pairs, Scores
-from wordkin.studies.report import Section, figure, listed
+from wordkin.statistics import RESAMPLES, corrected, resampled_spearman, resamples, times_drawn
+from wordkin.studies.findings import Finding, Section, all_scored, figure, in_words, listed, of_resamples
+from wordkin.studies.mohammad_hirst.scorings import Pairs, Scores
 
 LEAST_IN_SET = 10  # a set with fewer scored pairs is left out of the mean
 
@@ -59,10 +49,9 @@ class Judge:
         numbers: dict[frozenset[str], int] = {}
         unordered = (frozenset(map(str.lower, pair)) for pair in pairs)
         self._item = np.array([numbers.setdefault(pair, len(numbers)) for pair in unordered])
-        random, size = np.random.default_rng(SEED), len(numbers)
-        self._draws = np.ones((1 + RESAMPLES, size), np.uint8)  # the first is the sample as it is
-        for draw in self._draws[1:]:
-            draw[:] = np.bincount(random.integers(size, size=size), minlength=size)
+        self._draws = np.ones((1 + RESAMPLES, len(numbers)), np.uint8)  # the first is the sample as it is
+        for draw, sample in zip(self._draws[1:], resamples(len(numbers), batch=1), strict=True):
+            draw[:] = times_drawn(sample)[0]
 
     def covered(self, scorings: Iterable[str]) -> np.ndarray:
         return all_scored(self.scores[name] for name in scorings)
@@ -74,11 +63,11 @@ class Judge:
         )
         return [rated for rated in kept if len(rated.places) >= LEAST_IN_SET and np.ptp(rated.ratings) > 0]
 
-    def spearman(self, scorings: Sequence[str], rated: RatedSet, resamples: int = 0) -> np.ndarray:
+    def spearman(self, scorings: Sequence[str], rated: RatedSet, n_resamples: int = 0) -> np.ndarray:
         """A row for each scoring: its correlation, and then those of the resamples. A constant has 0."""
         scores = np.array([self.scores[name][rated.places] for name in scorings])
-        counts = self._draws[: 1 + resamples, self._item[rated.places]]
-        return resampled_spearman(scores, rated.ratings, counts)
+        counts = self._draws[: 1 + n_resamples, self._item[rated.places]]
+        return np.nan_to_num(resampled_spearman(scores, rated.ratings, counts))
 
     def test(self, contrast: Contrast) -> tuple[Finding, dict[str, Finding]]:
         """The two sides over all sets, and on each, on the pairs that all of their scorings cover."""
@@ -120,12 +109,17 @@ class Judge:
             first = f"{contrast.opening}: {finding.first}" if contrast.opening else finding.first
             labelled.append(replace(finding, first=first))
             for name, own in by_set.items():
-                record_test(section, replace(own, first=first), "spearman", name)
-            marked = {name: figure(f.difference, signed=True) + "*" * f.clear for name, f in by_set.items()}
+                section.record_test(replace(own, first=first), "spearman", name)
+            marked = {name: _starred(own) for name, own in by_set.items()}
             rows.append({"A − B": labelled[-1].name} | marked)
-        report_tests(section, "Mean Spearman correlation with people's ratings.", labelled, "spearman")
+        section.add_tests("Mean Spearman correlation with people's ratings.", labelled, "spearman")
         if len(self.sets) > 1:
             section.show("The difference on each set; a star marks those that are clear", rows, folded=True)
+
+
+def _starred(finding: Finding) -> str:
+    difference = figure(finding.difference, signed=True)
+    return f"{difference}*" if finding.significant else difference
 
 
 def _exceptions(overall: Finding, by_set: dict[str, Finding]) -> str:

@@ -8,10 +8,9 @@ from wordkin.evaluation.associations import Associations
 from wordkin.evaluation.taxonomy import ENVIRONMENT
 from wordkin.scorers.network import WordNet
 from wordkin.studies import plots
-from wordkin.studies.findings import FEWEST, all_scored, leader, mean, of_means, report_lead, report_tests
+from wordkin.studies.findings import FEWEST, Section, all_scored, leader, mean, of_means
 from wordkin.studies.peirsman.models import family
 from wordkin.studies.peirsman.similarity import Nearest, Outcomes, trends
-from wordkin.studies.report import Section
 
 _WINDOWS = [f"window-{size}" for size in (1, 3, 5, 10, 20)]
 PUBLISHED_PRECISION = {"syntax": 0.443} | dict(
@@ -56,10 +55,10 @@ def relatedness(norms: Associations, neighbors: Outcomes) -> Section:
     section.show(
         "Associations found.", [_row(section, model, first[model], peaks[model]) for model in models]
     )
-    report_tests(section, "Paired tests of the nearest neighbour's precision.", claims, "precision_at_1")
-    report_tests(section, "Paired tests of the best F.", trends(best_f), "best_f")
-    report_lead(section, "precision", tests_at_one, "precision_at_1")
-    report_lead(section, "F", tests_at_best, "best_f")
+    section.add_tests("Paired tests of the nearest neighbour's precision.", claims, "precision_at_1")
+    section.add_tests("Paired tests of the best F.", trends(best_f), "best_f")
+    section.add_lead("precision", tests_at_one, "precision_at_1")
+    section.add_lead("F", tests_at_best, "best_f")
     return section
 
 
@@ -172,5 +171,5 @@ def _are_similar(section: Section, nearest: Nearest, associated: Outcomes) -> st
     similar = (nearest.inside[model][both] for model in ("syntax", "window-10"))
     test = of_means("syntax", "window-10", *similar)
     caption = "For the cues that both get right, the share of answers that are in the environment too."
-    report_tests(section, caption, [test], "similar_associations")
+    section.add_tests(caption, [test], "similar_associations")
     return test.sentence("found similar words more often than", "Where both find an association")

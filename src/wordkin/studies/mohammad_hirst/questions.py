@@ -9,18 +9,20 @@ from itertools import combinations
 from typing import Any
 
 from wordkin.studies.mohammad_hirst.judge import Contrast, Side
-from wordkin.studies.mohammad_hirst.scores import CONCEPT_MEASURES, CONCEPT_SIZES, concept_name
-from wordkin.studies.mohammad_hirst.variants import (
+from wordkin.studies.mohammad_hirst.scorings import (
     ASYMMETRIC,
     BY_RELATION,
     COMPARED,
     COMPOSITIONAL,
+    CONCEPT_MEASURES,
+    CONCEPT_SIZES,
     DISTANCES,
     FEW_RELATIONS,
     MAIN_RELATIONS,
     NON_COMPOSITIONAL,
     SYNTAX,
     WINDOW,
+    concept_name,
     variant,
     weightings_of,
 )

@@ -3,62 +3,64 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
+from wordkin import keywords
 from wordkin.building.model_settings import make_settings
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.associations import Associations
+from wordkin.evaluation.datasets import encoding_of
 from wordkin.evaluation.gold import read_norms
 from wordkin.evaluation.taxonomy import Taxonomy
 from wordkin.io.output import PathLike
+from wordkin.measures.choice import choose
+from wordkin.options import with_options
 from wordkin.scorers.network import WordNet
-from wordkin.studies.arguments import described_options, local_paths, open_wordnet, read_gold, split_options
-from wordkin.studies.findings import METHOD
-from wordkin.studies.material import Material
-from wordkin.studies.peirsman import relatedness, sparseness
-from wordkin.studies.peirsman.models import Settings
-from wordkin.studies.peirsman.neighbors import Census, find_neighbors, take_census
-from wordkin.studies.peirsman.similarity import Nearest, Outcomes, environment, similarity
+from wordkin.settings import ContextStudyOptions, ContextStudySettings, MeasureOptions
+from wordkin.studies.findings import METHOD, Section, listed
+from wordkin.studies.material import Material, described_options, local_paths, open_wordnet
+from wordkin.studies.peirsman import relatedness
+from wordkin.studies.peirsman.models import Census, find_neighbors, fitted, model_options, take_census
+from wordkin.studies.peirsman.similarity import Nearest, Outcomes, environment, similarity, sparseness
 from wordkin.studies.plots import require_matplotlib
-from wordkin.studies.report import Section, Study, listed, publish, report_files
+from wordkin.studies.publishing import Study, publish, report_files
 from wordkin.studies.steps import Steps, open_steps
 
 Norms = Mapping[str, Sequence[str]]
 
 
+@with_options
 def study_contexts(
     corpus: Corpus,
     output: PathLike,
     *,
     wordnet: PathLike | WordNet,
-    norms: PathLike | None = None,
-    stop_words: PathLike | Iterable[str] | None = None,
-    threads: int | None = None,
     force: bool = False,
-    **options: Any,
+    **options: Unpack[keywords.ContextStudyOptions],
 ) -> Study:
     """Compare thirteen kinds of context as Peirsman (2008) does, and write a report into the folder `output`.
 
-    The other options are those of `wordkin study contexts`, such as `nouns=5000`, `weighting="ppmi"` or
-    `parser="en_core_web_sm"`. A run that was interrupted goes on where it stopped. A finished report is
-    replaced only with `force`.
+    A run that was interrupted goes on where it stopped. A finished report is replaced only with `force`.
     """
     require_matplotlib()
-    settings, reading = split_options(Settings, options)
+    chosen, settings = ContextStudyOptions.pick(options), ContextStudySettings.pick(options)
+    choose(
+        MeasureOptions(measure=settings.measure, weighting=settings.weighting)
+    )  # refuse them before the work
+    norms, stop_words = chosen.norms, chosen.stop_words
     folder, notes = Path(output).expanduser(), list[str]()
     outputs = report_files(folder, force=force)
     net, net_identity = open_wordnet(wordnet)
-    responses = None if norms is None else read_gold(partial(read_norms, norms), reading)
-    material = Material.open(corpus, threads=threads, **reading)
+    responses = None if norms is None else read_norms(norms, encoding=encoding_of(norms, chosen.encoding))
+    material = Material.open(corpus, chosen, chosen.threads)
     stops = _stop_list(stop_words, net, notes)
     with open_steps(folder, [*material.inputs, *local_paths(wordnet, norms, stop_words)]) as steps:
         material = material.parsed_into(steps.folder)
-        census = _census(steps, material, net, net_identity, settings, stops)
-        settings = settings.fitted(census, notes)
-        run = _Run(steps, material, settings, census, notes)
+        census = take_census(steps, material, net, net_identity, settings, stops)
+        settings = fitted(settings, census, notes)
+        run = _Searches(steps, material, settings, census, notes)
         associations = _associations(responses, census.nouns, settings.k, notes)
         sections = _sections(run.whole(), run.tenth(), Taxonomy(net, census.nouns), associations)
         return publish(
@@ -92,28 +94,19 @@ def _stop_list(given: PathLike | Iterable[str] | None, net: WordNet, notes: list
     return list(make_settings({"stop_words": net.language if given is None else given}).vocabulary.stop_words)
 
 
-def _census(
-    steps: Steps, material: Material, net: WordNet, net_identity: str, settings: Settings, stops: list[str]
-) -> Census:
-    options = material.wording(net.language) | {"min_count": settings.min_count, "stop_words": stops}
-    options |= {"pos": "NOUN"} if material.is_parsed else {}
-    key = "census", material.identity, net_identity, settings.nouns, options
-    return Census(
-        **steps.run(key, lambda: take_census(material, net, settings.nouns, options)), options=options
-    )
-
-
 @dataclass(frozen=True)
-class _Run:
+class _Searches:
+    """Each model's neighbours, on the whole corpus and on a tenth of it."""
+
     steps: Steps
     material: Material
-    settings: Settings
+    settings: ContextStudySettings
     census: Census
     notes: list[str]
 
     @property
     def models(self) -> dict[str, dict[str, Any]]:
-        return self.settings.models(self.census, parsed=self.material.is_parsed)
+        return model_options(self.settings, self.census, parsed=self.material.is_parsed)
 
     def whole(self) -> Outcomes:
         if not self.material.is_parsed:
@@ -172,4 +165,4 @@ def _sections(
         sizes["precision_at_1"] = [relatedness.nearest_is_response(norms, size) for size in (whole, tenth)]
         responses = sizes["precision_at_1"][0]
     yield relatedness.overlap(nearest, responses)
-    yield sparseness.sparseness(sizes)
+    yield sparseness(sizes)

@@ -2,13 +2,41 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from wordkin.evaluation import statistics
+from wordkin import statistics
 
 
 def test_correlations_with_ties_and_infinity():
     values = np.array([[1, 2], [1, 3], [2, 2], [5, 9], [-np.inf, 0.0]])
-    assert statistics.spearman(values) == pytest.approx(stats.spearmanr(values).statistic)
-    assert np.isnan(statistics.pearson(values))
+    assert statistics.estimate(statistics.rank_correlation, values) == pytest.approx(
+        stats.spearmanr(values).statistic
+    )
+    assert np.isnan(statistics.pearson(*values.T))
+
+
+def test_resampled_spearman_is_scipys_on_each_resample():
+    random = np.random.default_rng(1)
+    scores, ratings = random.integers(8, size=(3, 40)).astype(float), random.integers(6, size=40)
+    scores[0, :5] = -np.inf
+    drawn = random.integers(40, size=(10, 40))
+    draws = np.array([np.bincount(row, minlength=40) for row in drawn])
+    expected = [[stats.spearmanr(row[items], ratings[items])[0] for items in drawn] for row in scores]
+    np.testing.assert_allclose(statistics.resampled_spearman(scores, ratings, draws), expected, atol=1e-12)
+    assert np.isnan(statistics.resampled_spearman(np.ones((1, 40)), ratings, draws)).all()
+
+
+def test_the_bootstrap_is_scipys():
+    values = np.random.default_rng(2).integers(9, size=(30, 2)).astype(float)
+    theirs = stats.bootstrap(
+        values.T,
+        lambda a, b: stats.spearmanr(a, b).statistic,
+        paired=True,
+        n_resamples=1000,
+        method="percentile",
+        rng=np.random.default_rng(0),
+    )
+    ours = statistics.resampled(statistics.rank_correlation, values)
+    np.testing.assert_allclose(ours, theirs.bootstrap_distribution, atol=1e-12)
+    assert statistics.interval(ours) == pytest.approx(tuple(theirs.confidence_interval))
 
 
 def test_the_interval_of_a_mean_is_about_two_standard_errors():
@@ -44,5 +72,5 @@ def test_friedman_by_hand():
 
 def test_a_handful_of_items_proves_nothing():
     rising = np.column_stack([np.arange(4.0)] * 2)
-    (row,) = statistics.paired_bootstrap(statistics.spearman, {"a": rising, "b": rising * [1, -1]})
+    (row,) = statistics.paired_bootstrap(statistics.rank_correlation, {"a": rising, "b": rising * [1, -1]})
     assert (row["difference"], row["significant"]) == (pytest.approx(2), False)

@@ -1,21 +1,9 @@
 import numpy as np
 import pytest
-from scipy import stats
 
-from wordkin.studies.findings import Finding, corrected, in_words, of_means, of_resamples
+from wordkin.statistics import corrected
+from wordkin.studies.findings import Finding, in_words, of_means, of_resamples
 from wordkin.studies.mohammad_hirst.judge import Contrast, Judge, RatedSet, Side
-from wordkin.studies.mohammad_hirst.resampling import resampled_spearman
-
-
-def test_resampled_spearman_is_scipys_on_each_resample():
-    random = np.random.default_rng(1)
-    scores, ratings = random.integers(8, size=(3, 40)).astype(float), random.integers(6, size=40)
-    scores[0, :5] = -np.inf
-    drawn = random.integers(40, size=(10, 40))
-    draws = np.array([np.bincount(row, minlength=40) for row in drawn])
-    expected = [[stats.spearmanr(row[items], ratings[items])[0] for items in drawn] for row in scores]
-    np.testing.assert_allclose(resampled_spearman(scores, ratings, draws), expected, atol=1e-12)
-    assert not resampled_spearman(np.ones((1, 40)), ratings, draws).any()
 
 
 def contrast(seed, noise=(1, 1), copies=1):
@@ -28,7 +16,7 @@ def contrast(seed, noise=(1, 1), copies=1):
 
 
 def test_equal_scorings_are_seldom_told_apart_and_unequal_ones_are():
-    assert sum(contrast(seed).clear for seed in range(100)) <= 10
+    assert sum(contrast(seed).significant for seed in range(100)) <= 10
     assert contrast(0, noise=(2, 0.3)).winner == "b"
 
 
@@ -39,7 +27,7 @@ def test_a_pair_in_several_sets_is_evidence_once():
 def test_no_difference_is_clear_while_its_interval_holds_zero():
     skewed = np.array([-0.1] * 40 + [1.0] * 960)
     finding = of_resamples("a", "b", (1, 0), skewed, 100)
-    assert (finding.interval[0], finding.p, finding.clear) == (-0.1, 0.08, False)
+    assert (finding.interval[0], finding.p, finding.significant) == (-0.1, 0.08, False)
 
 
 def test_words_follow_from_the_corrected_test():
