@@ -78,6 +78,11 @@ def row_sums(indptr: np.ndarray, values: np.ndarray) -> np.ndarray:
     return sums
 
 
+def row_norms(matrix: "csr_array") -> np.ndarray:
+    """The Euclidean length of each row."""
+    return np.sqrt(row_sums(matrix.indptr, np.square(matrix.data, dtype=float)))
+
+
 def reciprocal(values: np.ndarray) -> np.ndarray:
     """1/x, and 0 for 0."""
     return np.divide(1, values, out=np.zeros(len(values)), where=values != 0)
@@ -91,5 +96,4 @@ def scaled_rows(matrix: "csr_array", factors: np.ndarray, dtype: type = np.float
 
 def unit_rows(matrix: "csr_array", dtype: type = np.float64) -> "csr_array":
     """Each row at length 1. An empty row stays empty."""
-    lengths = np.sqrt(row_sums(matrix.indptr, np.square(matrix.data, dtype=float)))
-    return scaled_rows(matrix, reciprocal(lengths), dtype)
+    return scaled_rows(matrix, reciprocal(row_norms(matrix)), dtype)

@@ -1,4 +1,4 @@
-"""Word classes, flat and as a tree, by agglomerative clustering under any scoring."""
+"""Word classes, flat and as a tree, by agglomerative clustering under any scorer."""
 
 import math
 import re
@@ -23,7 +23,7 @@ LINKAGES = ("ward", "average", "complete")
 MAX_WORDS = 20_000  # every pair's distance is held twice: 3.2 GB
 USUAL_WORDS = 1000
 
-_BLOCK = 512
+_BATCH_WORDS = 512
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +65,8 @@ class Clusters(Tabular):
         for leaf, path in self._leaves():
             start = len(path.rstrip("0"))  # the line begins at the last branch that went down
             above = "".join("│ " if step == "0" else "  " for step in path[: max(start - 1, 0)])
-            lines.append(f"{above}{'└─' * (start > 0)}{'┬─' * (len(path) - start)} {self.words[leaf]}")
+            corner = "└─" if start > 0 else ""
+            lines.append(f"{above}{corner}{'┬─' * (len(path) - start)} {self.words[leaf]}")
         return printable("\n".join(lines))
 
     def newick(self) -> str:
@@ -127,12 +128,12 @@ def pair_distances(query: Query, words: Sequence[str]) -> np.ndarray:
     """SciPy's condensed matrix. A score counts as the mean of both directions, and a missing one as far."""
     distances, filled = np.empty(math.comb(len(words), 2)), 0
     with stage("Scoring pairs", len(distances)) as advance:
-        for start in range(0, len(words), _BLOCK):
-            block, rest = words[start : start + _BLOCK], words[start:]
-            scores = query.matrix(block, rest)
+        for start in range(0, len(words), _BATCH_WORDS):
+            batch, rest = words[start : start + _BATCH_WORDS], words[start:]
+            scores = query.matrix(batch, rest)
             if not query.symmetric:
-                scores = (scores + query.matrix(rest, block).T) / 2
-            above = scores[np.arange(len(rest)) > np.arange(len(block))[:, None]]
+                scores = (scores + query.matrix(rest, batch).T) / 2
+            above = scores[np.arange(len(rest)) > np.arange(len(batch))[:, None]]
             distances[filled : (filled := filled + len(above))] = above
             advance(len(above))
     if query.kind == "similarity":

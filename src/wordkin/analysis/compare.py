@@ -9,9 +9,9 @@ from typing import Any, Unpack
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import xlogy
 
 from wordkin import keywords
+from wordkin.association import discounted, expected_count, g_squared_of_rates, smoothed_ppmi
 from wordkin.errors import UnknownWordError, WordkinError, check_integer
 from wordkin.io.output import PathLike
 from wordkin.model.cells import totals
@@ -185,15 +185,14 @@ def _cosines(n_words: int, *cells: np.ndarray, rates: np.ndarray, seed: int) -> 
 
     def weights(counts: np.ndarray, rate: np.ndarray) -> np.ndarray:
         """PPMI, discounted where a count is small."""
-        ratio = np.divide(counts, by_word(counts)[rows] * rate, out=np.ones(len(rows)), where=counts > 0)
-        return np.log2(ratio.clip(1)) * counts / (counts + 1)
+        return discounted(smoothed_ppmi(counts, by_word(counts)[rows], rate, 1), counts)
 
     def cosine(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """Each row also has one bit in a shared column, or rows of mere noise would seem to differ."""
+        """Both rows get a weight of 1 in one more column. Two rows of mere noise then come out alike."""
         return (by_word(a * b) + 1) / np.sqrt((by_word(a * a) + 1) * (by_word(b * b) + 1))
 
     own, pooled = rates[:, columns], first + second
-    # A tapered count is dealt in equal parts of at most 1.
+    # A fractional count, as a tapered window gives, is dealt out in equal parts of at most 1.
     parts = (np.ceil(first) + np.ceil(second)).astype(np.int64)
     share = by_word(first)[rows] / by_word(pooled)[rows]
     dealt = np.random.default_rng(seed).binomial(parts, share) / parts
@@ -206,12 +205,12 @@ def _telling(aligned: _Aligned, word: str, k: int, rates: np.ndarray) -> list[li
     _, columns, *own = aligned.cells([word])
     counts = np.array(own)
     sizes = counts.sum(axis=1, keepdims=True).clip(1e-12)
-    expected = counts.sum(axis=0) * sizes / sizes.sum()
-    g_squared = 2 * xlogy(counts, counts / expected).sum(axis=0)
-    pmi = np.log2(((counts + 0.5) / (sizes * rates[:, columns] + 0.5)).clip(1))
+    expected = expected_count(counts.sum(axis=0), sizes, sizes.sum())
+    g_squared = g_squared_of_rates(counts[0], counts[1], sizes[0], sizes[1])
+    pmi = smoothed_ppmi(counts, sizes, rates[:, columns], 1, added=0.5)
     sides = []
     for side in (0, 1):
-        merit = np.sqrt(g_squared.clip(0)) * pmi[side] * (counts[side] > expected[side])
+        merit = np.sqrt(g_squared) * pmi[side] * (counts[side] > expected[side])
         best = [n for n in np.argsort(-merit, kind="stable")[: k + 1].tolist() if merit[n] > 0]
         named = [(aligned.contexts[columns[n]], *counts[:, n].tolist()) for n in best]
         sides.append([entry for entry in named if entry[0] != word][:k])

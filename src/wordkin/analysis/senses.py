@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wordkin import keywords
+from wordkin.association import discounted, pmi
 from wordkin.errors import WordkinError, check_integer
 from wordkin.io.output import PathLike
 from wordkin.model.cells import totals
@@ -24,7 +25,7 @@ from wordkin.runtime.threads import in_threads
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import MAX_K, PRIMARY
-from wordkin.sparse import unit_rows
+from wordkin.sparse import expand_ranges, row_sums, unit_rows
 from wordkin.tags import split_tag
 
 MAX_SENSES = 20
@@ -138,10 +139,12 @@ def senses(
     name, view = max([(None, model.primary), *model.views.items()], key=lambda v: len(v[1].counts.data))
     weights, columns, strengths = _best_contexts(view, model.index[word], word)
     words = weights.columns(columns)
-    words.data[slice(*words.indptr[model.index[word] :][:2])] = 0  # it links all its contexts to each other
+    # The word itself has every one of these contexts, and would link them all to each other.
+    row = model.index[word]
+    words.data[words.indptr[row] : words.indptr[row + 1]] = 0
     links = _links(words)
     found = _groups(links, strengths, groups)
-    rows = np.array([model.index.get(neighbor, model.index[word]) for neighbor, _ in neighbors], int)
+    rows = np.array([model.index.get(neighbor, row) for neighbor, _ in neighbors], int)
     listed = _share_out(words[rows], strengths, found, k)
 
     def sense(number: int, members: np.ndarray, places: np.ndarray) -> SenseGroup:
@@ -161,15 +164,17 @@ def senses(
 
 @dataclass(frozen=True, eq=False)
 class ContextWeights:
-    """The positive part of `pmi-discounted`, after `shift` bits have been taken off the PMI."""
+    """A few rows or columns of a view, weighted without weighing the whole matrix.
+
+    A weight is the positive part of `pmi-discounted`, after `shift` bits have been taken off the PMI.
+    """
 
     view: View
     shift: float = 0.0
 
     def rows(self, rows: np.ndarray) -> csr_array:
-        bounds = self.view.counts.indptr
-        cells = [np.arange(bounds[row], bounds[row + 1]) for row in np.unique(rows)]
-        return self._weighted(np.concatenate([np.empty(0, np.int64), *cells]))[rows]
+        indptr, distinct = self.view.counts.indptr, np.unique(rows)
+        return self._weighted(expand_ranges(indptr[distinct], indptr[distinct + 1])[0])[rows]
 
     def columns(self, columns: np.ndarray) -> csr_array:
         """A matrix with every word's row, cut down to these columns."""
@@ -189,18 +194,14 @@ class ContextWeights:
             counts.indices[cells],
         )
         f, fw, fc = counts.data[cells], _row_totals(self.view)[rows], sums.columns[columns]
-        least = np.minimum(fw, fc)
-        weights = (np.log2(f * sums.grand / (fw * fc)) - self.shift) * f / (f + 1) * least / (least + 1)
+        weights = discounted(discounted(pmi(f, fw, fc, sums.grand) - self.shift, f), np.minimum(fw, fc))
         kept = weights > 1e-9
         return csr_array((weights[kept], (rows[kept], columns[kept])), (len(counts), counts.n_columns))
 
 
 def _row_totals(view: View) -> np.ndarray:
     if view not in _ROW_TOTALS:
-        counts = view.counts
-        sums, filled = np.zeros(len(counts)), np.diff(counts.indptr) > 0
-        sums[filled] = np.add.reduceat(counts.data, counts.indptr[:-1][filled])
-        _ROW_TOTALS[view] = sums
+        _ROW_TOTALS[view] = row_sums(view.counts.indptr, view.counts.data)
     return _ROW_TOTALS[view]
 
 
@@ -216,7 +217,7 @@ def _best_contexts(view: View, row: int, word: str) -> tuple[ContextWeights, np.
         best = best[[view.contexts[column] not in itself for column in cells.indices[best].tolist()]]
         return cells.indices[best], strengths[best], cells.data[best]
 
-    # Weak associations link everything to everything. One bit off is too much where all PMIs are small.
+    # Weak associations link everything to everything, so up to a bit is taken off: less where PMIs are small.
     unshifted = strongest(ContextWeights(view))[2]
     if unshifted.max(initial=0) < 0.5:  # it goes with everything, as in a corpus of only its own two topics
         return ContextWeights(view), *strongest(ContextWeights(view, -1))[:2]
@@ -253,9 +254,8 @@ def _groups(links: np.ndarray, strengths: np.ndarray, wanted: int | None) -> lis
     groups: list[np.ndarray] = [np.arange(len(links))]
     for labels, closeness in _merges(links):
         shares = np.bincount(labels, strengths) / strengths.sum()
-        large = np.argsort(-shares, kind="stable")[
-            : (shares >= _LEAST_SHARE / (1 + (wanted or 0) // 6)).sum()
-        ]
+        least = _LEAST_SHARE / (1 + (wanted or 0) // 6)  # the more senses are wanted, the smaller they may be
+        large = np.argsort(-shares, kind="stable")[: (shares >= least).sum()]
         if len(large) >= min(wanted or 1, len(groups)):
             groups = [np.flatnonzero(labels == label) for label in large[:wanted]]
         if wanted is None and closeness < _APART:

@@ -1,4 +1,4 @@
-"""A stretch of a count matrix with its totals, as a weighting sees it."""
+"""Some rows of a count matrix with their totals, as a weighting sees it."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -32,8 +32,8 @@ class Totals:
             return np.bincount(counts.indices[cells], counts.data[cells], counts.n_columns)
 
         self.columns = np.zeros(counts.n_columns)
-        for n, part in enumerate(in_threads(add_up, range(0, len(counts.data), step), threads), 1):
-            self.columns += part  # in order, so that fractions round alike with any threads
+        for n, sums in enumerate(in_threads(add_up, range(0, len(counts.data), step), threads), 1):
+            self.columns += sums  # in order, so that fractions round alike with any threads
             if n * step % _RELEASED_CELLS < step:
                 release(counts.indices)
                 release(counts.data)
@@ -91,7 +91,7 @@ class Cells:
         bounds = view.counts.indptr[rows.start : rows.stop + 1]
         cells = slice(bounds[0], bounds[-1])
         self.f = view.counts.data[cells].astype(np.float64)
-        self.whole = view.counts.data.dtype.kind in "iu"
+        self.whole = view.counts.data.dtype.kind in "iu"  # whether the counts are whole numbers
         self._view, self._columns = view, view.counts.indices[cells]
         self._within_relation = within_relation and view.relations is not None
         self.fw = self._word_totals(np.diff(bounds))

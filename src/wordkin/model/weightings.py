@@ -11,6 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from wordkin import association
 from wordkin.errors import WordkinError, check_choice, check_number
 from wordkin.model.cells import Cells, row_batches, totals
 from wordkin.model.model import View
@@ -95,26 +96,26 @@ def weigh(
     weighting.check(parameters)
 
     if weighting.is_pmi:
-        totals(view, threads)  # or one thread would count them while the others wait
+        totals(view, threads)  # add them up now, on every thread: a batch would do it on one
     data = np.empty(len(counts.data))
 
-    def weigh_span(rows: slice) -> np.ndarray | None:
+    def weigh_batch(rows: slice) -> np.ndarray | None:
         """The places of the cells that are kept, or None for all of them."""
         start, stop = counts.indptr[rows.start], counts.indptr[rows.stop]
         data[start:stop] = weighting.of(view, rows, **parameters)
         kept = None if keep is None else keep(data[start:stop])
         return None if kept is None or kept.all() else np.flatnonzero(kept)
 
-    spans = row_batches(counts)
-    kept = list(in_threads(weigh_span, spans, threads))
+    batches = row_batches(counts)
+    kept = list(in_threads(weigh_batch, batches, threads))
     whole = Rows(counts.indptr, counts.indices, data, counts.n_columns)
-    return whole if all(places is None for places in kept) else _thinned(whole, spans, kept)
+    return whole if all(places is None for places in kept) else _thinned(whole, batches, kept)
 
 
-def _thinned(whole: Rows, spans: list[slice], kept: list[np.ndarray | None]) -> Rows:
+def _thinned(whole: Rows, batches: list[slice], kept: list[np.ndarray | None]) -> Rows:
     """The kept cells, moved to the front of `whole.data`."""
     indptr, indices, size = np.zeros_like(whole.indptr), np.empty_like(whole.indices), 0
-    for rows, places in zip(spans, kept, strict=True):
+    for rows, places in zip(batches, kept, strict=True):
         start, ends = whole.indptr[rows.start], whole.indptr[rows.start + 1 : rows.stop + 1]
         columns, weights, ends = whole.indices[start : ends[-1]], whole.data[start : ends[-1]], ends - start
         if places is not None:
@@ -147,12 +148,7 @@ def cp(cells: Cells) -> np.ndarray:
 def pmi(cells: Cells, cds: float = 1.0, shift: float = 1.0) -> np.ndarray:
     """log(f(w,c) N / (f(w) f(c))) [1]"""
     fc, n = cells.smoothed(cds)
-    ratio = (cells.f * n) / (cells.fw * fc * shift)
-    if cds != 1 or not cells.whole:
-        # Equal products of whole numbers round alike. Totals of fractions do not, and `lin` jumps by a
-        # whole term when a PMI of 0 comes out positive.
-        ratio[abs(ratio - 1) < 1e-12] = 1
-    return np.log2(ratio)
+    return association.pmi(cells.f, cells.fw, fc, n, shift=shift, fractional=cds != 1 or not cells.whole)
 
 
 @register_weighting("ppmi", is_pmi=True)
@@ -164,14 +160,13 @@ def ppmi(cells: Cells, cds: float = 1.0, shift: float = 1.0) -> np.ndarray:
 @register_weighting("pmi-corrected", is_pmi=True)
 def pmi_corrected(cells: Cells, cds: float = 1.0, shift: float = 1.0) -> np.ndarray:
     """pmi · m / (m + 1), with m = min(f(w), f(c)) [2]"""
-    m = np.minimum(cells.fw, cells.fc)
-    return pmi(cells, cds, shift) * m / (m + 1)
+    return association.discounted(pmi(cells, cds, shift), np.minimum(cells.fw, cells.fc))
 
 
 @register_weighting("pmi-discounted", is_pmi=True)
 def pmi_discounted(cells: Cells, cds: float = 1.0, shift: float = 1.0) -> np.ndarray:
     """pmi-corrected · f(w,c) / (f(w,c) + 1) (Pantel and Lin 2002)"""
-    return pmi_corrected(cells, cds, shift) * cells.f / (cells.f + 1)
+    return association.discounted(pmi_corrected(cells, cds, shift), cells.f)
 
 
 @register_weighting("lin-mi", is_pmi=True, within_relation=True)
@@ -189,7 +184,7 @@ def local_mi(cells: Cells) -> np.ndarray:
 @register_weighting("t-score")
 def t_score(cells: Cells) -> np.ndarray:
     """(f(w,c) − f(w) f(c) / N) / √f(w,c)"""
-    return (cells.f - cells.fw * cells.fc / cells.n) / np.sqrt(cells.f)
+    return (cells.f - association.expected_count(cells.fw, cells.fc, cells.n)) / np.sqrt(cells.f)
 
 
 @register_weighting("log-dice")
@@ -201,14 +196,4 @@ def log_dice(cells: Cells) -> np.ndarray:
 @register_weighting("log-likelihood")
 def log_likelihood(cells: Cells) -> np.ndarray:
     """G² = 2 Σ O ln(O/E) over the 2×2 table, negative where f(w,c) is below chance"""
-    both, word_only, context_only = cells.f, cells.fw - cells.f, cells.fc - cells.f
-    neither = cells.n - cells.fw - context_only
-    excess = (both * neither - word_only * context_only) / cells.n  # O − E, in a form that does not cancel
-
-    def term(observed: np.ndarray, surplus: np.ndarray) -> np.ndarray:
-        """O ln(O/E), through log1p because O/E is all but 1 in the three large cells."""
-        seen = observed > 1e-12 * abs(surplus)
-        return -observed * np.log1p(np.divide(-surplus, observed, out=np.zeros_like(both), where=seen))
-
-    g = term(both, excess) + term(word_only, -excess) + term(context_only, -excess) + term(neither, excess)
-    return 2 * np.maximum(g, 0) * np.sign(pmi(cells))
+    return association.g_squared(cells.f, cells.fw, cells.fc, cells.n) * np.sign(pmi(cells))

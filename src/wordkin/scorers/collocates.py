@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wordkin.association import expected_count, g_squared
 from wordkin.errors import WordkinError, check_choice, check_integer
 from wordkin.model.cells import totals
 from wordkin.model.model import Model
@@ -53,7 +54,7 @@ def avoided(model: Model, row: int, neighbor: int) -> np.ndarray:
     view = model.primary
     (columns, theirs), (ours, size) = view.counts.row(neighbor), _counts_in(model, row, neighbor)
     favoured = find_weighting("log-likelihood").of(view, slice(neighbor, neighbor + 1)) >= _SIGNIFICANT
-    chance = size * totals(view).columns[columns] / (totals(view).grand or 1)
+    chance = expected_count(size, totals(view).columns[columns], totals(view).grand or 1)
     expected = theirs * (size / (theirs.sum() or 1))
     return columns[favoured & (ours <= chance) & (ours < expected / 5) & (expected >= 2)]
 
@@ -73,8 +74,9 @@ def anti_collocations(model: Model, row: int, neighbors: Sequence[int], k: int) 
     for neighbor in neighbors:
         (columns, theirs), (ours, size) = model.primary.counts.row(neighbor), _counts_in(model, row, neighbor)
         their_size = float(theirs.sum())
+        counts = ours.astype(np.float64)
+        scores = g_squared(counts, size, counts + theirs, (size + their_size) or 1)
         for n in np.searchsorted(columns, avoided(model, row, neighbor)):
-            table = np.array([[ours[n], size - ours[n]], [theirs[n], their_size - theirs[n]]])
             found.append(
                 {
                     "word": model.words[row],
@@ -83,15 +85,9 @@ def anti_collocations(model: Model, row: int, neighbors: Sequence[int], k: int) 
                     "count": ours[n].item(),
                     "neighbor_count": theirs[n].item(),
                     "expected": theirs[n].item() * size / their_size,
-                    "score": _g_squared(table),
+                    "score": scores[n].item(),
                 }
             )
     found.sort(key=lambda entry: -entry["score"])
     names = "word", "context", "neighbor", "count", "neighbor_count", "expected", "score"
     return Table.from_rows(found[:k], names)
-
-
-def _g_squared(observed: np.ndarray) -> float:
-    expected = np.outer(observed.sum(1), observed.sum(0)) / observed.sum()
-    seen = observed > 0
-    return float(2 * (observed[seen] * np.log(observed[seen] / expected[seen])).sum())

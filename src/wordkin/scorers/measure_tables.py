@@ -30,7 +30,7 @@ def list_measures() -> Table:
     )
     network = (
         {"measure": m.name, "kind": m.kind, "range": m.range, "symmetric": "yes", "takes": "wordnet"}
-        | {"equation": m.definition, "source": m.source, "when": m.advice}
+        | {"equation": m.equation, "source": m.source, "when": m.advice}
         for m in NETWORK_MEASURES.values()
     )
     return Table.from_rows([*distributional, *network])

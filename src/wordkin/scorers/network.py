@@ -222,7 +222,7 @@ class NetworkQuery(Query):
         return self.scores(self.senses(firsts), self.senses(seconds))
 
     def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
-        return self._in_blocks(len(left), lambda block: self.engine.scores(left[block], right[block]))
+        return self._in_batches(len(left), lambda batch: self.engine.scores(left[batch], right[batch]))
 
     def _against(self, candidates: Sequence[str]) -> Against:
         right = self.senses(candidates)
@@ -238,15 +238,15 @@ class NetworkQuery(Query):
     def cross(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         """The score of every item of one list with every item of the other."""
 
-        def work(block: slice) -> np.ndarray:
-            rows, columns = np.divmod(np.arange(block.start, block.stop), len(right))
+        def work(batch: slice) -> np.ndarray:
+            rows, columns = np.divmod(np.arange(batch.start, batch.stop), len(right))
             return self.engine.scores(left[rows], right[columns])
 
-        return self._in_blocks(len(left) * len(right), work).reshape(len(left), len(right))
+        return self._in_batches(len(left) * len(right), work).reshape(len(left), len(right))
 
-    def _in_blocks(self, count: int, work: Callable[[slice], np.ndarray]) -> np.ndarray:
-        blocks = [slice(i, min(i + PAIRS_AT_ONCE, count)) for i in range(0, count, PAIRS_AT_ONCE)]
-        return np.concatenate([np.empty(0), *in_threads(work, blocks, self.threads)])
+    def _in_batches(self, count: int, work: Callable[[slice], np.ndarray]) -> np.ndarray:
+        batches = [slice(i, min(i + PAIRS_AT_ONCE, count)) for i in range(0, count, PAIRS_AT_ONCE)]
+        return np.concatenate([np.empty(0), *in_threads(work, batches, self.threads)])
 
     def _explain(self, word1: str, word2: str) -> Explanation:
         left, right = (self.senses([word]).each() for word in (word1, word2))
@@ -260,7 +260,7 @@ class NetworkQuery(Query):
         left, right, names = left[i : i + 1], right[j : j + 1], self.lexicon.graph.names
         steps, how, figures = self.engine.route(left, right)
         chosen = " and ".join(names[side.flat()[0][0]] for side in (left, right))
-        rule = f"The closest senses are {chosen}, {how}. score = {self.measure.definition}"
+        rule = f"The closest senses are {chosen}, {how}. score = {self.measure.equation}"
         return Explanation(word1, word2, self.name, float(scores[i, j]), rule, self._steps(steps), figures)
 
     def _steps(self, steps: Table) -> Table:

@@ -16,6 +16,7 @@ from wordkin.results import Table
 from wordkin.runtime.jit import kernel
 from wordkin.wordnet.graph import Graph, Link
 from wordkin.wordnet.lexicon import Lexicon, SenseLists
+from wordkin.wordnet.measures import hso
 
 MAX_LINKS = 5
 SHAPES = ("U", "D", "H", "UD", "UH", "UHD", "DH", "HD")
@@ -25,90 +26,10 @@ DIRECTIONS = {
     "H": (Link.ANTONYM, Link.SIMILAR, Link.ALSO_SEE, Link.ATTRIBUTE, Link.PERTAINYM),
 }
 HORIZONTAL = 1 << SHAPES.index("H")
+# For each set of states, the fewest changes of direction among its shapes.
 CHANGES = np.array(
     [min((len(s) - 1 for bit, s in enumerate(SHAPES) if n >> bit & 1), default=0) for n in range(256)]
 )
-
-
-@kernel(nogil=True)
-def _spread(row, target, follow, sources, states, reached):  # type: ignore[no-untyped-def]
-    """Set `states[n, synset]` for paths of n links. `reached[n]` lists those synsets after their number.
-
-    Row `3 * synset + direction` holds a synset's links. The last call's marks are cleared first.
-    """
-    for n in range(MAX_LINKS + 1):
-        for i in range(1, reached[n, 0] + 1):
-            states[n, reached[n, i]] = 0
-    for i in range(len(sources)):
-        reached[0, i + 1] = sources[i]
-    reached[0, 0] = len(sources)
-    for n in range(1, MAX_LINKS + 1):
-        count = 0
-        for i in range(1, reached[n - 1, 0] + 1):
-            synset = reached[n - 1, i]
-            for direction in range(3):
-                following = follow[direction, states[n - 1, synset]]
-                if following:
-                    for cell in range(row[3 * synset + direction], row[3 * synset + direction + 1]):
-                        reached[n, count + 1] = target[cell]
-                        count += states[n, target[cell]] == 0
-                        states[n, target[cell]] |= following
-        reached[n, 0] = count
-
-
-@kernel(nogil=True)
-def _best_paths(row, target, follow, worth, left, right, states, reached, best, linked):  # type: ignore[no-untyped-def]
-    """Fill `best` with the worth of each pair's best path, and `linked` with the states of single links."""
-    (synsets1, start1, end1), (synsets2, start2, end2) = left, right
-    for i in range(len(best)):
-        if i == 0 or start1[i] != start1[i - 1] or end1[i] != end1[i - 1]:
-            _spread(row, target, follow, synsets1[start1[i] : end1[i]], states, reached)
-        for b in range(start2[i], end2[i]):
-            for a in range(start1[i], end1[i]):
-                if synsets1[a] == synsets2[b]:
-                    best[i] = np.inf
-            linked[i] |= states[1, synsets2[b]]
-            for n in range(1, MAX_LINKS + 1):
-                best[i] = max(best[i], worth[n, states[n, synsets2[b]]])
-
-
-@dataclass(frozen=True, eq=False)
-class _Search:
-    """The links and the allowed shapes, as met from one end of a path."""
-
-    row: np.ndarray
-    target: np.ndarray
-    follow: (
-        np.ndarray
-    )  # the states after one more link, by its direction and the states before; 0 at the start
-
-    @classmethod
-    def of(cls, graph: Graph, *, backward: bool) -> "_Search":
-        directions = _directions(graph.link_kind)
-        ends = graph.link_source[directions >= 0], graph.link_target[directions >= 0]
-        source, target = ends[::-1] if backward else ends
-        rows = 3 * source + directions[directions >= 0]
-        row = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=3 * len(graph)))])
-        shapes = [shape[::-1] if backward else shape for shape in SHAPES]
-        follow = [[_next_states(shapes, states, way) for states in range(256)] for way in DIRECTIONS]
-        return cls(row.astype(np.int32), target[np.argsort(rows)], np.array(follow, np.uint8))
-
-
-def _directions(kinds: np.ndarray) -> np.ndarray:
-    """The position in DIRECTIONS of each kind of link, or -1."""
-    ways = {kind: way for way, members in enumerate(DIRECTIONS.values()) for kind in members}
-    return np.array([ways.get(kind, -1) for kind in Link])[kinds]
-
-
-def _next_states(shapes: list[str], states: int, direction: str) -> int:
-    so_far = [shape for bit, shape in enumerate(shapes) if states >> bit & 1] or [""]
-    longer = {shape if shape.endswith(direction) else shape + direction for shape in so_far}
-    return sum(1 << bit for bit, shape in enumerate(shapes) if shape in longer)
-
-
-@lru_cache(maxsize=2)
-def _searches(graph: Graph) -> tuple[_Search, _Search]:
-    return _Search.of(graph, backward=False), _Search.of(graph, backward=True)
 
 
 class Chains:
@@ -116,7 +37,7 @@ class Chains:
 
     def __init__(self, lexicon: Lexicon, c: float, k: float, min_links: int) -> None:
         self.lexicon, self.graph, self.c, self.k = lexicon, lexicon.graph, c, k
-        self._worth = c - np.arange(MAX_LINKS + 1.0)[:, None] - k * CHANGES  # by links and states
+        self._worth = hso(np.arange(MAX_LINKS + 1.0)[:, None], CHANGES, c, k)  # by links and states
         self._worth[:min_links] = self._worth[:, 0] = 0
 
     def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
@@ -130,7 +51,7 @@ class Chains:
         return best
 
     def _run(
-        self, searches: Iterable[_Search], left: SenseLists, right: SenseLists
+        self, searches: Iterable["_Search"], left: SenseLists, right: SenseLists
     ) -> tuple[np.ndarray, ...]:
         best, linked = np.zeros(len(left)), np.zeros(len(left), np.uint8)
         states = np.zeros((MAX_LINKS + 1, len(self.graph)), np.uint8)
@@ -181,3 +102,82 @@ class Chains:
             synsets.append(graph.link_source[cell])
             kinds.append(Link(graph.link_kind[cell]).name.lower().replace("_", " "))
         return Table({"synset": synsets[::-1], "link": ["", *kinds[::-1]]})
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    """The links and the allowed shapes, as met from one end of a path."""
+
+    row: np.ndarray
+    target: np.ndarray
+    follow: np.ndarray  # [direction, states]: the states after one more link. A path starts with states 0.
+
+    @classmethod
+    def of(cls, graph: Graph, *, backward: bool) -> "_Search":
+        directions = _directions(graph.link_kind)
+        ends = graph.link_source[directions >= 0], graph.link_target[directions >= 0]
+        source, target = ends[::-1] if backward else ends
+        rows = 3 * source + directions[directions >= 0]
+        row = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=3 * len(graph)))])
+        shapes = [shape[::-1] if backward else shape for shape in SHAPES]
+        follow = [[_next_states(shapes, states, way) for states in range(256)] for way in DIRECTIONS]
+        return cls(row.astype(np.int32), target[np.argsort(rows)], np.array(follow, np.uint8))
+
+
+def _directions(kinds: np.ndarray) -> np.ndarray:
+    """The position in DIRECTIONS of each kind of link, or -1."""
+    ways = {kind: way for way, members in enumerate(DIRECTIONS.values()) for kind in members}
+    return np.array([ways.get(kind, -1) for kind in Link])[kinds]
+
+
+def _next_states(shapes: list[str], states: int, direction: str) -> int:
+    so_far = [shape for bit, shape in enumerate(shapes) if states >> bit & 1] or [""]
+    longer = {shape if shape.endswith(direction) else shape + direction for shape in so_far}
+    return sum(1 << bit for bit, shape in enumerate(shapes) if shape in longer)
+
+
+@lru_cache(maxsize=2)
+def _searches(graph: Graph) -> tuple[_Search, _Search]:
+    return _Search.of(graph, backward=False), _Search.of(graph, backward=True)
+
+
+@kernel(nogil=True)
+def _best_paths(row, target, follow, worth, left, right, states, reached, best, linked):  # type: ignore[no-untyped-def]
+    """Fill `best` with the worth of each pair's best path, and `linked` with the states of single links."""
+    (synsets1, start1, end1), (synsets2, start2, end2) = left, right
+    for i in range(len(best)):
+        if i == 0 or start1[i] != start1[i - 1] or end1[i] != end1[i - 1]:
+            _spread(row, target, follow, synsets1[start1[i] : end1[i]], states, reached)
+        for b in range(start2[i], end2[i]):
+            for a in range(start1[i], end1[i]):
+                if synsets1[a] == synsets2[b]:
+                    best[i] = np.inf
+            linked[i] |= states[1, synsets2[b]]
+            for n in range(1, MAX_LINKS + 1):
+                best[i] = max(best[i], worth[n, states[n, synsets2[b]]])
+
+
+@kernel(nogil=True)
+def _spread(row, target, follow, sources, states, reached):  # type: ignore[no-untyped-def]
+    """Set `states[n, synset]` for paths of n links. `reached[n]` lists those synsets after their number.
+
+    Row `3 * synset + direction` holds a synset's links. The last call's marks are cleared first.
+    """
+    for n in range(MAX_LINKS + 1):
+        for i in range(1, reached[n, 0] + 1):
+            states[n, reached[n, i]] = 0
+    for i in range(len(sources)):
+        reached[0, i + 1] = sources[i]
+    reached[0, 0] = len(sources)
+    for n in range(1, MAX_LINKS + 1):
+        count = 0
+        for i in range(1, reached[n - 1, 0] + 1):
+            synset = reached[n - 1, i]
+            for direction in range(3):
+                following = follow[direction, states[n - 1, synset]]
+                if following:
+                    for cell in range(row[3 * synset + direction], row[3 * synset + direction + 1]):
+                        reached[n, count + 1] = target[cell]
+                        count += states[n, target[cell]] == 0
+                        states[n, target[cell]] |= following
+        reached[n, 0] = count

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from wordkin.sparse import expand_ranges
+from wordkin.sparse import expand_ranges, row_norms, scaled_rows, unit_rows
 from wordkin.wordnet.graph import Graph
 from wordkin.wordnet.lexicon import Lexicon, SenseLists
 
@@ -31,30 +31,22 @@ def factors(graph: Graph) -> tuple[sparse.csr_array, sparse.csr_array]:
     links = links + links.T
     degree = np.maximum(np.diff(links.indptr), 1)
     defined_by = (
-        _scaled(links, degree <= MAX_DEFINING_LINKS) + matrix(graph.mention_start, graph.mention) + itself
+        scaled_rows(links, degree <= MAX_DEFINING_LINKS, bool)
+        + matrix(graph.mention_start, graph.mention)
+        + itself
     )
     rarity = np.log1p(len(graph) / np.bincount(defined_by.indices))
     definitions = defined_by.astype(np.float64)
     definitions.data = rarity[definitions.indices]
-    spread = _scaled(links, degree**-0.5)
+    spread = scaled_rows(links, degree**-0.5)
     spread.data *= degree[spread.indices] ** -0.5
-    return sparse.csr_array(spread + itself), _scaled(definitions, 1 / _lengths(definitions))
+    return sparse.csr_array(spread + itself), unit_rows(definitions)
 
 
 def profile_lengths(graph: Graph) -> np.ndarray:
     spread, definitions = factors(graph)
-    blocks = range(0, len(graph), PAIRS_AT_ONCE)
-    return np.concatenate([_lengths(spread[i : i + PAIRS_AT_ONCE] @ definitions) for i in blocks])
-
-
-def _scaled(matrix: sparse.csr_array, by_row: np.ndarray) -> sparse.csr_array:
-    data = matrix.data * np.repeat(by_row, np.diff(matrix.indptr))
-    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def _lengths(matrix: sparse.csr_array) -> np.ndarray:
-    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
-    return np.sqrt(squares.sum(axis=1))
+    batches = range(0, len(graph), PAIRS_AT_ONCE)
+    return np.concatenate([row_norms(spread[i : i + PAIRS_AT_ONCE] @ definitions) for i in batches])
 
 
 class Definitions:
@@ -78,8 +70,8 @@ class Definitions:
     def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         scores = np.empty(len(left))
         for start in range(0, len(left), PAIRS_AT_ONCE):
-            block = slice(start, start + PAIRS_AT_ONCE)
-            scores[block] = self._profiles(left[block]).multiply(self._profiles(right[block])).sum(axis=1)
+            batch = slice(start, start + PAIRS_AT_ONCE)
+            scores[batch] = self._profiles(left[batch]).multiply(self._profiles(right[batch])).sum(axis=1)
         return np.where(left.known & right.known, scores, np.nan)
 
     def against(self, right: SenseLists) -> Callable[[SenseLists], np.ndarray]:

@@ -8,8 +8,9 @@ context, going by the category's other words.
 import numpy as np
 from scipy import sparse
 
+from wordkin.association import pmi
 from wordkin.runtime.jit import kernel
-from wordkin.sparse import expand_ranges
+from wordkin.sparse import expand_ranges, reciprocal, row_sums, scaled_rows
 from wordkin.wordnet.graph import POS, Graph, Link
 from wordkin.wordnet.lexicon import SenseLists
 
@@ -116,16 +117,15 @@ def with_relatives(graph: Graph, counts: sparse.csr_array) -> sparse.csr_array:
 
 def _strongest(counts: sparse.csr_array) -> sparse.csr_array:
     """Each row's cells with the highest count times PMI."""
-    strongest, background = counts.astype(np.float64, copy=True), counts.sum(axis=0) / counts.sum()
+    strongest, columns, grand = counts.astype(np.float64, copy=True), counts.sum(axis=0), counts.sum()
     for row in np.flatnonzero(np.diff(counts.indptr) > BORROWED):
         cells = slice(counts.indptr[row], counts.indptr[row + 1])
         values = strongest.data[cells]
-        strength = values * np.log(values / values.sum() / background[counts.indices[cells]])
+        strength = values * pmi(values, values.sum(), columns[counts.indices[cells]], grand)
         values[np.argsort(-strength, kind="stable")[BORROWED:]] = 0
     strongest.eliminate_zeros()
     return strongest
 
 
 def _as_shares(matrix: sparse.csr_array) -> sparse.csr_array:
-    data = matrix.data / np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
-    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return scaled_rows(matrix, reciprocal(row_sums(matrix.indptr, matrix.data)))
