@@ -14,7 +14,7 @@ import pytest
 import scipy.io
 
 import wordkin as wk
-from wordkin.exports import tables, workbook
+from wordkin.exports import tabular
 from wordkin.scorers import listing as entries
 
 
@@ -69,7 +69,7 @@ def test_parquet(awkward, tmp_path):
 def test_workbook_holds_words_as_text_and_goes_on_in_a_new_sheet(awkward, tmp_path, monkeypatch):
     import openpyxl
 
-    monkeypatch.setattr(workbook, "SHEET_ROWS", 25)
+    monkeypatch.setattr(tabular, "SHEET_ROWS", 25)
     wk.export(awkward, tmp_path / "t.xlsx", k=3)
     sheets = openpyxl.load_workbook(tmp_path / "t.xlsx").worksheets
     assert [sheet.max_row for sheet in sheets] == [26, 26, 17]
@@ -218,7 +218,7 @@ def test_a_failed_export_leaves_the_old_file(plain, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "t.tsv").write_text("old")
-    monkeypatch.setattr(tables, "joined", fail)
+    monkeypatch.setattr(tabular, "joined", fail)
     with pytest.raises(wk.WordkinError, match="No space left"):
         wk.export(plain, tmp_path / "t.tsv", force=True)
     assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["old"]

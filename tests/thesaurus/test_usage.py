@@ -102,7 +102,7 @@ def test_classes_are_the_topics(space, measure):
 
 
 def test_the_tree_is_scipys_on_the_same_distances(plain, monkeypatch):
-    monkeypatch.setattr(clustering, "_BLOCK", 7)
+    monkeypatch.setattr(clustering, "_BATCH_WORDS", 7)
     distances = pdist(plain.counts.toarray(), lambda p, q: 2 * jensenshannon(p, q, 2) ** 2)
     found = wk.clusters(plain, measure="jsd", linkage="average")
     assert found.linkage == pytest.approx(hierarchy.linkage(distances, "average"))

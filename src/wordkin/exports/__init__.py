@@ -1,1 +1,1 @@
-"""One writer for each format that `export` offers."""
+"""`export`, and the formats that it writes. `writer.py` says how a format is declared."""

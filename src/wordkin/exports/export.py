@@ -1,12 +1,13 @@
 """Writing a thesaurus, vectors or a matrix for another program."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from wordkin import keywords
 from wordkin.errors import WordkinError, check_choice
-from wordkin.exports import graphml, matrix, skos, solr, tables, vectors, workbook
+from wordkin.exports import graphs, matrices, synonyms, tabular  # noqa: F401 (they register their formats)
+from wordkin.exports.writer import FORMATS, ExportFormat
 from wordkin.io.output import Outputs, PathLike
 from wordkin.io.paths import shown_name
 from wordkin.options import declared, given, with_options
@@ -16,26 +17,7 @@ from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import FormatOptions, ThesaurusOptions, WeightingOptions, WordFilters
 
-_OF_NEIGHBORS: dict[str, Callable[..., None]] = {
-    "tsv": tables.write_tsv,
-    "csv": tables.write_csv,
-    "parquet": tables.write_parquet,
-    "xlsx": workbook.write_workbook,
-    "solr": solr.write_solr,
-    "skos": skos.write_skos,
-    "graphml": graphml.write_graphml,
-}
-_OF_ROWS: dict[str, Callable[..., str]] = {"word2vec": vectors.write_word2vec, "mtx": matrix.write_matrix}
-FORMATS = (*_OF_NEIGHBORS, *_OF_ROWS)
-
-_ALIASES = {"elasticsearch": "solr", "opensearch": "solr", "matrix-market": "mtx"}
-_EXTENSIONS = {f".{name}": name for name in ("tsv", "csv", "parquet", "xlsx", "graphml", "mtx")} | {
-    ".pq": "parquet",
-    ".ttl": "skos",
-    ".vec": "word2vec",
-}
 _PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip")
-_OWN_OPTIONS = {"solr": ("unreviewed",), "skos": ("base", "language"), "word2vec": ("binary", "dimensions")}
 _ROW_OPTIONS = {*declared(WeightingOptions), *declared(WordFilters), "words", "pos", "threads"}
 
 
@@ -61,28 +43,31 @@ def export(
             "An export goes to a file, so that it is whole or absent. Give a name instead of -."
         )
     target, scorer = Path(shown_name(path)).expanduser(), as_scorer(scorer)
-    to = _format(target, to)
-    _check_options(to, given({"k": k, **options}))
+    chosen = _choose_format(target, to)
+    _check_options(chosen, given({"k": k, **options}))
     own = FormatOptions.pick(options).keywords()
-    query = (scorer.require_space(to) if to in _OF_ROWS else scorer).query(ThesaurusOptions.pick(options))
-    targets = [target, *(matrix.label_paths(target) if to == "mtx" else ())]
+    query = (scorer.require_space(chosen.name) if chosen.holds == "rows" else scorer).query(
+        ThesaurusOptions.pick(options)
+    )
+    targets = chosen.paths(target)
     outputs = Outputs(*targets, force=force, inputs=[*inputs, *query.files])
     with outputs.writing() as scratch:
-        if to in _OF_ROWS:
-            written = _OF_ROWS[to](query, *scratch, **own)
+        if chosen.holds == "rows":
+            written = chosen.write(query, *scratch, **own)
         else:
             listing = Listing(query, 10 if k is None else k)
-            _OF_NEIGHBORS[to](listing, *scratch, **own)
+            chosen.write(listing, *scratch, **own)
             written = f"{listing.listed:,} pairs"
     note(f"Wrote {written} to {', '.join(map(str, targets))}.")
 
 
 def format_of(path: PathLike) -> str | None:
     """The format that a file's extension names."""
-    return _EXTENSIONS.get(Path(path).suffix.lower())
+    extension = Path(path).suffix.lower()
+    return next((name for name, each in FORMATS.items() if extension in each.extensions), None)
 
 
-def _format(target: Path, to: str | None) -> str:
+def _choose_format(target: Path, to: str | None) -> ExportFormat:
     if target.suffix.lower() in _PACKED:
         raise WordkinError(f"wordkin does not compress {target}. Write {target.stem}, or a .parquet file.")
     if target.suffix.lower() in (".xls", ".xlsm", ".ods"):
@@ -93,16 +78,18 @@ def _format(target: Path, to: str | None) -> str:
         raise WordkinError(
             f"The name {target} does not tell a format. Choose with --to: {', '.join(FORMATS)}."
         )
-    to = _ALIASES.get(str(to).lower(), str(to).lower())
+    to = str(to).lower()
+    to = next((name for name, each in FORMATS.items() if to in each.aliases), to)
     check_choice("format", to, FORMATS)
-    return to
+    return FORMATS[to]
 
 
-def _check_options(to: str, options: dict[str, Any]) -> None:
-    for other, names in _OWN_OPTIONS.items():
-        for name in names:
-            if name in options and other != to:
-                raise WordkinError(f"{name} applies to {other}, not to {to}.")
-    for name in options if to in _OF_ROWS else ():
-        if name in ("k", *declared(ThesaurusOptions)) and name not in _ROW_OPTIONS:
-            raise WordkinError(f"{to} holds the words' rows and no neighbours, so {name} does not apply.")
+def _check_options(chosen: ExportFormat, options: Iterable[str]) -> None:
+    for name in options:
+        takers = [each.name for each in FORMATS.values() if name in each.options]
+        if takers and chosen.name not in takers:
+            raise WordkinError(f"{name} applies to {' and '.join(takers)}, not to {chosen.name}.")
+        if chosen.holds == "rows" and name in ("k", *declared(ThesaurusOptions)) and name not in _ROW_OPTIONS:
+            raise WordkinError(
+                f"{chosen.name} holds the words' rows and no neighbours, so {name} does not apply."
+            )

@@ -1,13 +1,9 @@
-"""An Excel workbook in which every word is text.
-
-openpyxl makes the workbook around the rows. The rows themselves are written as XML by Arrow, since an object
-for each cell would take minutes over a whole thesaurus.
-"""
+"""A thesaurus as a table of `word`, `neighbor`, `rank` and `score`: TSV, CSV, Parquet or an Excel workbook."""
 
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
@@ -15,10 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.exports.tables import COLUMNS
-from wordkin.exports.text import Spelling, joined, score_texts
+from wordkin.exports.writer import Spelling, joined, quoted, register_format, score_texts
 from wordkin.io.markup import NOT_IN_XML, xml_text
-from wordkin.scorers.listing import Listing
+from wordkin.results import spreadsheet_text
+from wordkin.runtime.threads import in_threads
+from wordkin.scorers.listing import Listing, Lists
+
+COLUMNS = ("word", "neighbor", "rank", "score")
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 
@@ -27,7 +26,49 @@ _END_OF_ROWS = b"</sheetData>"
 _CHARACTER_CODE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")
 
 
+@register_format("tsv", extensions=(".tsv",))
+def write_tsv(listing: Listing, path: Path) -> None:
+    _write_separated(listing, path, "\t", listing.names)
+
+
+@register_format("csv", extensions=(".csv",))
+def write_csv(listing: Listing, path: Path) -> None:
+    """A double click opens CSV in a spreadsheet, so no word in it may be a formula."""
+    _write_separated(listing, path, ",", map(spreadsheet_text, listing.names))
+
+
+def _write_separated(listing: Listing, path: Path, separator: str, spellings: Iterable[str]) -> None:
+    names = quoted(spellings, separator)
+
+    def text(lists: Lists) -> memoryview:
+        words, neighbors, ranks, scores = lists.pairs()
+        columns = names.take(words), separator, names.take(neighbors), separator, ranks, separator
+        return joined(*columns, score_texts(scores).fill_null(""), "\n")
+
+    with path.open("wb") as file:
+        file.write(f"{separator.join(COLUMNS)}\n".encode())
+        file.writelines(in_threads(text, listing, listing.query.threads))
+
+
+@register_format("parquet", extensions=(".parquet", ".pq"))
+def write_parquet(listing: Listing, path: Path) -> None:
+    import pyarrow.parquet as pq
+
+    names = pa.array(listing.names, pa.string())
+    schema = pa.schema(zip(COLUMNS, (pa.string(), pa.string(), pa.int64(), pa.float64()), strict=True))
+    with path.open("wb") as file, pq.ParquetWriter(file, schema, use_dictionary=list(COLUMNS[:3])) as writer:
+        for lists in listing:
+            words, neighbors, ranks, scores = lists.pairs()
+            columns = [names.take(words), names.take(neighbors), ranks, pa.array(scores, from_pandas=True)]
+            writer.write_table(pa.table(columns, schema=schema))
+
+
+@register_format("xlsx", extensions=(".xlsx",))
 def write_workbook(listing: Listing, path: Path) -> None:
+    """Every word is text. openpyxl makes the workbook around the rows, and Arrow writes the rows' XML.
+
+    A library that takes a call for each cell, such as XlsxWriter, is many times slower on a whole thesaurus.
+    """
     names = Spelling(listing.names, _text_cell)
     opening, _, closing = _frame(1).read(_SHEET.format(1)).partition(_END_OF_ROWS)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:

@@ -4,10 +4,12 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
 from wordkin.errors import WordkinError
-from wordkin.exports.text import Spelling, joined
+from wordkin.exports.writer import Spelling, joined, register_format
 from wordkin.scorers.listing import Listing
 
 # Lucene refuses a whole file if its analyser leaves nothing of one term. The standard one keeps what
@@ -21,12 +23,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
 _SYNTAX = re.compile(r"[\\,]|=(?=>)|^#")
 
 
-def _term(word: str) -> str | None:
-    if _CONTROL.search(word) or not _SURVIVES.search(word):
-        return None
-    return _SYNTAX.sub(r"\\\g<0>", word.strip())
-
-
+@register_format("solr", aliases=("elasticsearch", "opensearch"))
 def write_solr(listing: Listing, path: Path, *, unreviewed: bool = False) -> None:
     """One rule for each word, `word => word, synonym, ...`: without itself on the right, it would be lost."""
     if listing.query.review is None and not unreviewed:
@@ -50,10 +47,13 @@ def write_solr(listing: Listing, path: Path, *, unreviewed: bool = False) -> Non
 
 
 def _rules(terms: Spelling, words: np.ndarray, synonyms: np.ndarray) -> memoryview:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     starts = np.flatnonzero(np.diff(words, prepend=-1))
     lists = pa.LargeListArray.from_arrays(np.append(starts, len(words)), terms[synonyms])
     heads = terms[words[starts]]
     return joined(heads, " => ", heads, ", ", pc.binary_join(lists, pa.scalar(", ", pa.large_string())), "\n")
+
+
+def _term(word: str) -> str | None:
+    if _CONTROL.search(word) or not _SURVIVES.search(word):
+        return None
+    return _SYNTAX.sub(r"\\\g<0>", word.strip())
