@@ -349,3 +349,11 @@ def test_rules_fire_in_the_analyser_that_the_manual_gives(plain, tmp_path, lucen
         {"mail", "e", "post"},
         {"un", "nations"},
     ]
+
+
+def test_every_formats_own_option_is_offered_and_no_other():
+    from wordkin.exports.export import FORMATS
+    from wordkin.options import declared
+    from wordkin.settings import FormatOptions
+
+    assert {name for each in FORMATS.values() for name in each.options} == set(declared(FormatOptions))

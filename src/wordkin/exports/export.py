@@ -46,9 +46,9 @@ def export(
     chosen = _choose_format(target, to)
     _check_options(chosen, given({"k": k, **options}))
     own = FormatOptions.pick(options).keywords()
-    query = (scorer.require_space(chosen.name) if chosen.holds == "rows" else scorer).query(
-        ThesaurusOptions.pick(options)
-    )
+    if chosen.holds == "rows":
+        scorer = scorer.require_space(chosen.name)
+    query = scorer.query(ThesaurusOptions.pick(options))
     targets = chosen.paths(target)
     outputs = Outputs(*targets, force=force, inputs=[*inputs, *query.files])
     with outputs.writing() as scratch:
