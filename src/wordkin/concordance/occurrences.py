@@ -13,7 +13,7 @@ from wordkin.errors import UnknownWordError, check_choice
 from wordkin.model.model import Model, View
 from wordkin.runtime.threads import in_threads
 from wordkin.settings import PRIMARY, ContextSettings
-from wordkin.sparse import batches
+from wordkin.sparse import batches, expand_ranges
 
 _BATCH_PAIRS = 1 << 21
 _BATCH_PLACES = 1 << 15  # the arrays for this many stay in the processor's cache
@@ -236,8 +236,5 @@ def _opposite(side: str, relations: Collection[str]) -> str:
 def _ranges(starts: np.ndarray, ends: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Every number in each range, and the range that it is from, in batches."""
     for batch in batches(ends - starts, _BATCH_PAIRS) or [slice(0, 0)]:
-        sizes = ends[batch] - starts[batch]
-        yield (
-            np.repeat(np.arange(batch.start, batch.stop), sizes),
-            np.arange(sizes.sum()) + np.repeat(ends[batch] - np.cumsum(sizes), sizes),
-        )
+        numbers, owners = expand_ranges(starts[batch], ends[batch])
+        yield batch.start + owners, numbers

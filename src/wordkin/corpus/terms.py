@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wordkin.association import npmi
 from wordkin.corpus.chunk import INSIDE, PARAGRAPH, Chunk
 from wordkin.errors import WordkinError
 from wordkin.tags import TAGS
@@ -185,15 +186,14 @@ def find_terms(
 ) -> Terms:
     """The adjacent pairs of `words` whose normalised PMI reaches `threshold`, the strongest first.
 
-    NPMI(a, b) = log(p(a,b) / (p(a) p(b))) / -log p(a,b), which is 1 for words that only occur together.
     Two words that `stops` marks are no term; one may be in a term, since stop lists have `new` and `world`.
     `total` is the number of tokens. `chunks()` walks the corpus, more than once if `memory` is short.
     """
     lettered = pc.match_substring_regex(words, r"\pL").to_numpy(zero_copy_only=False)  # "in 1990" is no term
     usable = np.flatnonzero(lettered & (frequencies >= min_count))
-    words, shares = words.take(usable), frequencies[usable] / total
+    words, frequencies = words.take(usable), frequencies[usable]
     stops = np.zeros(len(usable), bool) if stops is None else stops[usable]
-    needed = np.where(shares >= _COMMON_SHARE, max(threshold, _COMMON_THRESHOLD), threshold)
+    needed = np.where(frequencies / total >= _COMMON_SHARE, max(threshold, _COMMON_THRESHOLD), threshold)
     found: list[tuple[float, str, str]] = []
     low = 0
     while low < len(words) ** 2:
@@ -201,8 +201,7 @@ def find_terms(
             _pairs(chunks(), words), low, len(words) ** 2, max(memory // _PAIR_BYTES, 2)
         )
         first, second = np.divmod(pairs[counts >= min_count], len(words))
-        joint = counts[counts >= min_count] / total
-        strength = np.log(joint / (shares[first] * shares[second])) / -np.log(joint)
+        strength = npmi(counts[counts >= min_count], frequencies[first], frequencies[second], total)
         strong = strength >= np.maximum(needed[first], needed[second])
         strong &= (first != second) & ~(stops[first] & stops[second])
         spelled = (words.take(numbers[strong]).to_pylist() for numbers in (first, second))

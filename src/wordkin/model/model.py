@@ -13,7 +13,7 @@ from wordkin.corpus.language import stored_forms
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import release
 from wordkin.settings import PRIMARY, Blend, Settings
-from wordkin.sparse import Rows, batches
+from wordkin.sparse import Rows, batches, expand_ranges
 from wordkin.tags import split_tag
 
 UNCUT = "uncut"  # the companion that holds the counts before any cut-off
@@ -176,6 +176,6 @@ def take_rows(matrix: Rows, rows: np.ndarray | None) -> Rows:
     # The rows that are passed over cost memory too, since the system reads ahead.
     for batch in batches(np.diff(stops, prepend=0), _BATCH_CELLS):
         into = slice(indptr[batch.start], indptr[batch.stop])
-        cells = np.arange(into.start, into.stop) + np.repeat(starts[batch] - indptr[batch], lengths[batch])
+        cells = expand_ranges(starts[batch], stops[batch])[0]
         indices[into], data[into] = take(matrix.indices, cells), take(matrix.data, cells)
     return Rows(indptr, indices, data, matrix.n_columns)
