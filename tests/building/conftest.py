@@ -112,7 +112,7 @@ def squeeze(monkeypatch):
     def squeeze(passage_bytes=200, task_bytes=1500):
         monkeypatch.setattr(tokenizer, "PASSAGE_BYTES", passage_bytes)
         monkeypatch.setattr(sources, "_PIECE_CHARACTERS", 37)
-        monkeypatch.setattr("wordkin.corpus.formats.text.START_CHARACTERS", 600)
+        monkeypatch.setattr("wordkin.corpus.formats.plain_text.START_CHARACTERS", 600)
         monkeypatch.setattr("wordkin.counting.workers.Workers.task_memory", task_bytes)
         monkeypatch.setattr("wordkin.counting.workers.Workers.holding", lambda self, *needs: self)
         monkeypatch.setattr("wordkin.counting.accumulation.BLOCK_CELLS", 2000)

@@ -41,7 +41,7 @@ def count_model(countable: Countable, settings: Settings, workers: Workers) -> t
     # then the counts by tag, or those of first order, must be kept as well.
     if settings.mergeable or (complete and (model.tags is not None or _inner_views(settings.views))):
         model = replace(model, companions={UNCUT: counting.uncut()})
-    summary = countable.summary | {
+    summary = dict(countable.summary) | {
         "mergeable": (complete or settings.mergeable) and not settings.wording.find_terms
     }
     return replace(model, settings=settings, sources=countable.sources, summary=summary), workers

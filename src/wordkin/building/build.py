@@ -16,7 +16,7 @@ from wordkin.building.reading import Reading, check_formats, read_sources, read_
 from wordkin.building.wording import reworded
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.reader import Text
-from wordkin.corpus.sources import Corpus, list_sources
+from wordkin.corpus.sources import BuildSummary, Corpus, SourceRecord, list_sources
 from wordkin.corpus.stream import needs_of, stream_of
 from wordkin.counting.countable import Counted, Request
 from wordkin.counting.pairs import count_pairs
@@ -123,20 +123,22 @@ class CountableCorpus:
     """A corpus that has been read, with its words as one model wants them."""
 
     chunks: list[StoredChunk]
-    sources: list[dict[str, Any]]
-    summary: dict[str, Any]
+    sources: list[SourceRecord]
+    summary: BuildSummary
 
     @classmethod
     def of(cls, reading: Reading, settings: Settings, workers: Workers) -> "CountableCorpus":
         chunks = chained(reading.streams[stream_of(settings)])
         chunks, found = reworded(chunks, settings, workers) if chunks else (chunks, [])
-        summary = {
+        summary: BuildSummary = {
             "tokens": sum(map(len, chunks)),
             "documents": sum(chunk.units(DOCUMENT) for chunk in chunks),
             "read_as": dict(sorted(Counter(s.get("document", s["format"]) for s in reading.sources).items())),
             "left_out": dict(sorted(reading.notes.items())),
         }
-        return cls(chunks, reading.sources, summary | ({"found_terms": found} if found else {}))
+        if found:
+            summary["found_terms"] = found
+        return cls(chunks, reading.sources, summary)
 
     def tallies(self) -> list[StoredTally]:
         return [chunk.tally for chunk in self.chunks]

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +22,7 @@ import xxhash
 from wordkin import keywords
 from wordkin.building.assembly import count_model, with_default_scoring
 from wordkin.building.build import Session
-from wordkin.corpus.sources import identity
+from wordkin.corpus.sources import BuildSummary, SourceRecord, identity
 from wordkin.corpus.strings import StringTable, from_list
 from wordkin.counting import windows
 from wordkin.counting.countable import Columns, Counted, Request
@@ -203,17 +203,24 @@ class CountableModels:
 
     models: list[Model]  # each with nothing cut from its counts
     stored: list[StoredTally]
-    sources: list[dict[str, Any]]
-    summary: dict[str, Any]
+    sources: list[SourceRecord]
+    summary: BuildSummary
 
     @classmethod
     def of(cls, models: list[Model], workers: Workers) -> "CountableModels":
         whole, path = [model.companions.get(UNCUT, model) for model in models], new_file(workers.room.folder)
         tallies = (Tally(from_list(m.words), m.arrays.get("by_tag", m.frequencies[:, None])) for m in whole)
-        summary = {name: sum(model.summary[name] for model in models) for name in ("tokens", "documents")}
-        for name in "read_as", "left_out":
-            summary[name] = dict(sorted(sum((Counter(m.summary[name]) for m in models), Counter()).items()))
-        sources = [dict(source) for model in models for source in model.sources]
+
+        def added(name: str) -> dict[str, int]:
+            return dict(sorted(sum((Counter(m.summary[name]) for m in models), Counter()).items()))
+
+        summary: BuildSummary = {
+            "tokens": sum(model.summary["tokens"] for model in models),
+            "documents": sum(model.summary["documents"] for model in models),
+            "read_as": added("read_as"),
+            "left_out": added("left_out"),
+        }
+        sources = [cast(SourceRecord, dict(source)) for model in models for source in model.sources]
         return cls(whole, [StoredTally.write(tally, path) for tally in tallies], sources, summary)
 
     def tallies(self) -> list[StoredTally]:

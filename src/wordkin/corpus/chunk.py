@@ -27,7 +27,7 @@ class Arcs(NamedTuple):
 class Offsets(NamedTuple):
     """Where a chunk's tokens are written. The arrays have an entry for each token."""
 
-    text: bytes  # UTF-8, marked as in `formats.text`
+    text: bytes  # UTF-8, marked as in `formats.plain_text`
     starts: np.ndarray  # bytes into `text`
     ends: np.ndarray
     files: np.ndarray  # places in the list of sources

@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 from typing import IO
 
-from wordkin.corpus.formats import Format
+from wordkin.corpus.formats import CorpusFormat
 
 PARSE = "parses"
 _START_BYTES = 2048
@@ -46,7 +46,7 @@ _VECTORS = re.compile(r"\d+ (\d{1,9})\n\S+((?: [\d.e+-]+)+)(\n| ?\Z)")
 _REMARKS = re.compile(r'(?:"?#.*\n|[\t,; ]*\n)*')
 
 
-def output_kind(file: IO[bytes], name: str, format: Format, compression: str | None) -> str | None:
+def output_kind(file: IO[bytes], name: str, format: CorpusFormat, compression: str | None) -> str | None:
     """What kind of wordkin's output an open file is, if any."""
     if format.columns:
         return "tables" if _is_header(format.columns(file)) else None

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from wordkin.corpus.formats.conllu import Block, blocks
-from wordkin.corpus.formats.text import mark_record
+from wordkin.corpus.formats.plain_text import mark_record
 from wordkin.corpus.sources import OpenFile, Source, SourceRecord, opened
 from wordkin.corpus.spacy_parser import to_conllu
 from wordkin.corpus.tokenizer import Passage, cut_passages
@@ -64,7 +64,7 @@ class Reader:
         return blocks(_joined(to_conllu(whole, self.settings.parser, processes=self.processes)), "the parse")
 
     def marked(self, source: Source) -> Iterator[str]:
-        """A source's text in pieces, with its documents and paragraphs marked as in `formats.text`."""
+        """A source's text in pieces, with its documents and paragraphs marked as in `formats.plain_text`."""
         with opened(source, self.advance) as stored:
             file, format = OpenFile(source, self.settings, stored), source.format
             if format.running_text:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO, Any, NotRequired, TypedDict
 from zipfile import BadZipFile
 
-from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, Format, by_extension, format_of_extension
+from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, by_extension, format_of_extension
 from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.errors import WordkinError, import_extra
 from wordkin.io.output import PathLike
@@ -47,7 +47,7 @@ class Source:
 
     location: str = field(repr=False)  # an absolute path, a URL that may hold credentials, or `-`
     name: str  # for messages
-    format: Format
+    format: CorpusFormat
     compression: str | None = None
     size: int | None = None  # None for a pipe
     stamp: str | None = None  # differs once the file has changed
@@ -75,11 +75,21 @@ class SourceRecord(Checksum):
     document: NotRequired[str]  # the layout, if the format has several
 
 
+class BuildSummary(TypedDict):
+    """What a model stores about its corpus as a whole."""
+
+    tokens: int
+    documents: int
+    read_as: dict[str, int]  # how many files had each format or layout
+    left_out: dict[str, int]  # files and records, by kind
+    found_terms: NotRequired[list[str]]
+
+
 # Listing
 
 
 @dataclass
-class Listing:
+class SourceListing:
     sources: list[Source] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)  # by kind: hidden, model, or an extension
     parses: list[Source] = field(default_factory=list)  # the sources from folders that `wordkin parse` wrote
@@ -105,10 +115,10 @@ class Listing:
             self.parses.append(source)
 
 
-def list_sources(corpus: Corpus, reading: ReadingSettings | None = None) -> Listing:
+def list_sources(corpus: Corpus, reading: ReadingSettings | None = None) -> SourceListing:
     """The files of a corpus in reading order, each once: as named, and sorted within a folder."""
     named = list(corpus) if isinstance(corpus, Iterable) and not isinstance(corpus, str) else [corpus]
-    listing = Listing()
+    listing = SourceListing()
     for item in named:
         if not isinstance(item, str | os.PathLike) or not os.fspath(item):
             raise WordkinError(f"Expected a file or a folder, not {item!r:.60}. Pass text itself as texts=.")
@@ -137,7 +147,7 @@ def list_sources(corpus: Corpus, reading: ReadingSettings | None = None) -> List
     return listing
 
 
-def _list_path(name: str, listing: Listing) -> None:
+def _list_path(name: str, listing: SourceListing) -> None:
     try:
         path = Path(name).expanduser()
         if (path / MODEL_MANIFEST).is_file():
@@ -154,7 +164,7 @@ def _list_path(name: str, listing: Listing) -> None:
         raise unreadable(getattr(error, "filename", None) or name, error) from error
 
 
-def _walk(folder: Path, listing: Listing, seen: set[Hashable]) -> None:
+def _walk(folder: Path, listing: SourceListing, seen: set[Hashable]) -> None:
     """In strings and directory entries, since a `Path` for each file would take most of the time."""
     seen.add(identity(str(folder)))
     left_out, shown = listing.left_out, f"{folder}{os.sep}".removeprefix(f".{os.sep}")
@@ -179,7 +189,7 @@ def _walk(folder: Path, listing: Listing, seen: set[Hashable]) -> None:
             listing.add_found(source, partial(FileIO, entry.path))
 
 
-def _list_url(url: str, listing: Listing) -> None:
+def _list_url(url: str, listing: SourceListing) -> None:
     shown, left_out = without_credentials(url), listing.left_out
     try:
         system, root = file_system(url)

@@ -1,7 +1,8 @@
 """Parsing raw text with spaCy, into CoNLL-U.
 
 The extra processes run this module and talk over pipes. Unlike those of `multiprocessing`, they ask for no
-`__main__` guard in the user's script, fork no threads, and end by themselves when their parent is killed.
+`__main__` guard in the user's script, fork no threads, and end by themselves when their parent is killed. (loky's
+workers outlive a killed parent, each with a spaCy model in its memory.)
 """
 
 import functools

@@ -52,7 +52,7 @@ _WORDS = (
 
 @dataclass(frozen=True)
 class Passage:
-    """UTF-8 text, marked as in `formats.text`. Up to its first opening, it continues the passage before."""
+    """UTF-8 text, marked as in `formats.plain_text`. Up to its first opening, it continues the passage before."""
 
     text: bytes
     openings: tuple[tuple[int, str], ...]  # the byte at which each new source begins, and its name

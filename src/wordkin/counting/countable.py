@@ -7,10 +7,11 @@ its matrix. For a corpus, `windows.count_windows` and `pairs.count_pairs` do the
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
+from wordkin.corpus.sources import BuildSummary, SourceRecord
 from wordkin.counting.spills import Finish, Partial
 from wordkin.counting.vocabulary import Selection, StoredTally, Tally
 from wordkin.counting.workers import Workers
@@ -45,8 +46,8 @@ Counted = dict[str, tuple[Columns, Partial]]
 
 
 class Countable(Protocol):
-    sources: list[dict[str, Any]]  # the files that were read
-    summary: dict[str, Any]  # how much was read, and how
+    sources: list[SourceRecord]  # the files that were read
+    summary: BuildSummary  # how much was read, and how
 
     def tallies(self) -> list[StoredTally]:
         """How often each word occurs, in parts that are yet to be summed."""

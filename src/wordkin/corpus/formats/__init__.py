@@ -31,14 +31,14 @@ class Split(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Format:
+class CorpusFormat:
     """A format is read by `documents`, or by `running_text` where a call for each document is too slow."""
 
     name: str  # as a model records it
     extensions: tuple[str, ...]
     called: str  # a build's summary says "Read 3 files as ..."
     documents: Callable[["OpenFile"], Iterable[Document]] | None = None
-    # The text in pieces of any size: with the marks of the `text` module, or as CoNLL-U if it is `parsed`.
+    # The text in pieces of any size: with the marks of `plain_text`, or as CoNLL-U if it is `parsed`.
     running_text: Callable[["OpenFile"], Iterable[str]] | None = None
     parsed: bool = False
     split: Callable[["OpenFile"], Split | None] | None = None
@@ -51,23 +51,23 @@ class Format:
     # The names of a binary file's columns.
     columns: Callable[[IO[bytes]], list[str]] | None = None
 
-    def __reduce__(self) -> tuple[Callable[[str], "Format"], tuple[str]]:
+    def __reduce__(self) -> tuple[Callable[[str], "CorpusFormat"], tuple[str]]:
         """A cluster's worker uses its own copy, so that formats are equal only if they are the same."""
         return format_of_extension, (self.extensions[0],)
 
 
 @cache
-def all_formats() -> tuple[Format, ...]:
+def all_formats() -> tuple[CorpusFormat, ...]:
     modules = (import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
     return tuple(format for module in modules for format in module.FORMATS)
 
 
 @cache
-def by_extension() -> dict[str, Format]:
+def by_extension() -> dict[str, CorpusFormat]:
     return {extension: format for format in all_formats() for extension in format.extensions}
 
 
-def format_of_extension(extension: str) -> Format:
+def format_of_extension(extension: str) -> CorpusFormat:
     """A file with an unknown extension is read as one that has none."""
     return by_extension().get(extension) or by_extension()[""]
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE
-from wordkin.corpus.formats import Format, Split
+from wordkin.corpus.formats import CorpusFormat, Split
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def count_lines(data: bytes | np.ndarray) -> int:
 
 
 FORMATS = [
-    Format(
+    CorpusFormat(
         name="conllu",
         extensions=(".conllu",),
         called="CoNLL-U",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING
 
-from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, Document, Format, choose_field
+from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, Document, choose_field
 from wordkin.errors import WordkinError
 from wordkin.io.tables import Row, filled, find_separator, is_number, split_rows
 from wordkin.runtime.progress import note
@@ -94,7 +94,7 @@ def _has_heading(cells: list[str], wanted: str | None) -> bool:
 
 
 FORMATS = [
-    Format(
+    CorpusFormat(
         name=name,
         extensions=(f".{name}",),
         called=name.upper(),

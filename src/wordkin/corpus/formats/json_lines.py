@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 from typing import TYPE_CHECKING, Any
 
-from wordkin.corpus.formats import Document, Format, Split, choose_field
+from wordkin.corpus.formats import CorpusFormat, Document, Split, choose_field
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def _json_record(line: str, number: int, name: str) -> dict[str, Any]:
 
 
 FORMATS = [
-    Format(
+    CorpusFormat(
         name="jsonl",
         extensions=(".jsonl", ".ndjson"),
         called="JSON Lines",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import IO, TYPE_CHECKING
 
-from wordkin.corpus.formats import Document, Format, choose_field
+from wordkin.corpus.formats import CorpusFormat, Document, choose_field
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _columns(file: IO[bytes]) -> list[str]:
 
 
 FORMATS = [
-    Format(
+    CorpusFormat(
         name="parquet",
         extensions=(".parquet",),
         called="Parquet",

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
-from wordkin.corpus.formats import Format, Split
+from wordkin.corpus.formats import CorpusFormat, Split
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
@@ -93,7 +93,7 @@ def _without_marks(text: str) -> str:
 
 
 FORMATS = [
-    Format(
+    CorpusFormat(
         name="text",
         extensions=("", ".txt", ".text", ".md", ".rst"),
         called="text",
