@@ -9,9 +9,10 @@ from wordkin.errors import WordkinError, counted
 from wordkin.model.file_format import FORMAT_VERSION, MANIFEST
 from wordkin.model.model import Model
 from wordkin.results import Table
-from wordkin.settings import APPLIES_TO
+from wordkin.settings import APPLIES_TO, ContextSettings
 
 _SOURCES_SHOWN = 50
+_ITEMS_SHOWN = 8  # of a list, such as the stop words
 
 
 def closing_lines(model: Model) -> Iterator[str]:
@@ -65,12 +66,17 @@ def _facts(model: Model) -> Iterator[tuple[str, Any]]:
     if model.path is not None:
         yield "bytes", sum(file.stat().st_size for file in model.path.iterdir())
     yield "default_scoring", _default_scoring(model)
-    yield from _settings({**model.settings.to_json(), "mergeable": model.summary.get("mergeable", True)})
+    settings, hidden = model.settings, {"views"}
+    if settings.built:
+        hidden |= _not_in_use(settings.primary)
+    if settings.reduction.dimensions is None:
+        hidden |= {"exponent", "seed"}
+    mergeable = "yes" if model.summary.get("mergeable", True) else "no"
+    yield from _shown({**settings.to_json(), "mergeable": mergeable}, hidden)
     for name, view in model.views.items():
-        settings = ", ".join(
-            f"{key} {value}" for key, value in _settings(dict(vars(model.settings.views[name])))
-        )
-        yield f"view {name}", f"{settings}; {len(view.contexts):,} contexts, {len(view.counts.data):,} cells"
+        own = settings.views[name]
+        shown = ", ".join(f"{option} {value}" for option, value in _shown(vars(own), _not_in_use(own)))
+        yield f"view {name}", f"{shown}; {len(view.contexts):,} contexts, {len(view.counts.data):,} cells"
     if model.summary.get("found_terms"):
         yield "found_terms", len(model.summary["found_terms"])
     if model.summary.get("left_out"):
@@ -93,20 +99,23 @@ def _default_scoring(model: Model) -> str:
     return f"cosines scaled for crowding, {' + '.join(terms)}; {weighting}"
 
 
-def _settings(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Those that apply and are set."""
-    hidden = {"views", *(name for name, kinds in APPLIES_TO.items() if settings.get("context") not in kinds)}
-    hidden |= set() if settings.get("dimensions") else {"exponent", "seed"}
-    hidden |= {"order"} if settings.get("order") == 1 else set()
-    for name, value in settings.items():
-        if name == "mergeable" or value is True:
-            yield name, "yes" if value else "no"
-        elif isinstance(value, tuple) and value:
-            yield (
-                name,
-                ", ".join(value) if len(value) < 9 else f"{', '.join(value[:8])}, ... ({len(value):,})",
-            )
-        elif name not in hidden and value not in (None, ()) and value is not False:
+def _not_in_use(view: ContextSettings) -> set[str]:
+    """The options that say nothing about this view."""
+    names = {name for name, contexts in APPLIES_TO.items() if view.context not in contexts}
+    return names | {"order"} if view.order == 1 else names
+
+
+def _shown(options: dict[str, Any], hidden: set[str]) -> Iterator[tuple[str, Any]]:
+    """The options that are set, with their values as a person reads them."""
+    for name, value in options.items():
+        if name in hidden or value is None or value is False or value == ():
+            continue
+        if value is True:
+            yield name, "yes"
+        elif isinstance(value, tuple):
+            rest = f", ... ({len(value):,})" if len(value) > _ITEMS_SHOWN else ""
+            yield name, ", ".join(value[:_ITEMS_SHOWN]) + rest
+        else:
             yield name, value
 
 
