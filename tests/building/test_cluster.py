@@ -86,7 +86,7 @@ def test_a_thesaurus(prose, scheduler, tmp_path):
 
 
 def test_a_worker_killed_midway_changes_nothing(content, corpus, local_cluster, monkeypatch, scheduler):
-    result, killed = cluster.Cluster._result, []
+    result, killed = cluster.DaskCluster._result, []
 
     def kill_at_first_count(self, future):
         if not killed and counting:
