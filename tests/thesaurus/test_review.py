@@ -284,6 +284,13 @@ def test_every_command_notices_a_stale_save(cli, plain_path, overwritten, tmp_pa
     assert f"car => car, {synonym}\n" in target.read_text("utf-8")
 
 
+def test_a_parse_replaces_no_review_file(tmp_path):
+    wk.Review(review := tmp_path / "r.conllu").accept("a", "b")
+    (tmp_path / "a.txt").write_text("A cat.")
+    with pytest.raises(wk.WordkinError, match="is a review file"):
+        wk.parse(tmp_path / "a.txt", review, parser="absent", force=True)
+
+
 def test_a_decision_that_was_refused_is_not_lost(path):
     review = wk.Review(path, encoding="ascii")
     review.accept("a", "b")

@@ -129,10 +129,7 @@ def _stop_words(typed: object, reading: ReadingSettings) -> list[str]:
 def _listed(option: str, typed: object, reading: ReadingSettings) -> list[str]:
     """The words of a file, or of a list."""
     if isinstance(typed, str | os.PathLike):
-        try:
-            return read_word_list(typed)
-        except WordkinError:  # a list beside a corpus in another encoding may be in either
-            return read_word_list(typed, encoding=reading.encoding)
+        return read_word_list(typed, encoding=reading.encoding)
     words: list[Any] = list(typed) if isinstance(typed, Iterable) else [typed]
     if not all(isinstance(word, str) for word in words):
         raise WordkinError(f"{option} must be a file or a list of strings, not {typed!r:.40}.")

@@ -4,18 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import IO, Unpack
-
-import pyarrow as pa
+from typing import Unpack
 
 from wordkin import keywords
 from wordkin.corpus.reader import Reader, total_size, whole_documents
-from wordkin.corpus.sources import COMPRESSIONS, Corpus, list_sources
+from wordkin.corpus.sources import Corpus, list_sources
 from wordkin.corpus.spacy_parser import to_conllu
 from wordkin.errors import WordkinError
 from wordkin.io.output import Outputs, PathLike
+from wordkin.io.paths import compressed, compression_of, without_compression
 from wordkin.options import with_options
 from wordkin.runtime.progress import note, stage
 from wordkin.settings import ReadingSettings, Threads
@@ -35,7 +33,8 @@ def parse(
     The corpus is read as `build` reads it. `threads` is the number of processes. A file that exists is
     replaced only with `force`.
     """
-    compression = _compression(Path(output))
+    _check_name(Path(output))
+    compression = compression_of(output)
     settings, threads = ReadingSettings.pick(options), Threads.pick(options).threads
     listing = list_sources(corpus)
     texts = listing.sources
@@ -46,7 +45,7 @@ def parse(
     sentences = 0
     with (
         Outputs(output, force=force, inputs=[source.location for source in texts]).writing() as (scratch,),
-        _writer(scratch, compression) as file,
+        compressed(scratch, compression, "wb") if compression else scratch.open("wb") as file,
         stage("Parsing", total_size(texts)) as advance,
     ):
         meter = _Meter(advance)
@@ -67,19 +66,11 @@ def parse(
     return sentences
 
 
-def _compression(output: Path) -> str | None:
-    compression = COMPRESSIONS.get(output.suffix.lower())
-    if not (output.stem if compression else output.name).lower().endswith(".conllu"):
+def _check_name(output: Path) -> None:
+    if without_compression(output).suffix.lower() != ".conllu":
         raise WordkinError(
             f"A build would take {output} for plain text. End its name in .conllu or .conllu.gz."
         )
-    return compression
-
-
-def _writer(path: Path, compression: str | None) -> IO[bytes]:
-    if compression == "zstd":
-        return pa.output_stream(str(path), compression="zstd")
-    return import_module(compression).open(path, "wb") if compression else path.open("wb")
 
 
 @dataclass

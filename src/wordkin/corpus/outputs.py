@@ -1,10 +1,10 @@
 """Telling what wordkin wrote by how it begins, so that a folder's results are not read back as its text."""
 
 import re
-from importlib import import_module
 from typing import IO
 
 from wordkin.corpus.formats import CorpusFormat
+from wordkin.io.paths import compressed
 
 PARSE = "parses"
 _START_BYTES = 2048
@@ -50,10 +50,8 @@ def output_kind(file: IO[bytes], name: str, format: CorpusFormat, compression: s
     """What kind of wordkin's output an open file is, if any."""
     if format.columns:
         return "tables" if _is_header(format.columns(file)) else None
-    if compression == "zstd":
-        file = import_module("pyarrow").input_stream(file, compression="zstd")
-    elif compression:
-        file = import_module(compression).open(file, "rb")
+    if compression:
+        file = compressed(file, compression)
     start = file.read(_START_BYTES).decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
     for kind, begins in _BEGINS.items():
         if begins(start):

@@ -11,7 +11,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from importlib import import_module
 from io import FileIO
 from pathlib import Path
 from typing import IO, Any, NotRequired, TypedDict
@@ -21,12 +20,11 @@ from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, by_exten
 from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.errors import WordkinError, import_extra
 from wordkin.io.output import PathLike
-from wordkin.io.paths import DAMAGE, cause_of, unreadable
+from wordkin.io.paths import COMPRESSIONS, DAMAGE, cause_of, compressed, undecodable, unreadable
 from wordkin.runtime.scratch import SCRATCH_NAME
 from wordkin.settings import ReadingSettings
 
 MODEL_MANIFEST = "wordkin.json"
-COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "zstd", ".zstd": "zstd"}
 STALL_SECONDS = 120  # a download may take any time, as long as it does not stall
 
 _PIECE_CHARACTERS = 1 << 18
@@ -361,10 +359,8 @@ def _decoded(stored: Metered, source: Source, encoding: str) -> IO[str]:
     stream: Any = io.BufferedReader(stored, 1 << 16)
     if source.compression and not stream.peek(1):
         raise EOFError("it is empty")
-    if source.compression == "zstd":
-        stream = io.BufferedReader(import_module("pyarrow").input_stream(stream, compression="zstd"), 1 << 16)
-    elif source.compression:
-        stream = import_module(source.compression).open(stream, "rb")
+    if source.compression:
+        stream = compressed(stream, source.compression)
     if not source.start:
         _refuse_binary(stream.peek(8), source)
     return io.TextIOWrapper(stream, encoding)
@@ -397,14 +393,7 @@ def _refuse_binary(start: bytes, source: Source) -> None:
 
 def _explained(source: Source, error: Exception) -> WordkinError:
     if isinstance(error, UnicodeError):
-        at = getattr(error, "start", 0)
-        near = (
-            f" (near {bytes(error.object[max(at - 12, 0) : at + 6])!r})" if hasattr(error, "object") else ""
-        )
-        return WordkinError(
-            f"{source.name} is binary data, or is not {getattr(error, 'encoding', 'such')} text{near}. "
-            "Name its encoding with --encoding, such as cp1252, latin-1 or utf-16."
-        )
+        return undecodable(source.name, getattr(error, "encoding", "such"), error)
     from_system = isinstance(error, TimeoutError | ConnectionError) or getattr(error, "errno", None)
     if source.compression and not from_system:
         return WordkinError(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wordkin.errors import WordkinError, import_extra
 from wordkin.io.output import PathLike
-from wordkin.io.paths import cause_of
+from wordkin.io.paths import cause_of, without_compression
 from wordkin.io.tables import heading_key
 from wordkin.results import Table
 from wordkin.runtime.cache import WAY_OUT, cache_folder, cache_path, cached, lasting_folder
@@ -103,8 +103,7 @@ def locate(gold: PathLike) -> tuple[PathLike, str]:
         return dataset.get(), dataset.name
     if gold != "-" and not Path(gold).expanduser().exists():
         raise WordkinError(f"{gold} is neither a file nor a known set: {', '.join(DATASETS)}.")
-    path = Path(gold)
-    return gold, (Path(path.stem) if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst") else path).stem
+    return gold, without_compression(gold).stem
 
 
 def list_data() -> Table:

@@ -9,7 +9,7 @@ from wordkin.errors import WordkinError, check_choice
 from wordkin.exports import graphs, matrices, synonyms, tabular  # noqa: F401 (they register their formats)
 from wordkin.exports.writer import FORMATS, ExportFormat
 from wordkin.io.output import Outputs, PathLike
-from wordkin.io.paths import shown_name
+from wordkin.io.paths import PACKED, user_path
 from wordkin.options import declared, given, with_options
 from wordkin.runtime.progress import note
 from wordkin.scorers.listing import Listing
@@ -17,7 +17,6 @@ from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import FormatOptions, ThesaurusOptions, WeightingOptions, WordFilters
 
-_PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _ROW_OPTIONS = {*declared(WeightingOptions), *declared(WordFilters), "words", "pos", "threads"}
 
 
@@ -42,7 +41,7 @@ def export(
         raise WordkinError(
             "An export goes to a file, so that it is whole or absent. Give a name instead of -."
         )
-    target, scorer = Path(shown_name(path)).expanduser(), as_scorer(scorer)
+    target, scorer = user_path(path), as_scorer(scorer)
     chosen = _choose_format(target, to)
     _check_options(chosen, given({"k": k, **options}))
     own = FormatOptions.pick(options).keywords()
@@ -68,7 +67,7 @@ def format_of(path: PathLike) -> str | None:
 
 
 def _choose_format(target: Path, to: str | None) -> ExportFormat:
-    if target.suffix.lower() in _PACKED:
+    if target.suffix.lower() in PACKED:
         raise WordkinError(f"wordkin does not compress {target}. Write {target.stem}, or a .parquet file.")
     if target.suffix.lower() in (".xls", ".xlsm", ".ods"):
         raise WordkinError(

@@ -54,16 +54,16 @@ def compressed(file: IO[bytes] | Path, compression: str, mode: str = "rb") -> IO
     return io.BufferedReader(arrow.input_stream(file, compression="zstd"), 1 << 16)
 
 
-def open_bytes(path: PathLike, mode: str = "rb") -> IO[bytes]:
-    """A file to read or write, compressed if its extension says so. A zip archive gives its largest member."""
+def open_bytes(path: PathLike) -> IO[bytes]:
+    """A file's content, unpacked if its extension says so. A zip archive gives its largest member."""
     path = user_path(path)
     if compression := compression_of(path):
-        return compressed(path, compression, mode)
-    if path.suffix.lower() == ".zip" and mode == "rb":
+        return compressed(path, compression)
+    if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
             return archive.open(max(members, key=lambda m: m.file_size)) if members else io.BytesIO()
-    return path.open(mode)
+    return path.open("rb")
 
 
 def cause_of(error: BaseException) -> str:

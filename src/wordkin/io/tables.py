@@ -144,11 +144,19 @@ def parse_table(text: str, name: str, *, columns: int = 2, headings: Collection[
     _check_widths(header, rows, lines, name, separator)
     if separator == "\t":
         _drop_padding([row.cells for row in rows] + ([header] if header else []))
-    padded = zip_longest(header or (), *(row.cells for row in rows), fillvalue="")
-    kept = [cells for cells in padded if any(cells)]
-    kept += [("",) * (len(rows) + 1)] * (columns - len(kept))
-    header = [cells[0] for cells in kept] if header else None
-    return Sheet(name, header, [cells[1:] for cells in kept], [row.line for row in rows], separator, above)
+    header, kept = _filled_columns(header, rows, columns)
+    return Sheet(name, header, kept, [row.line for row in rows], separator, above)
+
+
+def _filled_columns(
+    header: list[str] | None, rows: list[Row], least: int
+) -> tuple[list[str] | None, list[Sequence[str]]]:
+    """The headings and cells of the columns that hold anything, and empty ones to make up `least`."""
+    table = [header or [], *(row.cells for row in rows)]
+    columns = ([cells[j] if j < len(cells) else "" for cells in table] for j in range(max(map(len, table))))
+    kept = list(filter(any, columns))
+    kept += [[""] * len(table)] * (least - len(kept))
+    return [cells[0] for cells in kept] if header else None, [cells[1:] for cells in kept]
 
 
 def _check_size(rows: list[Row], name: str) -> None:
@@ -262,33 +270,48 @@ def split_rows(lines: Iterable[str], separator: str, width: int, *, strict: bool
     """
     lines, number = iter(lines), 1
     while (line := next(lines, None)) is not None:
-        quoted = None
-        if '"' in line and separator != SPACES:
+        text, taken = line.removesuffix("\n"), 1
+        if separator == SPACES or '"' not in text:
+            cells = _split(text, separator)
+        elif separator == "\t" and not _opens_quote(text):
+            cells = text.split("\t")
+        elif separator != "\t" and (quoted := _csv_row([text], separator)):  # most rows need no look ahead
+            cells = quoted[0]
+        else:
             lines, ahead = tee(lines)
             quoted = _quoted_row(chain([line], ahead), separator, width)
             del ahead  # or it would hold on to every line
             if strict and quoted is None:
                 raise csv.Error(f"line {number}: the quotes do not pair up")
-        cells, taken = quoted or (_split(line.removesuffix("\n"), separator), 1)
-        for _ in range(taken - 1):
-            next(lines)
+            cells, taken = quoted or (_split(text, separator), 1)
+            for _ in range(taken - 1):
+                next(lines)
         yield Row(number, number + taken - 1, cells)
         number += taken
 
 
-def _quoted_row(lines: Iterator[str], separator: str, width: int) -> tuple[list[str], int] | None:
+def _opens_quote(line: str) -> bool:
+    return any(cell.lstrip(" ").startswith('"') for cell in line.split("\t"))
+
+
+def _csv_row(lines: Iterable[str], separator: str) -> tuple[list[str], int] | None:
     """The cells of the row that starts here and the lines that it takes, if its quotes are those of CSV."""
-    lines, again = tee(line if line.endswith("\n") else line + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        cells = next(reader)
+        return next(reader), reader.line_num
     except csv.Error:
         return None
-    # Most programs write TSV without quoting, so lines that are whole rows as they stand are rows.
-    taken = islice(again, reader.line_num)
-    if separator == "\t" and all(line.count("\t") + 1 == width and line[0] != "\t" for line in taken):
-        return None
-    return cells, reader.line_num
+
+
+def _quoted_row(lines: Iterator[str], separator: str, width: int) -> tuple[list[str], int] | None:
+    """Most programs write TSV without quoting, so there lines that are whole rows as they stand are rows."""
+    lines, again = tee(line if line.endswith("\n") else line + "\n" for line in lines)
+    row = _csv_row(lines, separator)
+    if row and separator == "\t":
+        taken = islice(again, row[1])
+        if all(line.count("\t") + 1 == width and line[0] != "\t" for line in taken):
+            return None
+    return row
 
 
 def _split(line: str, separator: str) -> list[str]:
