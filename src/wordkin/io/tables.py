@@ -216,8 +216,8 @@ def find_separator(lines: Sequence[str], columns: int, headings: Collection[str]
     )
     for line in top:
         rows = {mark: split_line(line, mark) for mark in _MARKS}
-        if marks := [mark for mark in _MARKS if _is_named(rows[mark], headings, columns)]:
-            return max(marks, key=lambda mark: len(rows[mark]))
+        if naming := [mark for mark in _MARKS if _is_named(rows[mark], headings, columns)]:
+            return max(naming, key=lambda mark: len(rows[mark]))
     masked = [
         _DECIMAL_COMMA.sub("0", line) for line in sample
     ]  # in `cat dog 3,5` the comma separates nothing
