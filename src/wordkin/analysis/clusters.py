@@ -11,7 +11,7 @@ from scipy.cluster import hierarchy
 
 from wordkin import keywords
 from wordkin.errors import WordkinError, check_choice, check_integer, printable
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.options import with_options
 from wordkin.results import Table, Tabular
 from wordkin.runtime.progress import note, stage

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from wordkin import keywords
 from wordkin.association import discounted, expected_count, g_squared_of_rates, smoothed_ppmi
 from wordkin.errors import UnknownWordError, WordkinError, check_integer
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.model.cells import totals
 from wordkin.model.model import Model
 from wordkin.options import declared, given, with_options

@@ -13,7 +13,8 @@ import numpy as np
 from wordkin import keywords
 from wordkin.errors import WordkinError, check_integer
 from wordkin.io.markup import xml_text
-from wordkin.io.output import Outputs, PathLike
+from wordkin.io.output import Outputs
+from wordkin.io.paths import PathLike
 from wordkin.options import with_options
 from wordkin.results import Table, Tabular
 from wordkin.scorers.opening import as_scorer

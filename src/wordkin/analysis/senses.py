@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from wordkin import keywords
 from wordkin.association import discounted, pmi
 from wordkin.errors import WordkinError, check_integer
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.model.cells import totals
 from wordkin.model.model import Model, View
 from wordkin.options import with_options

@@ -26,7 +26,7 @@ from wordkin.counting.vocabulary import StoredTally
 from wordkin.counting.windows import boundary, count_windows
 from wordkin.counting.workers import Workers, checked_limit, cluster_workers
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.model.model import PRIVATE, Barriers, Model
 from wordkin.model.store import barriers_to, check_target, save_model
 from wordkin.options import declared, with_options

@@ -33,7 +33,8 @@ from wordkin.counting.windows import window_columns
 from wordkin.counting.workers import Workers
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import SLICE_BYTES, new_file, release, slices
-from wordkin.io.output import PathLike, refuse_inputs
+from wordkin.io.output import refuse_inputs
+from wordkin.io.paths import PathLike
 from wordkin.model.model import MAX_COUNT, UNCUT, Model, View, model_from_counts
 from wordkin.model.store import load_model
 from wordkin.options import declared, flag, with_options

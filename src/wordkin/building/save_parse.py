@@ -12,8 +12,8 @@ from wordkin.corpus.reader import Reader, total_size, whole_documents
 from wordkin.corpus.sources import Corpus, list_sources
 from wordkin.corpus.spacy_parser import to_conllu
 from wordkin.errors import WordkinError
-from wordkin.io.output import Outputs, PathLike
-from wordkin.io.paths import compressed, compression_of, without_compression
+from wordkin.io.output import Outputs
+from wordkin.io.paths import PathLike, compressed, compression_of, without_compression
 from wordkin.options import with_options
 from wordkin.runtime.progress import note, stage
 from wordkin.settings import ReadingSettings, Threads

@@ -14,7 +14,7 @@ from wordkin.concordance.indexing import index_of
 from wordkin.concordance.occurrences import Occurrences, find_context
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError, check_integer
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.results import Table, Tabular
 from wordkin.runtime.progress import note
 from wordkin.scorers.opening import as_scorer

@@ -19,8 +19,7 @@ from zipfile import BadZipFile
 from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, by_extension, format_of_extension
 from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.errors import WordkinError, import_extra
-from wordkin.io.output import PathLike
-from wordkin.io.paths import COMPRESSIONS, DAMAGE, cause_of, compressed, undecodable, unreadable
+from wordkin.io.paths import COMPRESSIONS, DAMAGE, PathLike, cause_of, compressed, undecodable, unreadable
 from wordkin.runtime.scratch import SCRATCH_NAME
 from wordkin.settings import ReadingSettings
 

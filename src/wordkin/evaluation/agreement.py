@@ -15,7 +15,7 @@ from wordkin.evaluation.protocol import (
     neighbors_among,
     register,
 )
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer

@@ -10,7 +10,7 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.datasets import locate
 from wordkin.evaluation.gold import read_norms
 from wordkin.evaluation.protocol import Protocol, Setup, Trial, positions, register
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.results import Table
 from wordkin.scorers.query import Query
 

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordkin.errors import WordkinError, import_extra
-from wordkin.io.output import PathLike
-from wordkin.io.paths import cause_of, without_compression
+from wordkin.io.paths import PathLike, cause_of, without_compression
 from wordkin.io.tables import heading_key
 from wordkin.results import Table
 from wordkin.runtime.cache import WAY_OUT, cache_folder, cache_path, cached, lasting_folder

@@ -17,7 +17,7 @@ from wordkin.evaluation.protocol import (
     held_out,
     register,
 )
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.scorers.network import WordNet
 from wordkin.scorers.query import Query
 from wordkin.statistics import SEED

@@ -11,7 +11,7 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation import gold as reading
 from wordkin.evaluation.datasets import known_set
 from wordkin.evaluation.protocol import Protocol, Setup, Trial, find_protocol, protocols
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.options import declared, flag, given, with_options
 from wordkin.results import Table
 from wordkin.runtime.progress import stage

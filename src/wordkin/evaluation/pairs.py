@@ -7,7 +7,7 @@ import numpy as np
 from wordkin import statistics
 from wordkin.evaluation.gold import RatedPairs, read_rated_pairs
 from wordkin.evaluation.protocol import Protocol, Setup, Trial, closeness, register
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.scorers.query import Query
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordkin import statistics
 from wordkin.evaluation.protocol import Protocol, Setup, Trial, as_wordnet, neighbors_among, register
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.results import Table
 from wordkin.runtime.progress import note
 from wordkin.scorers.network import WordNet

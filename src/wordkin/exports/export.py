@@ -8,8 +8,8 @@ from wordkin import keywords
 from wordkin.errors import WordkinError, check_choice
 from wordkin.exports import graphs, matrices, synonyms, tabular  # noqa: F401 (they register their formats)
 from wordkin.exports.writer import FORMATS, ExportFormat
-from wordkin.io.output import Outputs, PathLike
-from wordkin.io.paths import PACKED, user_path
+from wordkin.io.output import Outputs
+from wordkin.io.paths import PACKED, PathLike, user_path
 from wordkin.options import declared, given, with_options
 from wordkin.runtime.progress import note
 from wordkin.scorers.listing import Listing

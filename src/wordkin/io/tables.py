@@ -218,9 +218,8 @@ def find_separator(lines: Sequence[str], columns: int, headings: Collection[str]
         rows = {mark: split_line(line, mark) for mark in _MARKS}
         if naming := [mark for mark in _MARKS if _is_named(rows[mark], headings, columns)]:
             return max(naming, key=lambda mark: len(rows[mark]))
-    masked = [
-        _DECIMAL_COMMA.sub("0", line) for line in sample
-    ]  # in `cat dog 3,5` the comma separates nothing
+    # In `cat dog 3,5` the comma separates nothing.
+    masked = [_DECIMAL_COMMA.sub("0", line) for line in sample]
     for marks in (_MARKS, SPACES, ":") if columns > 1 else (_MARKS,):
         support = {mark: _support(masked, mark, max(columns, 2)) for mark in marks}
         if max(support.values()) > (0, 0):

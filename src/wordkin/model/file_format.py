@@ -21,7 +21,7 @@ import xxhash
 
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import SLICE_BYTES, link_grown, map_bytes, npy_header, release, slices
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.model.model import Model, View
 from wordkin.settings import Blend, Settings
 from wordkin.sparse import Rows

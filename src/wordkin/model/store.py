@@ -21,7 +21,7 @@ import xxhash
 
 from wordkin.corpus.sources import is_url
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.model.file_format import (
     MANIFEST,
     PART_NAME,

@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from wordkin.errors import UnknownWordError, WordkinError, check_choice, check_integer, printable
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.options import declared
 from wordkin.results import Explanation, Table
 from wordkin.runtime.threads import in_threads

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from wordkin import keywords
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.options import with_options
 from wordkin.results import Thesaurus
 from wordkin.scorers.scorer import Scorer

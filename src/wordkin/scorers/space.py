@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from wordkin import keywords
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import read_only
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.model.model import Model, model_from_counts
 from wordkin.options import declared, given, with_options
 from wordkin.results import Table

@@ -8,8 +8,7 @@ import numpy as np
 
 from wordkin.corpus.language import typed_forms
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
-from wordkin.io.paths import DAMAGE, open_bytes, unreadable
+from wordkin.io.paths import DAMAGE, PathLike, open_bytes, unreadable
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import ThesaurusOptions

@@ -16,7 +16,7 @@ from wordkin.corpus.reader import Reader, total_size
 from wordkin.corpus.sources import Corpus, Source, is_url, list_sources, opened
 from wordkin.corpus.stream import Stream
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.options import declared
 from wordkin.runtime.progress import note, stage
 from wordkin.runtime.scratch import scratch_folder

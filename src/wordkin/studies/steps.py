@@ -19,7 +19,8 @@ from filelock import Timeout
 
 import wordkin
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike, refuse_inputs, replacing
+from wordkin.io.output import refuse_inputs, replacing
+from wordkin.io.paths import PathLike
 from wordkin.runtime.progress import note
 from wordkin.runtime.scratch import locked
 from wordkin.studies.publishing import REPORT_FILES

@@ -14,7 +14,7 @@ from typing import Any
 import wordkin
 from wordkin.corpus.sources import list_sources
 from wordkin.errors import WordkinError, check_choice
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.measures.catalogue import MEASURES
 from wordkin.measures.choice import choose, weightings_for
 from wordkin.measures.formula import Measure

@@ -5,8 +5,7 @@ import re
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
-from wordkin.io.paths import read_text
+from wordkin.io.paths import PathLike, read_text
 from wordkin.model.model import Model
 from wordkin.wordnet.graph import POS, Graph
 from wordkin.wordnet.lexicon import Lexicon

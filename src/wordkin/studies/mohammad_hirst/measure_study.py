@@ -16,7 +16,7 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.datasets import encoding_of
 from wordkin.evaluation.evaluate import implied_protocol
 from wordkin.evaluation.gold import read_rated_pairs, read_relations
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.options import with_options
 from wordkin.results import Table
 from wordkin.runtime.progress import stage

@@ -14,7 +14,7 @@ from wordkin.evaluation.associations import Associations
 from wordkin.evaluation.datasets import encoding_of
 from wordkin.evaluation.gold import read_norms
 from wordkin.evaluation.taxonomy import Taxonomy
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.measures.choice import choose
 from wordkin.options import with_options
 from wordkin.scorers.network import WordNet

@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 from wordkin.errors import WordkinError
-from wordkin.io.output import PathLike
+from wordkin.io.paths import PathLike
 from wordkin.runtime.cache import WAY_OUT, cache_path, lasting_folder
 from wordkin.runtime.progress import note, stage
 from wordkin.wordnet.graph import Draft, Graph
