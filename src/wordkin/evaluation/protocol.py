@@ -1,6 +1,7 @@
 """What a protocol is, how one is found by its name, and the steps that protocols share.
 
-A new protocol is one module in this package, with a subclass of `Protocol` under `@register`.
+A new protocol is one module in this package, with a subclass of `Protocol` under `@register`. All of them
+are loaded together, so one that needs a heavy library imports it where it is used.
 """
 
 import pkgutil
@@ -134,7 +135,6 @@ def as_wordnet(given: Any) -> "WordNet":
 # The registry
 
 _REGISTRY: dict[str, type[Protocol]] = {}
-_MODULES = [module.name for module in pkgutil.iter_modules(evaluation.__path__)]
 
 
 def register(name: str) -> Callable[[Registered], Registered]:
@@ -147,18 +147,15 @@ def register(name: str) -> Callable[[Registered], Registered]:
 
 def protocols() -> dict[str, type[Protocol]]:
     """All of them, by name. `pairs`, the usual one, comes first."""
-    for module in _MODULES:
-        import_module(f"{evaluation.__name__}.{module}")
+    for module in pkgutil.iter_modules(evaluation.__path__):
+        import_module(f"{evaluation.__name__}.{module.name}")
     return {name: _REGISTRY[name] for name in sorted(_REGISTRY, key=lambda name: (name != "pairs", name))}
 
 
 def find_protocol(name: str) -> type[Protocol]:
-    """One whose module has its name is loaded alone, without the libraries that the others need."""
-    if name in _MODULES:
-        import_module(f"{evaluation.__name__}.{name}")
-    if name not in list(_REGISTRY):
-        check_choice("protocol", name, list(protocols()))
-    return _REGISTRY[name]
+    known = protocols()
+    check_choice("protocol", name, list(known))
+    return known[name]
 
 
 # Scores

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from wordkin.evaluation.associations import Associations
-from wordkin.evaluation.taxonomy import ENVIRONMENT
+from wordkin.evaluation.taxonomic_relations import ENVIRONMENT
 from wordkin.scorers.network import WordNet
 from wordkin.studies import plots
 from wordkin.studies.findings import FEWEST, Section, all_scored, leader, mean, of_means

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordkin import statistics
-from wordkin.evaluation.taxonomy import ENVIRONMENT, Taxonomy
+from wordkin.evaluation.taxonomic_relations import ENVIRONMENT, Taxonomy
 from wordkin.statistics import corrected
 from wordkin.studies import plots
 from wordkin.studies.findings import (
