@@ -13,8 +13,8 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.associations import Associations
 from wordkin.evaluation.datasets import encoding_of
 from wordkin.evaluation.gold import read_norms
-from wordkin.io.paths import PathLike
 from wordkin.evaluation.taxonomic_relations import Taxonomy
+from wordkin.io.paths import PathLike
 from wordkin.measures.choice import choose
 from wordkin.options import with_options
 from wordkin.scorers.network import WordNet
