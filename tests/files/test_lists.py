@@ -53,6 +53,8 @@ def test_word_lists(saved, text):
         ["apollo 11", "apollo 12", "route 66"],
         ["united states of america"],
         ["cat", "New York", "term"],
+        ["a|b", "cat"],
+        ["a", "word, phrase", "b", "c"],
         ["100 metres", "200 metres", "400 metres"],
         ["xbox 360", "apollo 11", "windows 10"],
         ["1. cat", "2. ice cream", "3. dog"],
@@ -67,7 +69,7 @@ def test_odd_words_stay_in_a_list(saved, words):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("cat, ice cream,\ndog\n", "line 1.*quotes"),
+        ("cat, ice cream,\ndog, fox,\nowl", "line 1.*quotes"),
         ("New York\nterm\ncat", "line 1 a title or a term"),
         ("\n# none yet\n", "no words"),
         ("cat,noun\ndog,noun", "only the first"),

@@ -214,14 +214,16 @@ def find_separator(lines: Sequence[str], columns: int, headings: Collection[str]
         [line[:10_000] for line in some if not _is_comment(line, columns)]
         for some in (lines[:MAX_TITLE_ROWS], _spread(lines))
     )
-    for line in top:
+    for line, below in zip(top, top[1:] + top[-1:], strict=True):
         rows = {mark: split_line(line, mark) for mark in _MARKS}
-        if naming := [mark for mark in _MARKS if _is_named(rows[mark], headings, columns)]:
+        # One heading is weak evidence, so a mark beside it must also be in the next line.
+        usable = (mark for mark in _MARKS if columns > 1 or mark not in line or mark in below)
+        if naming := [mark for mark in usable if _is_named(rows[mark], headings, columns)]:
             return max(naming, key=lambda mark: len(rows[mark]))
     # In `cat dog 3,5` the comma separates nothing.
     masked = [_DECIMAL_COMMA.sub("0", line) for line in sample]
     for marks in (_MARKS, SPACES, ":") if columns > 1 else (_MARKS,):
-        support = {mark: _support(masked, mark, max(columns, 2)) for mark in marks}
+        support = {mark: _support(masked, mark, columns) for mark in marks}
         if max(support.values()) > (0, 0):
             return max(marks, key=support.__getitem__)
     # No separator fills most rows. A list may have empty columns beside it; a table has faults to report.
@@ -231,11 +233,12 @@ def find_separator(lines: Sequence[str], columns: int, headings: Collection[str]
 
 
 def _support(lines: list[str], separator: str, columns: int) -> tuple[int, int]:
-    """How many lines get their columns, and how many of those end in a number. Nothing, unless half do."""
+    """How many lines get their columns, and how many of those end in a number. Nothing, unless most do."""
     rows = [split_line(line, separator) for line in lines]
-    full = [i for i, cells in enumerate(rows) if filled(cells) >= columns]
+    full = [i for i, cells in enumerate(rows) if filled(cells) >= max(columns, 2)]
     titles = min(full[0], len(full) + 2) if full and columns > 2 else 0
-    if 2 * len(full) < len(rows) - titles:
+    body = len(rows) - titles
+    if 2 * len(full) < body or (2 * len(full) == body and columns == 1):  # in doubt, a line is one term
         return 0, 0
     return len(full), sum(is_number(rows[i][-1]) for i in full)
 
