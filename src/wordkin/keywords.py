@@ -25,6 +25,7 @@ class Encoding(TypedDict, total=False):
 
 
 class Documents(TypedDict, total=False):
+    input_format: str | None
     document: str | None
     text_field: str | Iterable[str] | None
 
@@ -37,6 +38,7 @@ class Tokenizing(TypedDict, total=False):
     tokenizer: str | None
     token_pattern: str | None
     keep_case: bool
+    language: str | None
 
 
 class ReadingSettings(FileSettings, Tokenizing, total=False):

@@ -22,6 +22,7 @@ MAX_WORDS = 100_000_000
 MAX_CONTEXTS = 2**31 - 2
 MAX_THREADS = 1024
 MAX_K = 10_000_000
+RULES = 2
 PRIMARY = "primary"  # the name of the view that named measures use
 
 _PATH = "str | os.PathLike[str]"
@@ -67,6 +68,7 @@ class Encoding(Options):
 
 
 class Documents(Options):
+    input_format: str | None = option(None, "Read every file as this, whatever its name.", "NAME")
     document: str | None = option(
         None, "What a document is in plain text.", "UNIT", choices=("line", "paragraph", "file")
     )
@@ -99,6 +101,11 @@ class Tokenizing(Options):
     tokenizer: str = option("words", "What cuts text into words.", "NAME", choices=("words", "whitespace"))
     token_pattern: str | None = option(None, "What a word is, for words like c++.", "REGEX")
     keep_case: bool = option(False, "Do not put words in lower case.")
+    language: str | None = option(
+        None, "The text's language, such as fr: by default, it is detected.", "CODE"
+    )
+    # The edition of the rules from a file to its words. A model keeps its own, so that its lines still match.
+    rules: int = RULES
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -331,7 +338,7 @@ class Settings:
         return cls(
             preset=flat["preset"],
             mergeable=flat["mergeable"],
-            reading=ReadingSettings.pick(flat),
+            reading=replace(ReadingSettings.pick(flat), rules=flat["rules"]),
             wording=Wording.pick(flat),
             vocabulary=VocabularySettings.pick(flat),
             views={name: ContextSettings.pick(view) for name, view in views.items()},

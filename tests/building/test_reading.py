@@ -331,7 +331,7 @@ def test_a_table_as_python_writes_it_reads_back(texts, separator):
     assume(separator != "\t" or not any(re.search(r"\n.+\t", text) for text in texts))
     written = table([["id", "text"], *enumerate(texts)], delimiter=separator, lineterminator="\n")
     found = delimited.table_records(iter(io.StringIO(written)), separator, (), "a")
-    assert [text for _, [text] in found] == texts
+    assert [text for _, [text], _ in found] == texts
 
 
 @settings(max_examples=150)

@@ -205,7 +205,7 @@ def test_info(cli, prose, tmp_path, write):
     corpus = write("a.txt", "\n".join(prose()))
     space = wk.build(corpus, window=2, stop_words="en", output=tmp_path / "m")
     facts = {row["property"]: row["value"] for row in cli("info", tmp_path / "m").rows}
-    assert facts.items() >= {"format_version": "1", "words": str(len(space.words)), "window": "2"}.items()
+    assert facts.items() >= {"format_version": "2", "words": str(len(space.words)), "window": "2"}.items()
     assert facts["source"].startswith(str(corpus))
     save_model(tiny(), tmp_path / "given")
     assert cli("info", tmp_path / "given").code == 0

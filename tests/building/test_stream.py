@@ -20,7 +20,7 @@ SUBTITLES = """\
 from wordkin.corpus.formats import CorpusFormat
 
 def documents(file):
-    return ((n, [line]) for n, line in enumerate(file.lines(), 1) if line[0].isalpha())
+    return ((n, [line], {}) for n, line in enumerate(file.lines(), 1) if line[0].isalpha())
 
 FORMATS = [CorpusFormat(name="srt", extensions=(".srt",), called="subtitles", documents=documents)]
 """

@@ -66,7 +66,7 @@ def _facts(model: Model) -> Iterator[tuple[str, Any]]:
     if model.path is not None:
         yield "bytes", sum(file.stat().st_size for file in model.path.iterdir())
     yield "default_scoring", _default_scoring(model)
-    settings, hidden = model.settings, {"views"}
+    settings, hidden = model.settings, {"views", "rules"}
     if settings.built:
         hidden |= _not_in_use(settings.primary)
     if settings.reduction.dimensions is None:

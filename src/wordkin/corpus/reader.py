@@ -51,7 +51,7 @@ class Reader:
             raise WordkinError(f"texts must be a list of documents, not {texts!r:.40}. Try texts=[text].")
         for whole, run in groupby(enumerate(texts, 1), lambda item: isinstance(item[1], str)):
             if whole:
-                yield from self._cut([("texts", self._marked_records((n, [text]) for n, text in run))])
+                yield from self._cut([("texts", self._marked_records((n, [text], {}) for n, text in run))])
             elif self.settings.parser is None:
                 yield from _token_lists(run)
             else:
@@ -73,10 +73,10 @@ class Reader:
                 yield from self._marked_records(format.documents(file))
             self.read.append(file.record())
 
-    def _marked_records(self, found: Iterable[tuple[int, Any]]) -> Iterator[str]:
+    def _marked_records(self, found: Iterable[tuple[int, Any, Any]]) -> Iterator[str]:
         """Each record on the line on which it starts in its file, and each of its fields a paragraph."""
         line = 1
-        for number, texts in found:
+        for number, texts, _ in found:
             if not any(texts):
                 self.notes["records without text"] += 1
                 continue

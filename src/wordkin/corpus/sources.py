@@ -308,7 +308,9 @@ class OpenFile:
     source: Source
     settings: ReadingSettings
     stored: Metered
+    wants_fields: bool = False  # whether anybody looks at its documents' metadata
     layout: str | None = None  # a format that has several says here which one it found
+    text_fields: tuple[str, ...] = ()  # a format that has fields says here which ones it read
 
     def start(self, characters: int) -> str:
         return self._checked(self._text.read(characters))

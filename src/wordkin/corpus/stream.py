@@ -165,11 +165,11 @@ def chunks_of(
         return {FORMS: normalized(from_tokens(item), keep_case=needs.settings.keep_case)}
     if isinstance(item, Passage):
         chunk, starts, ends = text_chunk(item.text, needs.settings)
-        return {FORMS: replace(chunk, offsets=at and _passage_offsets(item, starts, ends, at))}
+        return {FORMS: replace(chunk, offsets=_passage_offsets(item, starts, ends, at) if at else None)}
     parse = read_block(item)
     if needs.tags:
         parse.require_tags()
-    offsets = at and _parse_offsets(parse, at)
+    offsets = _parse_offsets(parse, at) if at else None
     return {stream: _parsed_chunk(parse, stream, needs, find_arcs, offsets) for stream in needs.streams}
 
 

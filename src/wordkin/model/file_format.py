@@ -26,7 +26,7 @@ from wordkin.model.model import Model, View
 from wordkin.settings import Blend, Settings
 from wordkin.sparse import Rows
 
-FORMAT_VERSION = 1  # a new one needs a migration in `decode_manifest`
+FORMAT_VERSION = 2  # a new one needs a migration in `decode_manifest`
 MANIFEST = "wordkin.json"
 # A file's name holds its checksum, so the files of an old and a new model can stand side by side.
 PART_NAME = re.compile(r"[\w.-]+\.[0-9a-f]{16}\.(npy|txt)")
@@ -51,21 +51,29 @@ def encode_manifest(content: dict[str, Any]) -> bytes:
 def decode_manifest(text: bytes, path: Path) -> dict[str, Any]:
     """The manifest's content, in the current format. A damaged one raises ValueError.
 
-    Every released format must stay readable, and nothing but this function sees a version. So a migration
-    from format 1 goes here: accept its version, verify its checksum, then rewrite `content` in memory.
+    Every released format stays readable, and nothing but this function sees a version.
     """
     try:
         content = json.loads(text)
         version = content["format_version"]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise ValueError(f"{MANIFEST} cannot be read") from None
-    if version != FORMAT_VERSION:
+    if version not in (1, FORMAT_VERSION):
         raise WordkinError(
-            f"{path} has format version {version!r:.20}, and this wordkin reads version {FORMAT_VERSION}. "
+            f"{path} has format version {version!r:.20}, and this wordkin reads up to version {FORMAT_VERSION}. "
             "Upgrade wordkin, or build the model again."
         )
     if content.pop("checksum", None) != _checksum(content):
         raise ValueError(f"{MANIFEST} has been altered")
+    return _from_format_1(content) if version == 1 else content
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Its files are valid as they are. What it does not say is spelled out, so that it answers as it did."""
+    if content["settings"]:
+        content["settings"]["rules"] = 1
+    for companion in content.get("companions", {}).values():
+        _from_format_1(companion)
     return content
 
 

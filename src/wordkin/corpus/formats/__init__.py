@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 
 MAX_RECORD_CHARACTERS = 1 << 28
 
-# The line on which a document starts (or its number, where a file has no lines), and the text of its fields.
-Document = tuple[int, Sequence[str | None]]
+Fields = Mapping[str, Any]  # a document's metadata. It may stay empty unless the file `wants_fields`.
+# A document's place (see `CorpusFormat.place`), its paragraphs or the text of its fields, and its metadata.
+# Places never fall. In a `parsed` format the one text is CoNLL-U.
+Document = tuple[int, Sequence[str | None], Fields]
 
 
 class Split(NamedTuple):
@@ -41,6 +43,12 @@ class CorpusFormat:
     # The text in pieces of any size: with the marks of `plain_text`, or as CoNLL-U if it is `parsed`.
     running_text: Callable[["OpenFile"], Iterable[str]] | None = None
     parsed: bool = False
+    place: str = "line"  # what a document's number counts, for corpus lines: a line, row, page or chapter
+    # Whether a file's first 65,536 characters show this format. It is asked about the files whose extension
+    # names the format that this one `refines`: "text" for those that say only "text", or nothing.
+    recognises: Callable[[str], bool] | None = None
+    refines: str = "text"
+    slow: bool = False  # extraction holds the GIL for long, so files are read in several processes
     split: Callable[["OpenFile"], Split | None] | None = None
     # What --document may choose between, each with what the summary then calls the format.
     layouts: Mapping[str, str] = field(default_factory=dict)

@@ -46,7 +46,7 @@ def table_records(lines: Iterator[str], usual: str, fields: tuple[str, ...], nam
                 f"Put quotes around text with {separator!r} in it."
             )
         if cells != header:  # joined files repeat their header
-            yield number, [cells[column] for column in columns if column < len(cells)]
+            yield number, [cells[column] for column in columns if column < len(cells)], {}
 
 
 def _find_header(lines: list[str], separator: str, heading: str) -> Row | None:

@@ -21,7 +21,7 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
     fields = file.source.from_start or _text_fields(sample, file.settings.text_fields, name)
     del sample  # or it would hold on to every line
     for number, record in _json_objects(lines, name):
-        yield number, [_json_text(record, field, number, name) for field in fields]
+        yield number, [_json_text(record, field, number, name) for field in fields], record
 
 
 def _split(file: "OpenFile") -> Split:

@@ -33,7 +33,7 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
             )
         batches = table.iter_batches(256, columns=list(dict.fromkeys(fields)), use_threads=False)
         rows = (zip(*(batch[field].to_pylist() for field in fields), strict=True) for batch in batches)
-        yield from enumerate(chain.from_iterable(rows), 1)
+        yield from ((number, texts, {}) for number, texts in enumerate(chain.from_iterable(rows), 1))
     except pa.ArrowException as error:
         raise WordkinError(f"{name} is truncated, damaged or not Parquet: {str(error)[:100]}") from None
 
