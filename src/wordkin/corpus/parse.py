@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numba import uint64
 
-from wordkin.corpus.chunk import SENTENCE
+from wordkin.corpus.chunk import SENTENCE, passed
 from wordkin.corpus.formats.conllu import OPENERS, Block, count_lines, plain_line_ends
 from wordkin.corpus.strings import StringTable, take
 from wordkin.errors import WordkinError
 from wordkin.runtime.jit import kernel
-from wordkin.tags import TAGS
+from wordkin.tags import TAGS, TAGSETS
 
 ROOT, NO_HEAD = -1, -2
 
@@ -44,6 +44,7 @@ class Parse:
     starts: np.ndarray  # uint8: the largest unit that begins at each word, or 0
     lines: np.ndarray  # each word's line in the file
     name: str
+    lacks_lemmas: bool = False  # it was converted from a file that has none
 
     def __len__(self) -> int:
         return len(self.tags)
@@ -61,14 +62,18 @@ class Parse:
     def require_tags(self) -> None:
         self.refuse(
             ~self.tagged,
-            "has no universal part of speech (NOUN, VERB, ...) in column 4. "
-            "Tag the text, for example with `wordkin parse`.",
+            "has no universal part of speech (NOUN, VERB, ...) in column 4 of CoNLL-U, and no tag of a known "
+            f"tagset ({', '.join(TAGSETS)}). Tag the text, for example with `wordkin parse`.",
         )
+
+    def require_lemmas(self) -> None:
+        if self.lacks_lemmas:
+            raise WordkinError(f"--lemmas needs lemmas, and {self.name} has none. Use --lemmatize LANG.")
 
 
 def read_block(block: Block) -> Parse:
     """Check a block and turn it into arrays."""
-    lines = _Fields(block.data, block.name, block.first_line)
+    lines = _Fields(block)
     rows = _records(lines)
     numbers = lines.numbers(rows, _ID, _word_number)
     unreadable = (numbers == _UNREADABLE) | (numbers == 0)
@@ -82,7 +87,7 @@ def read_block(block: Block) -> Parse:
         "word number {} is out of order. Words count from 1, and a blank line ends each sentence.",
     )
     lines.refuse(rows, lines.is_empty(rows, _FORM), _FORM, "the word in column 2 is empty.")
-    lemmas, blank = _lemmas(lines, rows)
+    lemmas, blank, given = _lemmas(lines, rows)
     tags = lines.interpreted(rows, _UPOS, lambda tag: _TAG_NUMBERS.get(tag.upper(), _UNREADABLE))
     tags[blank] = TAGS.index("PUNCT")  # spaCy makes tokens of white space
     return Parse(
@@ -93,8 +98,9 @@ def read_block(block: Block) -> Parse:
         heads=_heads(lines, rows, numbers),
         labels=lines.encoded(rows, _DEPREL),
         starts=starts,
-        lines=rows + block.first_line,
+        lines=lines.in_file(rows),
         name=block.name,
+        lacks_lemmas=block.converted and len(rows) > given == 0,
     )
 
 
@@ -114,8 +120,7 @@ def _starts(lines: "_Fields", rows: np.ndarray, opens: int) -> np.ndarray:
     """The largest unit that begins at each of the words on these rows."""
     starts = np.zeros(len(rows) + 1, np.uint8)
     starts[np.searchsorted(rows, np.flatnonzero(lines.blank))] = SENTENCE
-    comments = np.flatnonzero(lines.comment)
-    texts = lines.strings(comments, 0)
+    comments, texts = lines.comments
     for unit, comment in OPENERS.items():
         found = pc.match_substring_regex(texts, comment).to_numpy(zero_copy_only=False)
         starts[np.searchsorted(rows, comments[found])] = unit
@@ -123,15 +128,15 @@ def _starts(lines: "_Fields", rows: np.ndarray, opens: int) -> np.ndarray:
     return starts[:-1]
 
 
-def _lemmas(lines: "_Fields", rows: np.ndarray) -> tuple[pa.DictionaryArray, np.ndarray]:
-    """Each word's lemma or else its form, and the positions of the words that have neither."""
+def _lemmas(lines: "_Fields", rows: np.ndarray) -> tuple[pa.DictionaryArray, np.ndarray, int]:
+    """Each word's lemma or else its form, the positions of those with neither, and how many have a lemma."""
     lemmas = lines.encoded(rows, _LEMMA)
     missing = _positions(lemmas, "_", "")
     if len(missing):
         columns = np.full(len(rows), _LEMMA)
         columns[missing] = _FORM
         lemmas = lines.encoded(rows, columns)
-    return lemmas, _positions(lemmas, "")
+    return lemmas, _positions(lemmas, ""), len(rows) - len(missing)
 
 
 def _positions(words: pa.DictionaryArray, *wanted: str) -> np.ndarray:
@@ -177,9 +182,9 @@ def follow(links: np.ndarray) -> np.ndarray:
 class _Fields:
     """A block's lines cut at tabs, without the space around a field. `rows` count lines from its start."""
 
-    def __init__(self, data: bytes, name: str, first_line: int) -> None:
-        self.name, self.first_line = name, first_line
-        data = plain_line_ends(data)
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        data = plain_line_ends(block.data)
         self.bytes = np.frombuffer(data if data.endswith(b"\n") else data + b"\n", np.uint8)
         # Field i runs from offsets[i] to the tab or line end before offsets[i + 1], and row r has the fields
         # from first[r] up to first[r + 1].
@@ -190,6 +195,27 @@ class _Fields:
         self.comment, self.blank = initials == ord("#"), initials == _NEWLINE
         for row in np.flatnonzero((initials == _TAB) | (initials == ord(" "))).tolist():
             self.blank[row] = not self.text(row).strip()
+
+    @cached_property
+    def comments(self) -> tuple[np.ndarray, pa.Array]:
+        """Their rows and their text."""
+        rows = np.flatnonzero(self.comment)
+        return rows, self.strings(rows, 0)
+
+    def in_file(self, rows: np.ndarray) -> np.ndarray:
+        """The line of the file on which each row stands. `formats.conllu` describes the comments."""
+        comments, texts = self.comments
+        # In a treebank, `# line` may be a line of verse.
+        pattern = r"^# (next )?line = \d{1,18}$" if self.block.converted else r"^# next line = \d{1,18}$"
+        found = pc.match_substring_regex(texts, pattern)
+        texts = texts.filter(found)
+        if not len(texts):
+            return rows + self.block.first_line
+        firsts = np.append(0, comments[found.to_numpy(zero_copy_only=False)] + 1)
+        numbers = np.append(self.block.first_line, pc.ascii_ltrim(texts, "# nextli=").cast(pa.int64()))
+        steps = np.append(True, pc.starts_with(texts, "# next"))
+        last = passed(firsts, rows) - 1
+        return numbers[last] + steps[last] * (rows - firsts[last])
 
     def text(self, row: int) -> str:
         return (
@@ -236,7 +262,7 @@ class _Fields:
             self.fail(row, problem.format(repr(self.text(row).split("\t")[column][:40])))
 
     def fail(self, row: int, problem: str) -> NoReturn:
-        raise WordkinError(f"{self.name}, line {self.first_line + row}: {problem}")
+        raise WordkinError(f"{self.block.name}, line {self.in_file(np.array([row]))[0]}: {problem}")
 
 
 @kernel(nogil=True)

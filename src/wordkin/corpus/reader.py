@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
-from wordkin.corpus.formats.conllu import Block, blocks
+from wordkin.corpus.formats.conllu import Block, blocks, joined
 from wordkin.corpus.formats.plain_text import mark_record
 from wordkin.corpus.sources import OpenFile, Source, SourceRecord, opened
 from wordkin.corpus.spacy_parser import to_conllu
@@ -37,7 +37,8 @@ class Reader:
         for parsed, run in groupby(sources, lambda source: source.format.parsed):
             if parsed:
                 for source in run:
-                    yield from blocks(_joined(piece.encode() for piece in self.marked(source)), source.name)
+                    pieces = _joined(piece.encode() for piece in self.marked(source))
+                    yield from blocks(pieces, source.name, converted=source.format.name != "conllu")
             else:
                 yield from self._cut((source.name, self.marked(source)) for source in run)
 
@@ -69,6 +70,8 @@ class Reader:
             file, format = OpenFile(source, self.settings, stored), source.format
             if format.running_text:
                 yield from format.running_text(file)
+            elif format.documents and format.parsed:
+                yield from joined(format.documents(file))
             elif format.documents:
                 yield from self._marked_records(format.documents(file))
             self.read.append(file.record())

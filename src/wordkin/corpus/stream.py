@@ -169,6 +169,8 @@ def chunks_of(
     parse = read_block(item)
     if needs.tags:
         parse.require_tags()
+    if LEMMAS in needs.streams:
+        parse.require_lemmas()
     offsets = _parse_offsets(parse, at) if at else None
     return {stream: _parsed_chunk(parse, stream, needs, find_arcs, offsets) for stream in needs.streams}
 

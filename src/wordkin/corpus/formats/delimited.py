@@ -18,11 +18,7 @@ _SAMPLE = 100  # the records that show which column holds text
 
 def _documents(file: "OpenFile") -> Iterator[Document]:
     usual = "," if file.source.format.name == "csv" else "\t"
-    return table_records(file.lines(), usual, file.settings.text_fields, file.source.name)
-
-
-def table_records(lines: Iterator[str], usual: str, fields: tuple[str, ...], name: str) -> Iterator[Document]:
-    """CSV or TSV. `usual` is the separator that the extension suggests."""
+    lines, fields, name = file.lines(), file.settings.text_fields, file.source.name
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     start = list(islice(lines, _SAMPLE))
     heading = fields[0] if fields else "text"
@@ -37,6 +33,8 @@ def table_records(lines: Iterator[str], usual: str, fields: tuple[str, ...], nam
     rows = _rows_under(top, chain(start, lines), separator, name)
     sample = list(islice(rows, _SAMPLE))
     columns = [_text_column(header, [row.cells for row in sample], one, name) for one in fields or [None]]
+    headings = [heading.strip() for heading in header]
+    file.text_fields = tuple(headings[column] for column in columns)
     for number, _, cells in chain(sample, rows):
         if len(header) == 1:  # a lone column needs no quotes around its commas
             cells = [separator.join(cells)]
@@ -46,7 +44,8 @@ def table_records(lines: Iterator[str], usual: str, fields: tuple[str, ...], nam
                 f"Put quotes around text with {separator!r} in it."
             )
         if cells != header:  # joined files repeat their header
-            yield number, [cells[column] for column in columns if column < len(cells)], {}
+            metadata = dict(zip(headings, cells, strict=False)) if file.wants_fields else {}
+            yield number, [cells[column] for column in columns if column < len(cells)], metadata
 
 
 def _find_header(lines: list[str], separator: str, heading: str) -> Row | None:

@@ -19,6 +19,7 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
     name = file.source.name
     lines, sample = tee(file.lines())
     fields = file.source.from_start or _text_fields(sample, file.settings.text_fields, name)
+    file.text_fields = fields
     del sample  # or it would hold on to every line
     for number, record in _json_objects(lines, name):
         yield number, [_json_text(record, field, number, name) for field in fields], record

@@ -1,7 +1,7 @@
 """Parquet: a document in each row, in one or more of its columns."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import count, repeat
 from typing import IO, TYPE_CHECKING
 
 from wordkin.corpus.formats import CorpusFormat, Document, choose_field
@@ -31,9 +31,14 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
             raise WordkinError(
                 f"{name}: {field!r} holds {kinds[field]}, not text. Choose another --text-field."
             )
-        batches = table.iter_batches(256, columns=list(dict.fromkeys(fields)), use_threads=False)
-        rows = (zip(*(batch[field].to_pylist() for field in fields), strict=True) for batch in batches)
-        yield from ((number, texts, {}) for number, texts in enumerate(chain.from_iterable(rows), 1))
+        file.text_fields = tuple(fields)
+        columns = None if file.wants_fields else list(dict.fromkeys(fields))
+        numbers = count(1)
+        for batch in table.iter_batches(256, columns=columns, use_threads=False):
+            texts = zip(*(batch[field].to_pylist() for field in fields), strict=True)
+            others = batch.drop_columns(list(set(fields))).to_pylist() if file.wants_fields else []
+            for text, metadata in zip(texts, others or repeat({}), strict=False):
+                yield next(numbers), text, metadata
     except pa.ArrowException as error:
         raise WordkinError(f"{name} is truncated, damaged or not Parquet: {str(error)[:100]}") from None
 
@@ -50,6 +55,7 @@ FORMATS = [
         extensions=(".parquet",),
         called="Parquet",
         documents=_documents,
+        place="row",
         has_fields=True,
         compresses_itself=True,
         seeks=True,
