@@ -552,7 +552,11 @@ class ExportOptions(FormatOptions, ThesaurusOptions):
 
 class RatingColumn(Options):
     score_column: str | int | None = option(
-        None, "The column that holds the ratings.", "NAME|N", kind=str, accepts="str | int"
+        None,
+        "The column of ratings. Several, or `mean` for all, are averaged.",
+        "NAME|N",
+        kind=str,
+        accepts="str | int",
     )
 
 

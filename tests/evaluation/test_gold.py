@@ -133,3 +133,48 @@ def test_a_missing_column_is_not_filled_by_another(file_of):
         read_norms(file_of("cue,count\ncat,9\nking,4\n"))
     with pytest.raises(wk.WordkinError, match="two columns of words"):
         read_relations(file_of("concept,relation\ndog,hyper\n"))
+
+
+@pytest.mark.parametrize(
+    "row", ["{2} {0} -- {1}", "{0} - {1} {2}", "{0}\t<->\t{1}\t{2}", "{0} n {1} n {2}", "NOUN,{0},{1},{2}"]
+)
+def test_marks_and_tags_beside_the_words_are_not_words(tmp_path, row):
+    rows = [("otter", "mink", 3.9), ("heron", "eel", 2.5), ("crab", "boat", 0.4)]
+    (path := tmp_path / "gold.txt").write_text("".join(row.format(*one) + "\n" for one in rows))
+    gold = wk.read_rated_pairs(path)
+    assert list(zip(gold.firsts, gold.seconds, gold.ratings, strict=True)) == rows
+
+
+@pytest.mark.parametrize(
+    ("raters", "column", "expected"),
+    [
+        ("Annotator 1,Annotator 2,Annotator 3", None, [5, 2.5]),
+        ("Ann,Bo,Cy", "mean", [5, 2.5]),
+        ("Ann,Bo,Cy", "ann, bo", [5.5, 2]),
+        ("Ann,Bo,Cy", "5,7", [4.5, 2.5]),
+    ],
+)
+def test_the_mean_of_the_raters_who_gave_a_rating(tmp_path, raters, column, expected):
+    path = tmp_path / "gold.csv"
+    path.write_text(f"ID,Word 1,Word 2,PoS,{raters}\n1,otter,mink,nouns,5,6,4\n2,heron,eel,nouns,2,NA,3\n")
+    assert wk.read_rated_pairs(path, score_column=column).ratings.tolist() == expected
+
+
+def test_gold_of_which_nothing_is_covered_is_an_error_unless_the_run_has_other_results(tmp_path):
+    vectors = wk.Vectors("abc", [[1, 0], [1, 1], [0, 1]])
+    (known := tmp_path / "known.tsv").write_text("a\tb\t2\na\tc\t1\nb\tc\t3\n")
+    (foreign := tmp_path / "foreign.tsv").write_text("loutre\tvison\t2\ncrabe\tbateau\t1\n")
+    with pytest.raises(wk.WordkinError, match="None of the pairs of foreign, such as 'loutre' and 'vison'"):
+        wk.evaluate(vectors, foreign)
+    assert list(wk.evaluate(vectors, [known, foreign])["covered"]) == [3, 0]
+    several = wk.evaluate({"one": vectors, "two": vectors, "none": wk.Vectors("x", [[1, 1]])}, known)
+    assert list(several["common"]) == [3, 3, None]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("header", ["2 2\n", ""])
+def test_vectors_in_another_encoding_get_advice_that_works(tmp_path, header, encoding):
+    (path := tmp_path / "v.vec").write_text(f"{header}otter 1.0 0.1\ncafé 0.2 1.0\n", encoding)
+    with pytest.raises(wk.WordkinError, match="--encoding"):
+        wk.Vectors.load(path)
+    assert wk.Vectors.load(path, encoding=encoding).words == ["otter", "café"]

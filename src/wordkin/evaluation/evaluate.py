@@ -14,7 +14,7 @@ from wordkin.evaluation.protocol import Protocol, Setup, Trial, find_protocol, p
 from wordkin.io.paths import PathLike
 from wordkin.options import declared, flag, given, with_options
 from wordkin.results import Table
-from wordkin.runtime.progress import stage
+from wordkin.runtime.progress import note, stage
 from wordkin.scorers.opening import as_scorer, names_wordnet
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
@@ -59,19 +59,37 @@ def evaluate(  # type: ignore[misc]  # `measure` is a parameter too, since here 
     setup, scoring = Setup(list(named.values()), chosen), chosen.keywords(ScoringOptions)
     rows: list[dict] = []
     differences: list[dict] = []
+    uncovered: list[str] = []
+    any_covered = False
     with stage("Evaluating", len(inputs)) as advance:
         for kind, data in zip(kinds, inputs, strict=True):
             task = kind.make(data, setup)
             queries = _queries(named or {"training part": task.space}, measures, scoring)
             trials = {(model, query.name): task.trial(query) for model, query in queries}
             advance(1)
+            unknown = [model for (model, _), trial in trials.items() if not trial.covered.any()]
+            if len(unknown) < len(trials):
+                any_covered = True
+            if unknown:
+                uncovered.append(_nothing_covered(task, list(dict.fromkeys(unknown))))
             trials |= {("", label): trial for label, trial in task.baselines().items()}
             own_rows, own_differences = _compared(task, trials)
             rows += own_rows
             differences += own_differences
+    if not any_covered:
+        raise WordkinError(
+            f"{' '.join(uncovered)} Check the language and the columns, or build from more text."
+        )
+    for problem in uncovered:
+        note(problem)
     result = Evaluation(Table.from_rows(rows).columns)
     result.differences = Table.from_rows(differences)
     return result
+
+
+def _nothing_covered(task: Protocol, models: list[str]) -> str:
+    example = f", such as {task.example}," if task.example else ""
+    return f"None of the {task.items} of {task.dataset}{example} is covered by {' or '.join(models)}."
 
 
 def _named(scorers: Any) -> dict[str, Scorer]:
@@ -136,8 +154,11 @@ def _compared(protocol: Protocol, trials: Mapping[tuple[str, str], Trial]) -> tu
     }
     if len(rows) < 2:
         return list(rows.values()), []
-    common = np.logical_and.reduce([trial.covered for trial in trials.values()])
-    values = {name: trial.values[common] for name, trial in zip(rows, trials.values(), strict=True)}
+    # A scorer that covers nothing would leave the others nothing to be compared on.
+    named = dict(zip(rows, trials.values(), strict=True))
+    named = {name: trial for name, trial in named.items() if trial.covered.any()} or named
+    common = np.logical_and.reduce([trial.covered for trial in named.values()])
+    values = {name: trial.values[common] for name, trial in named.items()}
     found = {name: statistics.estimate(protocol.statistic, items) for name, items in values.items()}
     sign = 1 if protocol.higher_is_better else -1
     best = max(found, key=lambda name: np.nan_to_num(sign * found[name], nan=-np.inf))
@@ -145,7 +166,8 @@ def _compared(protocol: Protocol, trials: Mapping[tuple[str, str], Trial]) -> tu
         {"dataset": protocol.dataset, "common": int(common.sum())} | row for row in protocol.compare(values)
     ]
     tests = {frozenset((row["first"], row["second"])): row for row in differences}
-    for name, row in rows.items():
+    for name in named:
+        row = rows[name]
         test = tests.get(frozenset((name, best)), {"p": None, "significant": False})
         verdict = "best" if name == best else "worse" if test["significant"] else "not significant"
         row |= {"common": int(common.sum()), f"{protocol.metric}_common": found[name], "p": test["p"]}

@@ -13,8 +13,9 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.datasets import locate
 from wordkin.io.lists import PAIR_HEADING_NAMES, pair_columns
 from wordkin.io.paths import PathLike, read_text, shown_name
-from wordkin.io.tables import Sheet, parse_table, read_table
+from wordkin.io.tables import Sheet, heading_key, is_missing, parse_table, read_table
 from wordkin.results import Table
+from wordkin.runtime.progress import note
 from wordkin.tags import find_tag
 
 SCORE_HEADINGS = (
@@ -24,6 +25,7 @@ SCORE_HEADINGS = (
 CUE_HEADINGS, RESPONSE_HEADINGS = ("cue", "stimulus"), ("response", "target", "association")
 RELATION_HEADINGS = ("concept", "relation", "relatum", "hyponym", "hypernym", "child", "parent")
 _POS_SUFFIX = re.compile(r"(.+)[-_./#](n|v|j|a|r|nn|vb|jj|noun|verb|adj|adv)", re.IGNORECASE)
+_RATER = re.compile(r"(annotator|rater|judge|subject|participant|coder|worker)(\d+|[a-z])")
 _LETTERS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 
@@ -73,42 +75,71 @@ def given_pairs(gold: Any) -> RatedPairs | None:
 def read_rated_pairs(
     gold: PathLike, *, score_column: str | int | None = None, encoding: str = "utf-8"
 ) -> RatedPairs:
-    """Word pairs with human ratings. `score_column` is a heading, or a number from 1."""
+    """Word pairs with human ratings.
+
+    `score_column` is a heading or a number from 1. Several, with commas, give their mean, and so does `mean`
+    for all the columns of numbers.
+    """
     path, name = locate(gold)
     sheet = read_table(path, columns=3, headings=(*PAIR_HEADING_NAMES, *SCORE_HEADINGS), encoding=encoding)
     if not len(sheet):
         raise WordkinError(f"{sheet.name} has no rated pairs. Give two words and a number on each line.")
     first, second = pair_columns(sheet)
-    ratings = sheet.numbers(_score_column(sheet, {first, second}, score_column))
+    ratings = _mean(sheet, _score_columns(sheet, {first, second}, score_column))
     words, tags = without_pos(sheet.terms(first) + sheet.terms(second))
     n = len(sheet)
     for heading, side, place in (("pos1", slice(0, n), 0), ("pos2", slice(n, None), -1)):
         if found := sheet.under(heading) or sheet.under("pos"):  # one `pos` for both words, or one for each
             tags[side] = map(_pos, sheet.columns[found[place]])
     pos = [one if one == other else "" for one, other in zip(tags[:n], tags[n:], strict=True)]
-    return RatedPairs(name, words[:n], words[n:], np.array(ratings), pos)
+    return RatedPairs(name, words[:n], words[n:], ratings, pos)
 
 
-def _score_column(sheet: Sheet, words: set[int], wanted: str | int | None) -> int:
+def _score_columns(sheet: Sheet, words: set[int], wanted: str | int | None) -> list[int]:
+    """The column of ratings, or one for each rater."""
     others = [j for j in range(len(sheet.columns)) if j not in words]
     numeric = [j for j in others if sheet.is_numeric(j)]
+    rated = [j for j in numeric if not _numbers_rows(sheet.columns[j], j < min(words))] or numeric
+    raters = [j for j in numeric if sheet.header and _RATER.fullmatch(heading_key(sheet.header[j]))]
     choices = ", ".join(map(sheet.title, numeric or others))
     if wanted is not None:
-        column = (
-            int(wanted) - 1
-            if str(wanted).isdecimal() and sheet.find(str(wanted)) is None
-            else sheet.find(str(wanted))
-        )
-        if column is None or column not in others:
+        whole = _column(sheet, str(wanted))
+        if whole is None and heading_key(str(wanted)) == "mean" and rated:
+            return raters or rated
+        chosen = [_column(sheet, name) for name in str(wanted).split(",")] if whole is None else [whole]
+        if not set(chosen).issubset(others):
             raise WordkinError(f"{sheet.name} has no column of ratings {wanted!r}. It has: {choices}.")
-        return column
+        return [j for j in others if j in chosen]
     named = sheet.under("score") or sheet.under(*SCORE_HEADINGS)  # rivals get the advice below
-    found = named or [j for j in numeric if not _numbers_rows(sheet.columns[j], j < min(words))] or numeric
+    if not named and len(rated) > 1 and rated == raters:
+        note(f"{sheet.name}: took the mean of {len(raters)} raters. --score-column chooses among them.")
+        return raters
+    found = named or rated
     if len(found) > 1:
         raise WordkinError(
-            f"{sheet.name}: the rating may be in any of {choices}. Pick one with --score-column."
+            f"{sheet.name}: the rating may be in any of {choices}. Pick one with --score-column, "
+            "or average several, as in --score-column 3,4 or --score-column mean."
         )
-    return (found or others)[0]
+    return (found or others)[:1]
+
+
+def _column(sheet: Sheet, name: str) -> int | None:
+    """By its heading, or its number from 1."""
+    found = sheet.find(name)
+    return int(name) - 1 if found is None and name.strip().isdecimal() else found
+
+
+def _mean(sheet: Sheet, columns: list[int]) -> np.ndarray:
+    """Each pair's mean rating. One of several raters may pass over a pair."""
+    if len(columns) == 1:
+        return np.array(sheet.numbers(columns[0]))
+    ratings = np.full((len(sheet), len(columns)), np.nan)
+    for place, column in enumerate(columns):
+        rows = [row for row, cell in enumerate(sheet.columns[column]) if not is_missing(cell)]
+        ratings[rows, place] = sheet.take(rows).numbers(column)
+    for row in np.flatnonzero(np.isnan(ratings).all(axis=1)):
+        raise sheet.error(int(row), "nobody has rated this pair. Rate it, or remove the line.")
+    return np.asarray(np.nanmean(ratings, axis=1))
 
 
 def _numbers_rows(cells: Sequence[str], leading: bool) -> bool:

@@ -58,6 +58,7 @@ class Protocol(ABC):
     dataset: str
     space: Space
     items: str  # what is counted, in the plural
+    example: str = ""  # one of them, as it was read
     metric: str
     higher_is_better = True
     statistic: statistics.Statistic = staticmethod(statistics.mean)

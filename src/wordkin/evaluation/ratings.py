@@ -21,6 +21,7 @@ class Ratings(Protocol):
 
     def __init__(self, gold: RatedPairs) -> None:
         self.gold, self.dataset = gold, gold.name
+        self.example = " and ".join(map(repr, gold.firsts[:1] + gold.seconds[:1]))
 
     @classmethod
     def make(cls, gold: PathLike | RatedPairs, setup: Setup) -> Self:

@@ -1,11 +1,13 @@
 """Which cells of a table are the words of a word list, or the pairs of a list of pairs."""
 
 import re
+from collections.abc import Sequence
 
 from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike, read_text, shown_name
 from wordkin.io.tables import SPACES, Sheet, heading_key, is_number, parse_table, read_table
 from wordkin.runtime.progress import note
+from wordkin.tags import find_tag
 
 WORD_HEADINGS = ("word", "words", "term", "terms", "lemma", "headword", "stopword", "stopwords", "woord")
 _EXACT_PAIRS = (("word1", "word2"), ("word", "neighbor"))
@@ -62,10 +64,19 @@ def pair_columns(sheet: Sheet) -> tuple[int, int]:
         if first is not None and second is not None:
             return first, second
     worded = [j for j in range(len(sheet.columns)) if not sheet.is_numeric(j)]
+    if len(proper := [j for j in worded if not _holds_no_words(sheet.columns[j])]) > 1:
+        worded = proper
     # In `1990 year n` the number is a word: what follows the pair there is a part of speech.
     if len(worded) > 1 and (worded[1] == 1 or any(len(cell) > 1 for cell in sheet.columns[worded[1]])):
         return worded[0], worded[1]
     return 0, 1
+
+
+def _holds_no_words(cells: Sequence[str]) -> bool:
+    """Whether a column has only marks, as in `otter -- mink`, or only parts of speech."""
+    distinct = set(cells)
+    marks = not any(character.isalnum() for cell in distinct for character in cell)
+    return marks or (len(distinct) < len(cells) and all(map(find_tag, distinct)))
 
 
 def read_word_list(path: PathLike, *, encoding: str = "utf-8") -> list[str]:

@@ -15,7 +15,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, tee, zip_longest
 from typing import NamedTuple
 
@@ -63,6 +63,10 @@ class Sheet:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def take(self, rows: Sequence[int]) -> "Sheet":
+        columns: list[Sequence[str]] = [[cells[row] for row in rows] for cells in self.columns]
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
     def find(self, exact: str, *aliases: str) -> int | None:
         return find_column(self.name, self.header or (), exact, *aliases)
@@ -406,7 +410,7 @@ def _is_above_numbers(cells: list[str], below: Sequence[list[str]], columns: int
         return False
     if numeric == [0] and not cells[0]:  # pandas leaves the heading of its row numbers empty
         return True
-    return any(cells[j].casefold() not in _MISSING and not _SPOILED_NUMBER.search(cells[j]) for j in numeric)
+    return any(not is_missing(cells[j]) and not _SPOILED_NUMBER.search(cells[j]) for j in numeric)
 
 
 def _is_title(cells: list[str], header: list[str], columns: int, separator: str) -> bool:
@@ -462,8 +466,13 @@ def is_number(cell: str) -> bool:
     return parse_number(cell) is not None
 
 
+def is_missing(cell: str) -> bool:
+    """Whether a cell among numbers says that there is none."""
+    return cell.casefold() in _MISSING
+
+
 def _mostly_numbers(cells: Sequence[str]) -> bool:
-    given = [cell for cell in cells if cell.casefold() not in _MISSING]
+    given = [cell for cell in cells if not is_missing(cell)]
     return 2 * sum(map(is_number, given)) > len(given)
 
 

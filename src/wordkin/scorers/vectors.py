@@ -1,5 +1,7 @@
 """Word vectors from another tool, scored by cosine, so that they can be evaluated beside a model."""
 
+import codecs
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,10 +10,12 @@ import numpy as np
 
 from wordkin.corpus.language import typed_forms
 from wordkin.errors import WordkinError
-from wordkin.io.paths import DAMAGE, PathLike, open_bytes, unreadable
+from wordkin.io.paths import DAMAGE, PathLike, open_bytes, undecodable, unreadable
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import ThesaurusOptions
+
+_TEXT_ROW = re.compile(rb"\s*\S+(?:[ \t]+[-+.eE\d]+){2,}[ \t\r]*\n")
 
 
 class Vectors(Scorer):
@@ -53,6 +57,8 @@ class Vectors(Scorer):
                 words, vectors = _parse(file.read(), encoding)
         except DAMAGE as error:
             raise unreadable(str(path), error) from error
+        except UnicodeError as error:
+            raise undecodable(str(path), encoding, error) from error
         except (ValueError, LookupError) as error:
             raise WordkinError(
                 f"{path} is neither a model, which is a folder, nor a whole word2vec file in {encoding}. "
@@ -99,7 +105,11 @@ class Vectors(Scorer):
 
 
 def _parse(content: bytes, encoding: str) -> tuple[list[str], np.ndarray]:
-    content = content.removeprefix(b"\xef\xbb\xbf")
+    if " ".encode(encoding)[-2:] != b" " and codecs.lookup(encoding).name != "utf-8-sig":  # such as UTF-16
+        content, encoding = content.decode(encoding).encode(), "utf-8"
+    elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UnicodeError
+    content = content.removeprefix(codecs.BOM_UTF8)
     start = content.index(b"\n") + 1
     header = content[:start].split()
     if len(header) != 2 or not all(map(bytes.isdigit, header)):
@@ -108,6 +118,8 @@ def _parse(content: bytes, encoding: str) -> tuple[list[str], np.ndarray]:
     try:
         words, vectors = _text(content[start:], size, encoding)
     except ValueError:
+        if _TEXT_ROW.match(content, start):  # its numbers might pass for the bytes of binary ones
+            raise
         words, rows = map(list, zip(*_binary(content, start, size, encoding), strict=True))
         vectors = np.array(rows)
     if len(words) != n_words:
