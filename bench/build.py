@@ -15,8 +15,8 @@ from harness import THREADS, WORDKIN, Run, report, run
 
 import wordkin as wk
 from wordkin.corpus.chunk import DOCUMENT
+from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Reader
-from wordkin.corpus.sources import list_sources
 from wordkin.corpus.stream import text_chunk
 from wordkin.settings import ReadingSettings
 

@@ -22,8 +22,9 @@ from hypothesis import strategies as st
 import wordkin as wk
 from wordkin.corpus import sources
 from wordkin.corpus.formats import format_of_extension
+from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Reader, whole_documents
-from wordkin.corpus.sources import list_sources, without_credentials
+from wordkin.corpus.urls import without_credentials
 from wordkin.settings import ReadingSettings
 
 TEXTS = ['The café, "red" fox.', "A blue owl; and a fox", "owl"]

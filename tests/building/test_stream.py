@@ -7,7 +7,7 @@ import pytest
 
 import wordkin as wk
 from wordkin.corpus import formats, tokenizer
-from wordkin.corpus.sources import list_sources
+from wordkin.corpus.listing import list_sources
 from wordkin.corpus.stream import RecordedFindings, Stream
 from wordkin.settings import Settings, Wording
 

@@ -15,8 +15,9 @@ from wordkin.building.model_settings import barriers_of_lists, make_settings
 from wordkin.building.reading import Reading, check_formats, read_sources, read_texts
 from wordkin.building.wording import reworded
 from wordkin.corpus.chunk import DOCUMENT
+from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Text
-from wordkin.corpus.sources import BuildSummary, Corpus, SourceRecord, list_sources
+from wordkin.corpus.sources import BuildSummary, Corpus, SourceRecord
 from wordkin.corpus.stream import needs_of, stream_of
 from wordkin.counting.countable import Counted, Request
 from wordkin.counting.pairs import count_pairs

@@ -44,7 +44,7 @@ def check_formats(sources: list[Source], needs: Needs) -> None:
     unparsed = [source.name for source in sources if not source.format.parsed] if sources else ["texts"]
     check_parsed(needs, unparsed)
     if settings.text_field is not None and not any(format.has_fields for format in formats):
-        *others, last = (format.extensions[0] for format in all_formats() if format.has_fields)
+        *others, last = (format.called for format in all_formats() if format.has_fields)
         raise WordkinError(f"--text-field is for {', '.join(others)} and {last} files, and there are none.")
     if settings.document not in (None, "line") and not any(format.layouts for format in formats):
         raise WordkinError(
@@ -112,7 +112,11 @@ def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers) -> R
     share = max(
         1, int(np.clip(share, _LEAST_BYTES, _MOST_BYTES)) // (_PARSING_COST if needs.settings.parser else 1)
     )
-    large = [source for source in sources if (source.size or 0) > 2 * share and not source.compression]
+    large = [
+        source
+        for source in sources
+        if (source.size or 0) > 2 * share and not (source.compression or source.within)
+    ]
     split = dict(zip(large, workers.map("Splitting", _split, large, share, needs.settings), strict=True))
     pieces = [piece for source in sources for piece in split.get(source, [source])]
     sizes = np.array([share if piece.stop else piece.size or share for piece in pieces])  # a batch is a task

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Unpack
 
 from wordkin import keywords
+from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Reader, total_size, whole_documents
-from wordkin.corpus.sources import Corpus, list_sources
+from wordkin.corpus.sources import Corpus
 from wordkin.corpus.spacy_parser import to_conllu
 from wordkin.errors import WordkinError
 from wordkin.io.output import Outputs
@@ -36,7 +37,7 @@ def parse(
     _check_name(Path(output))
     compression = compression_of(output)
     settings, threads = ReadingSettings.pick(options), Threads.pick(options).threads
-    listing = list_sources(corpus)
+    listing = list_sources(corpus, settings)
     texts = listing.sources
     if parsed := [source for source in texts if source.format.parsed]:
         raise WordkinError(

@@ -19,7 +19,9 @@ from typing import Any
 
 import wordkin
 from wordkin.concordance.index import ARRAYS, CONTENTS, Index, checksum, write_index
-from wordkin.corpus.sources import Corpus, Source, is_url, list_sources
+from wordkin.corpus.listing import list_sources, recorded_source
+from wordkin.corpus.sources import Corpus, Source, opened
+from wordkin.corpus.urls import is_url
 from wordkin.errors import WordkinError
 from wordkin.io.paths import cause_of
 from wordkin.model.model import Model
@@ -73,12 +75,10 @@ class _CorpusFile:
         """Compare the file's checksum, which may be known already, with the model's."""
         if self.sha256 is not None and sha256 is None:
             try:
-                with Path(self.source.location).open("rb") as file:
-                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-            except OSError as error:
-                raise WordkinError(
-                    f"Cannot read {self.source.location!r}: {error.strerror}. {_WAY_OUT}"
-                ) from error
+                with opened(self.source) as stored:
+                    sha256 = stored.finish()["sha256"]
+            except WordkinError as error:
+                raise WordkinError(f"{error} {_WAY_OUT}") from error
         if self.sha256 not in (None, sha256):
             raise _changed(self.source.location)
 
@@ -111,9 +111,9 @@ def _recorded(record: Mapping[str, Any], reading: ReadingSettings) -> _CorpusFil
         status = Path(path).stat()
     if status is None or not stat.S_ISREG(status.st_mode):
         raise WordkinError(f"The model's corpus is no longer at {path!r}. {_WAY_OUT}")
-    if status.st_size != record.get("bytes"):
+    source = recorded_source(record, status)
+    if source.size != record.get("bytes"):
         raise _changed(path)
-    [source] = list_sources(path).sources
     return _CorpusFile(source, _as_read(record, reading), _stamp(source), str(record.get("sha256")))
 
 
@@ -145,7 +145,10 @@ def _found_or_made(
     files: list[_CorpusFile], settings: Settings, found_terms: list[str], parser: str | None
 ) -> Index:
     readings = list(dict.fromkeys(file.reading for file in files))
-    read = [(file.source.location, readings.index(file.reading)) for file in files]
+    read = [
+        (file.source.location, file.source.within, file.source.format.name, readings.index(file.reading))
+        for file in files
+    ]
     stem = _digest(
         wordkin.__version__, ARRAYS, readings, read, settings.wording, found_terms, settings.relation_sets
     )

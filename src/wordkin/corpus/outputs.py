@@ -1,10 +1,8 @@
 """Telling what wordkin wrote by how it begins, so that a folder's results are not read back as its text."""
 
 import re
-from typing import IO
 
 from wordkin.corpus.formats import CorpusFormat
-from wordkin.io.paths import compressed
 
 PARSE = "parses"
 _START_BYTES = 2048
@@ -46,13 +44,9 @@ _VECTORS = re.compile(r"\d+ (\d{1,9})\n\S+((?: [\d.e+-]+)+)(\n| ?\Z)")
 _REMARKS = re.compile(r'(?:"?#.*\n|[\t,; ]*\n)*')
 
 
-def output_kind(file: IO[bytes], name: str, format: CorpusFormat, compression: str | None) -> str | None:
-    """What kind of wordkin's output an open file is, if any."""
-    if format.columns:
-        return "tables" if _is_header(format.columns(file)) else None
-    if compression:
-        file = compressed(file, compression)
-    start = file.read(_START_BYTES).decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+def output_kind(start: str, name: str, format: CorpusFormat) -> str | None:
+    """What kind of wordkin's output a file is, if any. A binary table's start is its header."""
+    start = start[:_START_BYTES]
     for kind, begins in _BEGINS.items():
         if begins(start):
             return kind

@@ -1,37 +1,27 @@
-"""The files of a corpus, local or behind a URL: listed, then opened, checksummed and watched for changes."""
+"""A file of a corpus, wherever it is: opened, decoded, checksummed and watched for changes."""
 
 import hashlib
 import io
 import os
 import re
-import stat
 import sys
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
-from io import FileIO
-from pathlib import Path
+from functools import cached_property, partial
 from typing import IO, Any, NotRequired, TypedDict
-from zipfile import BadZipFile
 
-from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, by_extension, format_of_extension
-from wordkin.corpus.outputs import PARSE, output_kind
-from wordkin.errors import WordkinError, import_extra
-from wordkin.io.paths import COMPRESSIONS, DAMAGE, PathLike, cause_of, compressed, undecodable, unreadable
-from wordkin.runtime.scratch import SCRATCH_NAME
+from wordkin.corpus import archives
+from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat
+from wordkin.corpus.urls import file_system, is_url, remote_stamp, without_credentials
+from wordkin.errors import WordkinError
+from wordkin.io.paths import DAMAGE, PathLike, cause_of, compressed, undecodable, unreadable
 from wordkin.settings import ReadingSettings
-
-MODEL_MANIFEST = "wordkin.json"
-STALL_SECONDS = 120  # a download may take any time, as long as it does not stall
 
 _PIECE_CHARACTERS = 1 << 18
 _SIGNATURES = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a word-processor file, a workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "a word-processor file or a workbook",
-    b"{\\rtf": "a word-processor file (RTF)",
 }
 _COMPRESSED = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz", b"\x28\xb5\x2f\xfd": ".zst"}
 
@@ -51,10 +41,12 @@ class Source:
     start: int = 0
     stop: int | None = None
     from_start: Any = None  # what a batch cannot see for itself, as its format's `split` found it
+    within: tuple[archives.Member, ...] = ()  # the way to it from `location`, if that is an archive
+    pipe: IO[bytes] | None = field(default=None, compare=False, repr=False)  # once its start was looked at
 
     @property
     def recorded_path(self) -> str:
-        return self.name if is_url(self.location) else self.location
+        return without_credentials(self.location) if is_url(self.location) else self.location
 
 
 class Checksum(TypedDict):
@@ -70,6 +62,10 @@ class SourceRecord(Checksum):
     encoding: str
     text_field: str | tuple[str, ...] | None
     document: NotRequired[str]  # the layout, if the format has several
+    fields_read: NotRequired[list[str]]  # those that held the text
+    within: NotRequired[
+        list[list[Any]]
+    ]  # if `path` is an archive: the name, size and offset of each `Member`
 
 
 class BuildSummary(TypedDict):
@@ -80,155 +76,6 @@ class BuildSummary(TypedDict):
     read_as: dict[str, int]  # how many files had each format or layout
     left_out: dict[str, int]  # files and records, by kind
     found_terms: NotRequired[list[str]]
-
-
-# Listing
-
-
-@dataclass
-class SourceListing:
-    sources: list[Source] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)  # by kind: hidden, model, or an extension
-    parses: list[Source] = field(default_factory=list)  # the sources from folders that `wordkin parse` wrote
-    _seen: set[Hashable] = field(default_factory=set)
-
-    def add_named(self, source: Source) -> bool:
-        """Add a file, unless it is there already."""
-        if (key := identity(source.location)) in self._seen:
-            self.left_out["files reached a second time"] += 1
-            return False
-        self._seen.add(key)
-        self.sources.append(source)
-        return True
-
-    def add_found(self, source: Source, open_file: Callable[[], IO[bytes]]) -> None:
-        """Add a file from a folder, unless it is one of wordkin's results."""
-        kind = None
-        with suppress(Exception), open_file() as file:  # reading it will say what is wrong with it
-            kind = output_kind(file, source.name, source.format, source.compression)
-        if kind not in (None, PARSE):
-            self.left_out[f"wordkin's own {kind}"] += 1
-        elif self.add_named(source) and kind == PARSE:
-            self.parses.append(source)
-
-
-def list_sources(corpus: Corpus, reading: ReadingSettings | None = None) -> SourceListing:
-    """The files of a corpus in reading order, each once: as named, and sorted within a folder."""
-    named = list(corpus) if isinstance(corpus, Iterable) and not isinstance(corpus, str) else [corpus]
-    listing = SourceListing()
-    for item in named:
-        if not isinstance(item, str | os.PathLike) or not os.fspath(item):
-            raise WordkinError(f"Expected a file or a folder, not {item!r:.60}. Pass text itself as texts=.")
-        name = os.fspath(item)
-        if name == "-":
-            listing.add_named(Source("-", "standard input", format_of_extension("")))
-        elif is_url(name):
-            _list_url(name, listing)
-        else:
-            _list_path(name, listing)
-    if listing.parses:
-        from wordkin.corpus.reader import parses_of
-
-        texts = [source for source in listing.sources if not source.format.parsed and source.size]
-        if repeats := parses_of(texts, listing.parses, reading or ReadingSettings()):
-            listing.sources = [source for source in listing.sources if source not in repeats]
-            listing.left_out["wordkin's own parses of this text"] += len(repeats)
-    if not listing.sources:
-        kinds = ", ".join(sorted(listing.left_out)[:8])
-        where = ", ".join(without_credentials(os.fspath(item)) for item in named[:3]) or "the corpus"
-        raise WordkinError(
-            f"There are no text files in {where}{kinds and f' (left out: {kinds})'}. "
-            f"Folders are searched for {' '.join(sorted(filter(None, by_extension())))}; "
-            "name other text files on their own."
-        )
-    return listing
-
-
-def _list_path(name: str, listing: SourceListing) -> None:
-    try:
-        path = Path(name).expanduser()
-        if (path / MODEL_MANIFEST).is_file():
-            raise WordkinError(f"{name} is a model, not a corpus. To combine models, use: wordkin merge")
-        if path.is_dir():
-            _walk(path, listing, set())
-        else:
-            listing.add_named(_local_source(str(path.absolute()), str(path), path.stat()))
-    except (OSError, ValueError, RuntimeError) as error:
-        if len(name) > 200 or (len(name.split()) > 1 and not re.search(r"[/\\]|\.\w+$", name)):
-            raise WordkinError(
-                f"There is no file {name[:60]!r}. In Python, pass text itself as texts=."
-            ) from None
-        raise unreadable(getattr(error, "filename", None) or name, error) from error
-
-
-def _walk(folder: Path, listing: SourceListing, seen: set[Hashable]) -> None:
-    """In strings and directory entries, since a `Path` for each file would take most of the time."""
-    seen.add(identity(str(folder)))
-    left_out, shown = listing.left_out, f"{folder}{os.sep}".removeprefix(f".{os.sep}")
-    with os.scandir(folder.absolute()) as found:
-        entries = sorted(found, key=lambda entry: entry.name)
-    for entry in entries:
-        if entry.name.startswith(".") or entry.name == "__MACOSX":
-            left_out.update([] if SCRATCH_NAME.fullmatch(entry.name) else ["hidden files"])
-        elif entry.is_dir():
-            if Path(entry, MODEL_MANIFEST).is_file():
-                left_out["models"] += 1
-            elif identity(entry.path) in seen:
-                left_out["folders seen before"] += 1
-            else:
-                _walk(folder / entry.name, listing, seen)
-        elif (suffix := _kind(entry.name)[0]) not in by_extension():
-            left_out[f"{suffix} files"] += 1
-        # Not entry.stat(), whose sizes and times may be stale on Windows.
-        elif (source := _local_source(entry.path, shown + entry.name, os.stat(entry))).size is None:  # noqa: PTH116
-            left_out["special files"] += 1
-        else:
-            listing.add_found(source, partial(FileIO, entry.path))
-
-
-def _list_url(url: str, listing: SourceListing) -> None:
-    shown, left_out = without_credentials(url), listing.left_out
-    try:
-        system, root = file_system(url)
-        if (facts := system.info(root))["type"] != "directory":
-            listing.add_named(_source(url, shown, facts.get("size"), _remote_stamp(facts)))
-            return
-        found = {path[len(root) :].lstrip("/"): system.info(path) for path in system.find(root)}
-    except Exception as error:  # each file system has errors of its own
-        cause = "No such file or directory" if isinstance(error, FileNotFoundError) else error
-        raise WordkinError(without_credentials(f"Cannot read {shown}: {cause}.")) from None
-    models = tuple(path.removesuffix(MODEL_MANIFEST) for path in found if path.endswith(MODEL_MANIFEST))
-    left_out.update(["models"] * len(models))
-    outer, chained, inner = url.partition("::")
-    for path in sorted((path for path in found if not path.startswith(models)), key=lambda p: p.split("/")):
-        if "/." in f"/{path}":
-            left_out["hidden files"] += 1
-        elif (suffix := _kind(path)[0]) not in by_extension():
-            left_out[f"{suffix} files"] += 1
-        else:
-            location = f"{outer.removesuffix('/')}/{path}{chained}{inner}"
-            facts = found[path]
-            source = _source(location, without_credentials(location), facts["size"], _remote_stamp(facts))
-            listing.add_found(source, partial(system.open, facts["name"], "rb", block_size=1 << 16))
-
-
-def _kind(name: str) -> tuple[str, str | None]:
-    """A file's extension under any compression, and the compression."""
-    stem, suffix = os.path.splitext(name.lower().rstrip("."))  # noqa: PTH122
-    if compression := COMPRESSIONS.get(suffix):
-        suffix = os.path.splitext(stem)[1]  # noqa: PTH122
-    return suffix, None if format_of_extension(suffix).compresses_itself else compression
-
-
-def _source(location: str, name: str, size: int | None, stamp: str | None) -> Source:
-    suffix, compression = _kind(name.partition("::")[0] if is_url(location) else name)
-    return Source(location, name, format_of_extension(suffix), compression, size, stamp)
-
-
-def _local_source(location: str, name: str, status: os.stat_result) -> Source:
-    if not stat.S_ISREG(status.st_mode):
-        return _source(location, name, None, None)
-    return _source(location, name, status.st_size, _local_stamp(status))
 
 
 def identity(location: str) -> Hashable:
@@ -242,26 +89,16 @@ def identity(location: str) -> Hashable:
     return path.partition("#")[0] if path.startswith("http") else path
 
 
-def is_url(location: str) -> bool:
-    return re.match(r"(\w+::)*[a-zA-Z][\w+.-]+://", location) is not None
-
-
-def without_credentials(text: str) -> str:
-    """Every URL in `text` without its user, password and query."""
-    return re.sub(r"(://[^?#\s]*)[?#][^\s'\"]*", r"\1", re.sub(r"://(?:(?!://)[^?\s])*@", "://", text))
-
-
-# Opening
-
-
 @contextmanager
 def opened(source: Source, advance: Callable[[float], None] = lambda amount: None) -> Iterator["Metered"]:
     """The source's bytes as they are stored. Whatever goes wrong in the block gets the source's name."""
     try:
-        with _open(source) as file:
+        with open_stored(source) as file:
             if source.start:
                 file.seek(source.start)
-            yield Metered(file, None if source.stop is None else source.stop - source.start, advance)
+            stored = Metered(file, None if source.stop is None else source.stop - source.start, advance)
+            with stored.closing:
+                yield stored
     except (WordkinError, UnicodeError, *DAMAGE) as error:
         _check_unchanged(source)  # the likelier cause
         if isinstance(error, WordkinError):
@@ -278,6 +115,7 @@ class Metered(io.RawIOBase):
     """The bytes of a source, counted and checksummed as they pass."""
 
     def __init__(self, file: IO[bytes], length: int | None, advance: Callable[[float], None]) -> None:
+        self.closing = ExitStack()  # for what must be closed with the file
         self.file, self.length, self.advance = file, length, advance
         self.size, self.checksum = 0, hashlib.sha256()
 
@@ -324,12 +162,28 @@ class OpenFile:
             yield line
             line = self._line()
 
+    def seekable(self) -> IO[bytes]:
+        """The file's bytes, unpacked, for a reader that jumps about. They are open as long as the file is."""
+        source, stored = self.source, self.stored
+        if source.compression or source.within or not source.size or is_url(source.location):
+            unpacked = (
+                compressed(io.BufferedReader(stored), source.compression) if source.compression else stored
+            )
+            return stored.closing.enter_context(archives.copy_of(unpacked, source.name, lambda: stored.size))
+        stored.finish()  # the checksum comes first
+        stored.file.seek(0)
+        return stored.file
+
     def record(self) -> SourceRecord:
         """Reads on to the file's end, for the checksum."""
         record: Any = {"path": self.source.recorded_path, "format": self.source.format.name}
         record |= {"encoding": self.settings.encoding, "text_field": self.settings.text_field}
         if self.layout:
             record["document"] = self.layout
+        if self.text_fields:
+            record["fields_read"] = list(self.text_fields)
+        if self.source.within:
+            record["within"] = list(map(list, self.source.within))
         return record | self.stored.finish()
 
     @cached_property
@@ -349,9 +203,7 @@ class OpenFile:
         if (
             500 * start.count("\0") > len(start) and not self.source.start
         ):  # real text has a stray one at most
-            raise WordkinError(
-                f"{self.source.name} holds binary data, not text. If it is UTF-16 text, add --encoding utf-16."
-            )
+            raise undecodable(self.source.name, self.settings.encoding)
         return start.removeprefix("\ufeff")
 
 
@@ -367,23 +219,38 @@ def _decoded(stored: Metered, source: Source, encoding: str) -> IO[str]:
     return io.TextIOWrapper(stream, encoding)
 
 
-def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
-    location = source.location
+def open_stored(source: Source) -> AbstractContextManager[IO[bytes]]:
+    """The bare file, which `opened` watches over."""
+    if source.pipe:
+        return source.pipe
+    if source.within:
+        return archives.open_member(holder(source), source.within)
+    return _open(source.location)
+
+
+def holder(source: Source) -> archives.Holder:
+    """The file at the source's location, as an archive."""
+    return archives.Holder(
+        source.location, source.recorded_path, source.stamp, partial(_open, source.location)
+    )
+
+
+def _open(location: str) -> AbstractContextManager[IO[bytes]]:
     if location == "-":
         return nullcontext(sys.stdin.buffer)
     if is_url(location):
         system, path = file_system(location)
         # A web server need not support ranges, which fsspec would otherwise ask for.
-        streamed = location.startswith("http") and not source.format.seeks
+        streamed = location.startswith("http")
         return system.open(path, "rb", **({"block_size": 0} if streamed else {}))
-    return Path(location).open("rb")
+    return open(location, "rb")  # noqa: PTH123
 
 
 def _refuse_binary(start: bytes, source: Source) -> None:
     for signature, kind in _SIGNATURES.items():
         if start.startswith(signature):
             raise WordkinError(
-                f"{source.name} is {kind}, not text. Save it as plain text, or a sheet as CSV."
+                f"{source.name} is {kind}, not text. Give it its own extension, or add --input-format."
             )
     for signature, suffix in _COMPRESSED.items():
         if start.startswith(signature):
@@ -416,58 +283,9 @@ def _current_stamp(location: str) -> str:
     if is_url(location):
         system, path = file_system(location)
         system.invalidate_cache()
-        return _remote_stamp(system.info(path))
-    return _local_stamp(Path(location).stat())
+        return remote_stamp(system.info(path))
+    return local_stamp(os.stat(location))  # noqa: PTH116
 
 
-def _local_stamp(status: os.stat_result) -> str:
+def local_stamp(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns}"
-
-
-def _remote_stamp(facts: dict[str, Any]) -> str:
-    return " ".join(str(facts.get(key)) for key in ("size", "mtime", "ETag", "etag", "LastModified"))
-
-
-# The file system behind a URL
-
-
-def file_system(url: str) -> tuple[Any, str]:
-    """As `fsspec.core.url_to_fs`: the file system, and the path in it."""
-    import fsspec
-
-    protocols = [link.partition("://")[0] for link in url.split("::")]
-    web = {"http", "https"}.intersection(protocols)
-    if not web:
-        return fsspec.core.url_to_fs(url)
-    # aiohttp's own limit is five minutes for the whole of a request.
-    timeout = import_extra("aiohttp", "cluster").ClientTimeout(
-        total=None, sock_connect=STALL_SECONDS, sock_read=STALL_SECONDS
-    )
-    if protocols[0] in web:
-        return _web_system()(timeout=timeout), url
-    with _true_cause():
-        return fsspec.core.url_to_fs(url, **{protocol: {"timeout": timeout} for protocol in web})
-
-
-@contextmanager
-def _true_cause() -> Iterator[None]:
-    """fsspec reports a stall or a busy server as a missing file, and zipfile as a bad archive."""
-    try:
-        yield
-    except (FileNotFoundError, BadZipFile) as error:
-        cause = error.__context__
-        if cause is None or getattr(cause, "status", None) == 404:
-            raise
-        raise ConnectionError(cause_of(cause)) from cause
-
-
-@cache
-def _web_system() -> type:
-    from fsspec.implementations.http import HTTPFileSystem
-
-    class WebSystem(HTTPFileSystem):
-        async def _info(self, url: str, **options: Any) -> dict[str, Any]:
-            with _true_cause():
-                return await super()._info(url, **options)
-
-    return WebSystem

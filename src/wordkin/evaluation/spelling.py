@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from wordkin.corpus.sources import Corpus, list_sources
+from wordkin.corpus.listing import list_sources
+from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import Protocol, Setup, Trial, best_setting, closeness, register
 from wordkin.scorers.query import Query
@@ -101,7 +102,7 @@ class SpellingErrors(Protocol):
         from wordkin.corpus.stream import Stream
 
         settings = Settings(reading=ReadingSettings(**reading))
-        return cls(Stream(list_sources(text).sources, settings).words(), nouns)
+        return cls(Stream(list_sources(text, settings.reading).sources, settings).words(), nouns)
 
     def trial(self, query: Query) -> Trial:
         suspects, ordinary = [], []

@@ -5,6 +5,7 @@ import io
 import lzma
 import os
 import sys
+import tarfile
 import zipfile
 import zlib
 from importlib import import_module
@@ -20,7 +21,7 @@ COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "zstd", ".z
 PACKED = (*COMPRESSIONS, ".zip")
 WORKBOOKS = (".xlsx", ".xlsm")
 MAX_BYTES = 1 << 30
-DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 
 
 def shown_name(path: PathLike) -> str:
@@ -84,7 +85,7 @@ def undecodable(place: str, encoding: str, error: UnicodeError | None = None) ->
         near = f" (near {bytes(error.object[max(error.start - 12, 0) : error.start + 6])!r})"
     return WordkinError(
         f"{place} is binary data, or is not {encoding} text{near}. "
-        "Save it as UTF-8, or name its encoding with --encoding, such as cp1252, latin-1 or utf-16."
+        "Save it as UTF-8, or name its encoding with --encoding, such as cp1252, latin-1, utf-16-le or utf-16-be."
     )
 
 

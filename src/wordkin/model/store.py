@@ -19,7 +19,7 @@ from pathlib import Path
 
 import xxhash
 
-from wordkin.corpus.sources import is_url
+from wordkin.corpus.urls import is_url
 from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike
 from wordkin.model.file_format import (

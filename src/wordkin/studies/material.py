@@ -12,9 +12,11 @@ from wordkin.building.build import build_many
 from wordkin.building.model_settings import make_settings
 from wordkin.building.save_parse import parse
 from wordkin.corpus.language import check_language
+from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Reader, total_size
-from wordkin.corpus.sources import Corpus, Source, is_url, list_sources, opened
+from wordkin.corpus.sources import Corpus, Source, opened
 from wordkin.corpus.stream import Stream
+from wordkin.corpus.urls import is_url
 from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike
 from wordkin.options import declared
@@ -47,7 +49,8 @@ class Material:
     def open(cls, corpus: Corpus, options: StudyReading, threads: int | None) -> "Material":
         reading = options.keywords(StudyReading)
         named = [corpus] if isinstance(corpus, str) or not isinstance(corpus, Iterable) else list(corpus)
-        settings, listing = make_settings(reading).reading, list_sources(named)
+        settings = make_settings(reading).reading
+        listing = list_sources(named, settings)
         for source in listing.sources:
             if source.size is None and not is_url(source.location):
                 raise WordkinError(f"A study reads its corpus more than once. Save {source.name} as a file.")

@@ -12,7 +12,7 @@ from threading import Lock, Semaphore, Thread
 from typing import Any
 
 import wordkin
-from wordkin.corpus.sources import list_sources
+from wordkin.corpus.listing import list_sources
 from wordkin.errors import WordkinError, check_choice
 from wordkin.io.paths import PathLike
 from wordkin.measures.catalogue import MEASURES

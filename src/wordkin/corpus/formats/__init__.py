@@ -12,7 +12,7 @@ from importlib import import_module
 from itertools import islice
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, check_choice
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
@@ -55,13 +55,13 @@ class CorpusFormat:
     has_fields: bool = False  # for --text-field to choose from
     has_titles: bool = False  # a spreadsheet may have saved rows above the header
     compresses_itself: bool = False  # so `.gz` after its extension describes the inside
-    seeks: bool = False  # its reader jumps about in the file
+    seeks: bool = False  # it is binary, and its reader jumps about in `file.seekable()`
     # The names of a binary file's columns.
     columns: Callable[[IO[bytes]], list[str]] | None = None
 
     def __reduce__(self) -> tuple[Callable[[str], "CorpusFormat"], tuple[str]]:
         """A cluster's worker uses its own copy, so that formats are equal only if they are the same."""
-        return format_of_extension, (self.extensions[0],)
+        return format_named, (self.name,)
 
 
 @cache
@@ -78,6 +78,16 @@ def by_extension() -> dict[str, CorpusFormat]:
 def format_of_extension(extension: str) -> CorpusFormat:
     """A file with an unknown extension is read as one that has none."""
     return by_extension().get(extension) or by_extension()[""]
+
+
+def format_named(name: str) -> CorpusFormat:
+    """As --input-format and a model's record name it. An extension will do as well."""
+    key = str(name).lower().removeprefix(".")
+    formats = {format.name: format for format in all_formats()}
+    if format := formats.get(key) or (key and by_extension().get(f".{key}")):
+        return format
+    check_choice("--input-format", name, sorted(formats))
+    return formats[name]
 
 
 def called(way: str) -> str:

@@ -16,9 +16,8 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
     import pyarrow.parquet as pq
 
     wanted, name = file.settings.text_fields, file.source.name
-    file.stored.finish()  # the reader jumps about, so the checksum comes first
     try:
-        table = pq.ParquetFile(file.stored.file, buffer_size=1 << 20, pre_buffer=False)
+        table = pq.ParquetFile(file.seekable(), buffer_size=1 << 20, pre_buffer=False)
         kinds = {
             f.name: f.type.value_type if pa.types.is_dictionary(f.type) else f.type
             for f in table.schema_arrow
