@@ -81,7 +81,6 @@ def extension_of(name: str) -> tuple[str, str | None]:
     return suffix, compression
 
 
-@cache
 def known_extensions(rules: int) -> dict[str, CorpusFormat]:
     return (
         by_extension() if rules > 1 else {suffix: format_named(name) for suffix, name in _FIRST_RULES.items()}
