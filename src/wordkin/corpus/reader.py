@@ -78,12 +78,12 @@ class Reader:
 
     def _marked_records(self, found: Iterable[tuple[int, Any, Any]]) -> Iterator[str]:
         """Each record on the line on which it starts in its file, and each of its fields a paragraph."""
-        line = 1
+        line, rules = 1, self.settings.rules
         for number, texts, _ in found:
             if not any(texts):
                 self.notes["records without text"] += 1
                 continue
-            yield "\n" * (number - line) + "\t".join(map(mark_record, filter(None, texts)))
+            yield "\n" * (number - line) + "\t".join([mark_record(text, rules) for text in texts if text])
             line = number
         yield "\n"
 

@@ -8,10 +8,13 @@ The text of every format is brought to these marks, with which lines can still b
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING
 
+from wordkin.corpus import gutenberg
 from wordkin.corpus.formats import CorpusFormat, Split
+from wordkin.corpus.wrapping import Wrapping
+from wordkin.settings import RULES
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
@@ -20,72 +23,97 @@ START_CHARACTERS = 1 << 16  # how much of a file shows whether it is hard-wrappe
 
 _BETWEEN = {"line": re.compile(rb"\n"), "paragraph": re.compile(rb"\n[ \t\r]*\n")}
 _BLANK_LINE = re.compile(r"\f([^\S\f]*)\f")
-# A word that a line ends in the middle of. In `pre- and post-war` the hyphen does end the word.
-_BROKEN_WORD = re.compile(
-    r"[-\u00ad](?<=[^\W\d].)(?:(?<=[-\u00ad]) *\f *(?!(?:and|or|en|und|oder)(?!\S))[^\W\d]\S*)+"
-)
 _LAST_GAP = re.compile(r"(?s).*[^\s\u00ad-](?= \S)")
 
 
 def _running_text(file: "OpenFile") -> Iterator[str]:
-    start = file.start(START_CHARACTERS)
-    layout, wrapped = _layout(file, start)
-    file.layout = layout
-    return _mark_text(chain([start], file.rest()), layout, wrapped=wrapped)
+    start, pieces = file.start(START_CHARACTERS), file.rest()
+    if _is_book(file, start):
+        pieces = gutenberg.between_markers(_in_whole_lines(chain([start], pieces)))
+        start = _first(pieces)
+    wrapping = file.source.from_start or Wrapping.of(start[:START_CHARACTERS], file.settings.rules)
+    file.layout = _layout(file, wrapping)
+    return _mark_text(chain([start], pieces), file.layout, wrapping)
 
 
 def _split(file: "OpenFile") -> Split | None:
-    layout, wrapped = _layout(file, file.start(START_CHARACTERS))
-    return Split(_BETWEEN[layout], wrapped) if layout in _BETWEEN else None
+    start = file.start(START_CHARACTERS)
+    wrapping = Wrapping.of(start, file.settings.rules)
+    layout = _layout(file, wrapping)
+    return Split(_BETWEEN[layout], wrapping) if layout in _BETWEEN and not _is_book(file, start) else None
 
 
-def _layout(file: "OpenFile", start: str) -> tuple[str, bool]:
-    """What a document is in this file, and whether the file is hard-wrapped."""
-    wrapped = _is_hard_wrapped(start) if file.source.from_start is None else file.source.from_start
-    return file.settings.document or ("paragraph" if wrapped else "line"), wrapped
+def _is_book(file: "OpenFile", start: str) -> bool:
+    return file.settings.rules > 1 and file.source.from_start is None and gutenberg.is_book(start)
 
 
-def _is_hard_wrapped(start: str) -> bool:
-    """Blank lines separate blocks, and nine in ten lines that end no block have 55 to 100 characters."""
-    lengths = [len(line.rstrip()) for line in start[:START_CHARACTERS].strip().split("\n")]
-    inner = [length for length, following in pairwise(lengths) if length and following]
-    return 0 in lengths and 10 * sum(55 <= length <= 100 for length in inner) >= 9 * len(inner) > 0
+def _layout(file: "OpenFile", wrapping: Wrapping) -> str:
+    """What a document is in this file."""
+    return file.settings.document or ("paragraph" if wrapping.wrapped else "line")
 
 
-def _mark_text(pieces: Iterable[str], document: str, *, wrapped: bool) -> Iterator[str]:
+def _first(pieces: Iterator[str]) -> str:
+    start = ""
+    while len(start) < START_CHARACTERS and (piece := next(pieces, None)) is not None:
+        start += piece
+    return start
+
+
+def _in_whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    """But for a line so long that it is neither a marker nor wrapped."""
+    held = ""
+    for piece in pieces:
+        text = held + piece
+        cut = text.rfind("\n") + 1
+        if len(text) - cut > START_CHARACTERS:
+            cut = len(text)
+        yield text[:cut]
+        held = text[cut:]
+    yield held
+
+
+def _mark_text(pieces: Iterable[str], document: str, wrapping: Wrapping) -> Iterator[str]:
     """A plain file in which each `document` (line, paragraph or file) is one."""
     end = "\v" if document == "file" else "\n"
-    by_blocks = document == "paragraph" or (document == "file" and wrapped)
+    pieces = map(_without_marks, pieces)
+    if document == "line" or (document == "file" and not wrapping.wrapped):
+        yield from (piece.replace("\n", end) for piece in pieces)
+        yield "\n"
+        return
+    if wrapping.width:
+        pieces = map(wrapping.with_paragraph_ends, _in_whole_lines(pieces))
     held = ""
-    for piece in map(_without_marks, pieces):
-        if by_blocks:
-            # The end waits for the next piece, which may finish its word or its blank line.
-            text = held + piece
-            gap = _LAST_GAP.match(text)
-            cut = gap.end() if gap else 0
-            if len(text) - cut > START_CHARACTERS:
-                cut = len(text.rstrip()) or len(text)
-            held = text[cut:]
-            yield _mark_blocks(text[:cut], "\f", end)
-        else:
-            yield piece.replace("\n", end)
-    yield _mark_blocks(held.rstrip(), "\f", end) + "\n"
+    for piece in pieces:
+        # The end waits for the next piece, which may finish its word or its blank line.
+        text = held + piece
+        gap = _LAST_GAP.match(text)
+        cut = gap.end() if gap else 0
+        if len(text) - cut > START_CHARACTERS:
+            cut = len(text.rstrip()) or len(text)
+        held = text[cut:]
+        yield _mark_blocks(text[:cut], "\f", end, wrapping)
+    yield _mark_blocks(held.rstrip(), "\f", end, wrapping) + "\n"
 
 
-def mark_record(text: str) -> str:
+def mark_record(text: str, rules: int = RULES) -> str:
     """One document, whatever lines it has. They count as one line."""
     text = _without_marks(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\n" in text and _is_hard_wrapped(text):
-        return _mark_blocks(text, " ", "\t")
+    if "\n" not in text:
+        return text
+    if rules > 1 and gutenberg.is_book(text[:START_CHARACTERS]):
+        text = "".join(gutenberg.between_markers([text]))
+    wrapping = Wrapping.of(text[:START_CHARACTERS], rules)
+    if wrapping.wrapped:
+        return _mark_blocks(wrapping.with_paragraph_ends(text), " ", "\t", wrapping)
     return text.replace("\n", "\t")
 
 
-def _mark_blocks(text: str, line_end: str, block_end: str) -> str:
-    text = _BLANK_LINE.sub(f"\f\\1{block_end}", text.replace("\n", "\f"))
-    text = _BROKEN_WORD.sub(lambda word: "".join(word[0].split()) + "\f" * word[0].count("\f"), text)
-    return text.replace("\f", line_end)
+def _mark_blocks(text: str, line_end: str, block_end: str, wrapping: Wrapping | None = None) -> str:
+    wrapping = wrapping or Wrapping(text[:START_CHARACTERS], RULES)
+    text = _BLANK_LINE.sub(f"\f\\1{block_end}", text.replace("\n", "\f").replace("\v", block_end))
+    return wrapping.rejoined(text).replace("\f", line_end)
 
 
 def _without_marks(text: str) -> str:
