@@ -17,6 +17,7 @@ from wordkin.io.output import Outputs
 from wordkin.io.paths import PathLike, compressed, compression_of, without_compression
 from wordkin.options import with_options
 from wordkin.runtime.progress import note, stage
+from wordkin.runtime.threads import thread_count
 from wordkin.settings import ReadingSettings, Threads
 
 
@@ -50,9 +51,9 @@ def parse(
         stage("Parsing", total_size(texts)) as advance,
     ):
         meter = _Meter(advance)
-        reader = Reader(settings, meter.read_bytes)
+        reader = Reader(settings, meter.read_bytes, thread_count(threads))
         documents = whole_documents(meter.read_text(p for source in texts for p in reader.marked(source)))
-        with closing(to_conllu(documents, parser, processes=threads)) as pieces:
+        with reader.reading_ahead(texts), closing(to_conllu(documents, parser, processes=threads)) as pieces:
             for piece in pieces:
                 file.write(piece)
                 sentences += meter.parsed(piece)

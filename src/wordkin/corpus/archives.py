@@ -207,8 +207,10 @@ class _Archive:
                 self.content = _checked_zip(file, allowance) if allowance else zipfile.ZipFile(file)
             self.close = stack.pop_all().close
 
-    def reaches(self, member: Member) -> bool:
-        return isinstance(self.content, zipfile.ZipFile) or self.content.tell() <= member.offset
+    @property
+    def position(self) -> int:
+        """Members before this offset are out of reach."""
+        return self.content.tell() if isinstance(self.content, _Forwards) else 0
 
     def open(self, member: Member) -> IO[bytes]:
         if isinstance(self.content, _Forwards):
@@ -268,12 +270,18 @@ _taking = Lock()
 def open_member(holder: Holder, within: tuple[Member, ...]) -> Iterator[IO[bytes]]:
     outer, member = within[:-1], within[-1]
     with _taking:
-        archive = next((a for a in reversed(_idle) if a.key == (holder, outer) and a.reaches(member)), None)
+        archive = max(
+            (a for a in _idle if a.key == (holder, outer) and a.position <= member.offset),
+            key=lambda a: a.position,
+            default=None,
+        )
         if archive:
             _idle.remove(archive)
         # An idle archive keeps the one around it busy, which would have to be read again from its start.
         passed = (
-            [a for a in _idle if a.key[0] == holder and len(a.key[1]) >= len(outer)] if not archive else []
+            [a for a in _idle if a.key[0] == holder and a.key[1] != outer[: len(a.key[1])]]
+            if not archive
+            else []
         )
         _idle[:] = [a for a in _idle if a not in passed]
     for other in passed:

@@ -1,15 +1,17 @@
 """Reading a corpus in order, as passages of a few megabytes that can each be tokenized on their own."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
+from wordkin.corpus import archives
+from wordkin.corpus.extraction import Extraction, marked_documents
 from wordkin.corpus.formats.conllu import Block, blocks, joined
-from wordkin.corpus.formats.plain_text import mark_record
-from wordkin.corpus.sources import OpenFile, Source, SourceRecord, opened
+from wordkin.corpus.sources import Source, SourceRecord
 from wordkin.corpus.spacy_parser import to_conllu
 from wordkin.corpus.tokenizer import Passage, cut_passages
 from wordkin.errors import WordkinError
@@ -28,12 +30,30 @@ class Reader:
 
     settings: ReadingSettings
     advance: Callable[[float], None] = lambda amount: None
-    processes: int = 1  # for the parser
+    processes: int = 1  # for the parser, and for formats that hold the GIL
     read: list[SourceRecord] = field(default_factory=list)  # of the sources read to their end
     notes: Counter[str] = field(default_factory=Counter)
 
-    def files(self, sources: Iterable[Source]) -> Iterator[Passage | Block]:
+    def files(self, sources: Sequence[Source]) -> Iterator[Passage | Block]:
         """Passages of text, and blocks of CoNLL-U. Small text files share a passage."""
+        with self.reading_ahead(sources):
+            yield from self._files(sources)
+
+    @contextmanager
+    def reading_ahead(self, sources: Sequence[Source]) -> Iterator[None]:
+        """For a block that asks for these sources in order."""
+        self._extraction.read_ahead(sources, self.processes)
+        try:
+            yield
+        finally:
+            self._extraction.close()
+            archives.close_idle()
+
+    @cached_property
+    def _extraction(self) -> Extraction:
+        return Extraction(self.settings, self.advance)
+
+    def _files(self, sources: Sequence[Source]) -> Iterator[Passage | Block]:
         for parsed, run in groupby(sources, lambda source: source.format.parsed):
             if parsed:
                 for source in run:
@@ -52,7 +72,9 @@ class Reader:
             raise WordkinError(f"texts must be a list of documents, not {texts!r:.40}. Try texts=[text].")
         for whole, run in groupby(enumerate(texts, 1), lambda item: isinstance(item[1], str)):
             if whole:
-                yield from self._cut([("texts", self._marked_records((n, [text], {}) for n, text in run))])
+                documents: Any = ((n, [text], {}) for n, text in run)
+                marked = self._marked_records(marked_documents(documents, self.settings.rules))
+                yield from self._cut([("texts", marked)])
             elif self.settings.parser is None:
                 yield from _token_lists(run)
             else:
@@ -66,24 +88,20 @@ class Reader:
 
     def marked(self, source: Source) -> Iterator[str]:
         """A source's text in pieces, with its documents and paragraphs marked as in `formats.plain_text`."""
-        with opened(source, self.advance) as stored:
-            file, format = OpenFile(source, self.settings, stored), source.format
-            if format.running_text:
-                yield from format.running_text(file)
-            elif format.documents and format.parsed:
-                yield from joined(format.documents(file))
-            elif format.documents:
-                yield from self._marked_records(format.documents(file))
-            self.read.append(file.record())
+        found = self._extraction.content(source, self.read)
+        if source.format.running_text:
+            yield from found
+        else:
+            yield from joined(found) if source.format.parsed else self._marked_records(found)
 
     def _marked_records(self, found: Iterable[tuple[int, Any, Any]]) -> Iterator[str]:
-        """Each record on the line on which it starts in its file, and each of its fields a paragraph."""
-        line, rules = 1, self.settings.rules
-        for number, texts, _ in found:
-            if not any(texts):
+        """Each record on the line on which it starts in its file."""
+        line = 1
+        for number, [text], _ in found:
+            if not text:
                 self.notes["records without text"] += 1
                 continue
-            yield "\n" * (number - line) + "\t".join([mark_record(text, rules) for text in texts if text])
+            yield "\n" * (number - line) + text
             line = number
         yield "\n"
 

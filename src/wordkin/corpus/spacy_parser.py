@@ -1,26 +1,15 @@
-"""Parsing raw text with spaCy, into CoNLL-U.
-
-The extra processes run this module and talk over pipes. Unlike those of `multiprocessing`, they ask for no
-`__main__` guard in the user's script, fork no threads, and end by themselves when their parent is killed. (loky's
-workers outlive a killed parent, each with a spaCy model in its memory.)
-"""
+"""Parsing raw text with spaCy, into CoNLL-U."""
 
 import functools
-import json
 import os
 import re
-import signal
-import subprocess
-import sys
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, suppress
-from itertools import chain, islice
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
 from wordkin.errors import WordkinError, import_extra
-from wordkin.runtime.threads import in_threads, thread_count
+from wordkin.runtime.processes import in_processes
+from wordkin.runtime.threads import thread_count
 
 # The parser's memory grows with its input, so a longer paragraph is cut, after a sentence if it can be.
 _PASSAGE_CHARACTERS = 20_000
@@ -42,14 +31,9 @@ def to_conllu(
     """The documents' parse in UTF-8, in pieces of whole sentences. A tab or line end separates paragraphs."""
     model, processes = os.fspath(model), thread_count(processes)
     check_parser(model)
-    batches = _batches(_passages(documents))
+    parse = functools.partial(_parse, model=model)
     # Starting a process takes as long as parsing a few batches.
-    opening = list(islice(batches, 2 * processes + 1))
-    processes = min(processes, (len(opening) - 1) // 2)
-    if processes < 2:
-        yield from (_parse(batch, model) for batch in chain(opening, batches))
-    else:
-        yield from _in_processes(chain(opening, batches), model, processes)
+    yield from in_processes(parse, _batches(_passages(documents)), processes, "parser", items_in_process=2)
 
 
 @functools.lru_cache(maxsize=1)
@@ -142,56 +126,3 @@ def _line(word: Any, start: int) -> str:
         spacing,
     )
     return "\t".join([str(word.i - start + 1), *(field or "_" for field in fields)]) + "\n"
-
-
-def _in_processes(batches: Iterable[list[Passage]], model: str, processes: int) -> Iterator[bytes]:
-    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-
-    def parse(batch: list[Passage]) -> bytes:
-        worker = idle.get()
-        try:
-            return _ask(worker, batch)
-        finally:
-            idle.put(worker)
-
-    with ExitStack() as stack:
-        # Closed last: its threads wait for the workers until those are killed.
-        parsed = stack.enter_context(closing(in_threads(parse, batches, processes)))  # type: ignore[type-var]
-        for _ in range(processes):
-            worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, model],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-            )
-            stack.callback(_stop, worker)
-            idle.put(worker)
-        yield from parsed
-
-
-def _ask(worker: "subprocess.Popen[bytes]", batch: list[Passage]) -> bytes:
-    with suppress(OSError, ValueError):
-        assert worker.stdin
-        assert worker.stdout
-        worker.stdin.write(json.dumps(batch).encode() + b"\n")
-        worker.stdin.flush()
-        return str(json.loads(worker.stdout.readline())).encode()
-    raise WordkinError("A parser process ended early, perhaps for lack of memory. Try fewer --threads.")
-
-
-def _stop(worker: "subprocess.Popen[bytes]") -> None:
-    worker.kill()
-    with suppress(OSError), worker:  # closes the pipes and waits
-        pass
-
-
-def _serve(model: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    answers, sys.stdout = sys.stdout, sys.stderr  # what a pipeline prints is no answer
-    with suppress(BrokenPipeError):
-        for line in sys.stdin:
-            print(json.dumps(_parse(json.loads(line), model).decode()), file=answers, flush=True)
-
-
-if __name__ == "__main__":
-    _serve(sys.argv[1])
