@@ -153,14 +153,14 @@ def test_lines_of_a_wrapped_length_without_blocks_are_documents(write):
 
 @pytest.mark.usefixtures("symlinks")
 def test_a_folder_is_walked_in_order_and_says_what_it_left_out(cli, tmp_path, write):
-    for name in "b.md", "a/z.RST", "README", "c.txt", ".hidden", ".git/config", "x.pdf", "y.pdf":
+    for name in "b.md", "a/z.RST", "README", "c.txt", ".hidden", ".git/config", "x.png", "y.png":
         write(f"corpus/{name}", "one two")
     (tmp_path / "corpus/a/loop").symlink_to(tmp_path / "corpus")
     build(texts=TEXTS, output=tmp_path / "corpus/old.wk")
     outcome = cli(
         "build", tmp_path / "corpus", "-o", tmp_path / "corpus/new.wk", "--window", 1, "--min-count", 1
     )
-    assert ".pdf files (2), folders seen before (1), hidden files (2), models (1)" in outcome.err
+    assert ".png files (2), folders seen before (1), hidden files (2), models (1)" in outcome.err
     model = wk.load(tmp_path / "corpus/new.wk").model
     assert [s["path"].replace("\\", "/").partition("corpus/")[2] for s in model.sources] == [
         "README",
@@ -207,7 +207,7 @@ BAD_FILES = {
     "marks.txt": ("... !\n", "empty"),
     "empty.csv": ("", "empty"),
     "a.pdf": (b"%PDF-1.7\n", "PDF"),
-    "a.docx": (b"PK\x03\x04", "word-processor"),
+    "a.docx": (b"PK\x03\x04", "not Word"),
     "a.bin": (b"\x01\x00\x02", "binary"),
     "packed.txt": (gzip.compress(b"a"), r"\.gz"),
     "nothing.gz": ("", "truncated"),

@@ -96,13 +96,16 @@ class Reader:
 
     def _marked_records(self, found: Iterable[tuple[int, Any, Any]]) -> Iterator[str]:
         """Each record on the line on which it starts in its file."""
-        line = 1
+        line, least = 1, 0
         for number, [text], _ in found:
             if not text:
                 self.notes["records without text"] += 1
                 continue
-            yield "\n" * (number - line) + text
-            line = number
+            ends, least = max(number - line, least), 1  # two documents on one line are still two
+            yield "\n" * ends + text
+            line += ends
+            if "\f" in text or "\v" in text:
+                line += text.count("\f") + text.count("\v")
         yield "\n"
 
 

@@ -25,6 +25,10 @@ Fields = Mapping[str, Any]  # a document's metadata. It may stay empty unless th
 Document = tuple[int, Sequence[str | None], Fields]
 
 
+class Marked(str):
+    """A document's text that has the marks of `plain_text` already, but for the one that ends a document."""
+
+
 class Split(NamedTuple):
     """How a large file is cut for a cluster."""
 

@@ -12,7 +12,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from wordkin.corpus import gutenberg
-from wordkin.corpus.formats import CorpusFormat, Split
+from wordkin.corpus.formats import CorpusFormat, Marked, Split
 from wordkin.corpus.wrapping import Wrapping
 from wordkin.settings import RULES
 
@@ -96,7 +96,9 @@ def _mark_text(pieces: Iterable[str], document: str, wrapping: Wrapping) -> Iter
 
 
 def mark_record(text: str, rules: int = RULES) -> str:
-    """One document, whatever lines it has. They count as one line."""
+    """One document, whatever lines it has. They count as one line, unless it is `Marked`."""
+    if isinstance(text, Marked):
+        return text
     text = _without_marks(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -123,7 +125,7 @@ def _without_marks(text: str) -> str:
 FORMATS = [
     CorpusFormat(
         name="text",
-        extensions=("", ".txt", ".text", ".md", ".rst"),
+        extensions=("", ".txt", ".text", ".rst"),
         called="text",
         running_text=_running_text,
         split=_split,
