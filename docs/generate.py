@@ -175,7 +175,7 @@ def keywords():
         classes.append("\n".join([heading, *(own or ["    pass"])]))
     opening = (
         '"""The options of `settings.py`, as types for editors and mypy. `make docs` writes this file."""\n\n'
-        "import os\nfrom collections.abc import Iterable\nfrom typing import TYPE_CHECKING, TypedDict\n\n"
+        "import os\nfrom collections.abc import Iterable, Mapping\nfrom typing import TYPE_CHECKING, TypedDict\n\n"
         "if TYPE_CHECKING:\n    from wordkin.review.review import Review"
     )
     return "\n\n\n".join([opening, *classes]) + "\n"

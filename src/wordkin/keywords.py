@@ -1,7 +1,7 @@
 """The options of `settings.py`, as types for editors and mypy. `make docs` writes this file."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypedDict
 
 if TYPE_CHECKING:
@@ -43,6 +43,11 @@ class Tokenizing(TypedDict, total=False):
 
 class ReadingSettings(FileSettings, Tokenizing, total=False):
     parser: str | os.PathLike[str] | None
+
+
+class Subcorpus(TypedDict, total=False):
+    metadata: str | os.PathLike[str] | None
+    where: str | Iterable[str] | Mapping[str, object] | None
 
 
 class Wording(TypedDict, total=False):
@@ -98,8 +103,12 @@ class Resources(Cluster, MergeOptions, total=False):
     pass
 
 
+class CorpusOptions(Subcorpus, ReadingSettings, total=False):
+    pass
+
+
 class BuildOptions(
-    Resources, ReadingSettings, Wording, VocabularySettings, Reduction, ContextSettings, ModelKind, total=False
+    Resources, CorpusOptions, Wording, VocabularySettings, Reduction, ContextSettings, ModelKind, total=False
 ):
     pass
 

@@ -135,6 +135,19 @@ class ReadingSettings(FileSettings, Tokenizing):
             raise WordkinError("--tokenizer, --token-pattern and --parser each find the words. Give one.")
 
 
+class Subcorpus(Options):
+    metadata: str | os.PathLike[str] | None = option(
+        None, "A table with a row for each file: its name and its fields.", "FILE", accepts=_PATH
+    )
+    where: Any = option(
+        None,
+        "Only documents with such fields: party=Whig,Federalist or year=1900..1950. May be repeated.",
+        "COLUMN=VALUE",
+        kind=list,
+        accepts="str | Iterable[str] | Mapping[str, object]",
+    )
+
+
 class Wording(Options):
     """What the tokens become before they are counted, in this order."""
 
@@ -294,6 +307,7 @@ class Settings:
 
     preset: str | None = None
     mergeable: bool = False
+    where: tuple[str, ...] = ()  # the conditions that chose its documents
     reading: ReadingSettings = field(default_factory=ReadingSettings)
     wording: Wording = field(default_factory=Wording)
     vocabulary: VocabularySettings = field(default_factory=lambda: VocabularySettings(min_count=1))
@@ -320,7 +334,7 @@ class Settings:
         """One flat dict under the options' own names, with the further views under `views`."""
         if not self.built:
             return {}
-        flat: dict[str, Any] = {"preset": self.preset, "mergeable": self.mergeable}
+        flat: dict[str, Any] = {"preset": self.preset, "mergeable": self.mergeable, "where": self.where}
         for group in self.primary, self.vocabulary, self.reading, self.wording, self.reduction:
             flat |= vars(group)
         return flat | {
@@ -338,6 +352,7 @@ class Settings:
         return cls(
             preset=flat["preset"],
             mergeable=flat["mergeable"],
+            where=flat.get("where", ()),
             reading=replace(ReadingSettings.pick(flat), rules=flat["rules"]),
             wording=Wording.pick(flat),
             vocabulary=VocabularySettings.pick(flat),
@@ -362,8 +377,12 @@ class Resources(Cluster, MergeOptions):
     pass
 
 
+class CorpusOptions(Subcorpus, ReadingSettings):
+    pass
+
+
 class BuildOptions(
-    Resources, ReadingSettings, Wording, VocabularySettings, Reduction, ContextSettings, ModelKind
+    Resources, CorpusOptions, Wording, VocabularySettings, Reduction, ContextSettings, ModelKind
 ):
     pass
 

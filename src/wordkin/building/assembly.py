@@ -23,7 +23,7 @@ INNER = "/inner"  # after a second-order view's name: the counts of its context 
 def count_model(countable: Countable, settings: Settings, workers: Workers) -> tuple[Model, Workers]:
     """The model's counts, and the workers with the memory that its vocabulary leaves them."""
     if not countable.summary["tokens"]:
-        raise WordkinError(
+        raise TooLittleText(
             "The corpus is empty: it has no words. Check the files, and --text-field for a table."
         )
     least = 1 if settings.mergeable else settings.vocabulary.min_count
@@ -31,7 +31,7 @@ def count_model(countable: Countable, settings: Settings, workers: Workers) -> t
     counting = _Counting(countable, settings, tally, workers)
     try:
         model, complete = counting.model()
-    except _TooLittleText:
+    except TooLittleText:
         if not settings.mergeable:
             raise
         # Too little to stand on its own, but it can still be added to another model.
@@ -80,7 +80,7 @@ def with_default_scoring(model: Model, workers: Workers, blend: Blend | None = N
     return model
 
 
-class _TooLittleText(WordkinError):
+class TooLittleText(WordkinError):
     pass
 
 
@@ -151,7 +151,7 @@ class _Counting:
                 kind = f" tagged {' or '.join(tags)}" if tags else ""
                 if vocabulary.stop_words:
                     kind += " outside the stop list"
-                raise _TooLittleText(
+                raise TooLittleText(
                     f"No word{kind} occurs {vocabulary.min_count:,} or more times among the corpus's "
                     f"{self.countable.summary['tokens']:,} tokens. Lower --min-count, or add text."
                 )
@@ -173,7 +173,7 @@ class _Counting:
     def _view(self, name: str, first: Counted, second: Counted) -> View:
         columns, part = first[name]
         if not len(columns):
-            raise _TooLittleText(
+            raise TooLittleText(
                 f"No word has a context among the relations {self.settings.views[name].relations!r}. "
                 "Choose other --relations, lower --min-count, or add text."
             )

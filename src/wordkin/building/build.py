@@ -7,18 +7,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 from wordkin import keywords
-from wordkin.building.assembly import count_model, with_default_scoring
+from wordkin.building.assembly import TooLittleText, count_model, with_default_scoring
+from wordkin.building.model_folder import model_folder, note_earlier_models, refuse_models, targets
 from wordkin.building.model_settings import barriers_of_lists, make_settings
-from wordkin.building.reading import Reading, check_formats, read_sources, read_texts
+from wordkin.building.reading import Reading, check_formats, read_texts
+from wordkin.building.subcorpora import Selection
 from wordkin.building.wording import reworded
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Text
 from wordkin.corpus.sources import BuildSummary, Corpus, SourceRecord
-from wordkin.corpus.stream import needs_of, stream_of
+from wordkin.corpus.stream import Needs, needs_of, stream_of
+from wordkin.corpus.subcorpus import Grouping
 from wordkin.counting.countable import Counted, Request
 from wordkin.counting.pairs import count_pairs
 from wordkin.counting.spills import StoredChunk, chained
@@ -29,13 +32,38 @@ from wordkin.counting.workers import Workers, checked_limit, cluster_workers
 from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike
 from wordkin.model.model import PRIVATE, Barriers, Model
-from wordkin.model.store import barriers_to, check_target, save_model
+from wordkin.model.store import barriers_to, check_target, restrict, save_model
 from wordkin.options import declared, with_options
+from wordkin.runtime.progress import note
 from wordkin.runtime.scratch import scratch_folder
 from wordkin.scorers.space import Space
 from wordkin.settings import Resources, Settings
 
+_NEEDS_FILES = "metadata, where and by are for a corpus of files. Choose among texts before you pass them."
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+
+
+@overload
+def build(
+    corpus: Corpus | None = None,
+    *,
+    texts: Iterable[Text] | None = None,
+    output: PathLike | None = None,
+    force: bool = False,
+    by: None = None,
+    **options: Unpack[keywords.BuildOptions],
+) -> Space: ...
+
+
+@overload
+def build(
+    corpus: Corpus,
+    *,
+    output: PathLike | None = None,
+    force: bool = False,
+    by: str,
+    **options: Unpack[keywords.BuildOptions],
+) -> dict[str, Space]: ...
 
 
 @with_options
@@ -45,19 +73,25 @@ def build(
     texts: Iterable[Text] | None = None,
     output: PathLike | None = None,
     force: bool = False,
+    by: str | None = None,
     **options: Unpack[keywords.BuildOptions],
-) -> Space:
+) -> Space | dict[str, Space]:
     """Count the contexts of every word.
 
     `corpus` is a file, a folder, a URL, or several. `texts` are documents instead, each a string or a list of
     tokens. With `output` the model is saved too, and `force` lets it replace an earlier one.
 
-    With no context option, the tuned default is built.
+    With no context option, the tuned default is built. With `by`, such as "party" or "year:10", the result has
+    a model for each value of that column, or each span of years, and `output` is a folder for them.
     """
+    if by is not None:
+        if corpus is None or texts is not None:
+            raise WordkinError(_NEEDS_FILES)
+        return dict(build_groups(corpus, by, output, force, options))
     session = Session(output=output, force=force, resources=Resources.pick(options))
     settings = make_settings(_without_resources(options))
     with session.workers() as workers:
-        reading, barriers = _read(corpus, texts, [settings], workers)
+        reading, barriers = _read(corpus, texts, options.get("metadata"), [settings], workers)
         model = _count_and_score(reading, barriers | barriers_of_lists(options), settings, workers)
         return session.save(model)
 
@@ -80,14 +114,58 @@ def build_many(
     by_name = {name: make_settings(options) for name, options in chosen.items()}
     if len({settings.reading for settings in by_name.values()}) > 1:
         raise WordkinError("Models that share a reading must have the same tokenizer, case rule and parser.")
+    if any(name in own for own in models.values() for name in ("metadata", "where")):
+        raise WordkinError("Models that share a reading share metadata and where too. Try build(by=...).")
     if not by_name:
         return
     with session.workers() as workers:
-        reading, of_corpus = _read(corpus, texts, list(by_name.values()), workers)
+        reading, of_corpus = _read(corpus, texts, shared.get("metadata"), list(by_name.values()), workers)
         for name, settings in by_name.items():
             barriers = of_corpus | barriers_of_lists(chosen[name])
             with scratch_folder(workers.room.folder) as folder:
                 yield name, Space(_count_and_score(reading, barriers, settings, workers.in_folder(folder)))
+
+
+def build_groups(
+    corpus: Corpus, by: str, output: PathLike | None, force: bool, options: Mapping[str, Any]
+) -> Iterator[tuple[str, Space]]:
+    """The name and the model of each group that has enough text, as soon as it is built and saved."""
+    grouping, settings = Grouping.parse(by), make_settings(_without_resources(options))
+    resources, needs = Resources.pick(options), _checked_needs([settings])
+    selection = _select(corpus, options.get("metadata"), settings.where, grouping, needs)
+    with ExitStack() as stack:
+        folder = None
+        if output is not None:
+            folder, is_new = stack.enter_context(model_folder(output))
+            if is_new:  # the names in it are values from the corpus
+                restrict([folder], barriers_to(selection.locations()), folder.resolve())
+            if names := selection.names():
+                targets(folder, names, force=force)
+            elif not force:
+                refuse_models(folder)
+            resources = replace(resources, scratch=resources.scratch or folder)
+        workers = stack.enter_context(Session(resources=resources).workers())
+        subcorpora = selection.subcorpora(needs, workers)
+        paths = targets(folder, [one.name for one in subcorpora], force=force) if folder else {}
+        problems = {}
+        for one in subcorpora:
+            with scratch_folder(workers.room.folder) as scratch:
+                own, chosen = workers.in_folder(scratch), replace(settings, where=one.where)
+                barriers = barriers_to(one.locations()) | barriers_of_lists(options)
+                try:
+                    model = _count_and_score(one.read(needs, own), barriers, chosen, own)
+                except TooLittleText as problem:
+                    problems[one.name] = str(problem)
+                    note(f"No model for {one.name!r}: {problem}")
+                    continue
+                yield (
+                    one.name,
+                    Session(output=paths.get(one.name), force=force, resources=resources).save(model),
+                )
+        if len(problems) == len(subcorpora):
+            raise WordkinError(f"No group of --by {by} has enough text. {problems[subcorpora[0].name]}")
+        if folder:
+            note_earlier_models(folder, (path for name, path in paths.items() if name not in problems))
 
 
 def _count_and_score(reading: Reading, barriers: Barriers, settings: Settings, workers: Workers) -> Model:
@@ -102,21 +180,36 @@ def _without_resources(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _read(
-    corpus: Corpus | None, texts: Iterable[Text] | None, all_settings: list[Settings], workers: Workers
+    corpus: Corpus | None,
+    texts: Iterable[Text] | None,
+    metadata: PathLike | None,
+    all_settings: list[Settings],
+    workers: Workers,
 ) -> tuple[Reading, Barriers]:
     if (corpus is None) == (texts is None):
         raise WordkinError("Give either a corpus of files or texts=[...], and not both.")
-    for settings in all_settings:
-        chosen_tags(settings)  # refuses impossible tags before any text is read
-    needs = needs_of(all_settings)
+    needs, where = _checked_needs(all_settings), all_settings[0].where
     if corpus is None:
+        if where or metadata is not None:
+            raise WordkinError(_NEEDS_FILES)
         check_formats([], needs)
         return read_texts(texts, needs, workers.room), PRIVATE  # type: ignore[arg-type]
-    listing = list_sources(corpus, needs.settings)
-    check_formats(listing.sources, needs)
-    reading = read_sources(listing.sources, needs, workers)
-    reading.notes.update(listing.left_out)
-    return reading, barriers_to(source.location for source in listing.sources)
+    [subcorpus] = _select(corpus, metadata, where, None, needs).subcorpora(needs, workers)
+    return subcorpus.read(needs, workers), barriers_to(subcorpus.locations())
+
+
+def _checked_needs(all_settings: list[Settings]) -> Needs:
+    for settings in all_settings:
+        chosen_tags(settings)  # refuses impossible tags before any text is read
+    return needs_of(all_settings)
+
+
+def _select(
+    corpus: Corpus, metadata: PathLike | None, where: tuple[str, ...], by: Grouping | None, needs: Needs
+) -> Selection:
+    selection = Selection(list_sources(corpus, needs.settings), metadata, where, by)
+    check_formats(selection.sources, needs)
+    return selection
 
 
 @dataclass

@@ -42,7 +42,7 @@ from wordkin.scorers.space import Space
 from wordkin.settings import PRIMARY, ContextSettings, FileSettings, Resources
 from wordkin.sparse import Rows, batches
 
-_MAY_DIFFER = ("mergeable", *declared(FileSettings))
+_MAY_DIFFER = ("mergeable", "where", *declared(FileSettings))
 _BATCH_CELLS = 1 << 19
 _HELD = "merged_counts"  # in a summary: the fingerprints of the merged models that had no files to go by
 _BOILERPLATE_BYTES = 100_000  # separate files may be alike up to this much in all, as licences are
@@ -80,6 +80,8 @@ def merge(
     if not loaded[0].settings.built:
         return session.save(replace(_sum_given(loaded), summary=held, barriers=barriers))
     settings = replace(loaded[0].settings, mergeable=any(model.settings.mergeable for model in loaded))
+    shared = (text for text in settings.where if all(text in model.settings.where for model in loaded))
+    settings = replace(settings, where=tuple(shared))
     blend = next((model.blend for model in loaded if model.blend is not None), None)
     with session.workers() as workers:
         try:

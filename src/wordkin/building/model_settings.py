@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wordkin.corpus.language import check_language, normal_form, stop_list, unknown_stop_list
+from wordkin.corpus.subcorpus import conditions
 from wordkin.counting.syntax_relations import RelationSet
 from wordkin.errors import WordkinError
 from wordkin.io.lists import read_word_list
@@ -60,6 +61,7 @@ def make_settings(options: Mapping[str, Any]) -> Settings:
     return Settings(
         preset=kind.preset,
         mergeable=kind.mergeable,
+        where=conditions(chosen.get("where", ())),
         reading=reading,
         wording=Wording.pick(chosen),
         vocabulary=VocabularySettings.pick(chosen),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
@@ -36,6 +36,12 @@ class Reading:
     streams: dict[str, list[StoredChunk]] = field(default_factory=dict)
     sources: list[SourceRecord] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
+    sorted: list[Any] = field(
+        default_factory=list
+    )  # in place of streams, from a pass that sorts into subcorpora
+
+
+Read = Callable[[list[Source], Needs, Room], Reading]
 
 
 def check_formats(sources: list[Source], needs: Needs) -> None:
@@ -56,10 +62,11 @@ def check_formats(sources: list[Source], needs: Needs) -> None:
         )
 
 
-def read_sources(sources: list[Source], needs: Needs, workers: Workers) -> Reading:
+def read_sources(sources: list[Source], needs: Needs, workers: Workers, read: Read | None = None) -> Reading:
+    """`read` is what is done with each batch of the files, if that is not to store their tokens."""
     if workers.remote:
-        return _read_on_cluster(sources, needs, workers)
-    [reading] = workers.map("Reading", _read_files, [sources], needs)
+        return _read_on_cluster(sources, needs, workers, read or _read_files)
+    [reading] = workers.map("Reading", read or _read_files, [sources], needs)
     return reading
 
 
@@ -104,7 +111,7 @@ def find_arcs(
 # On a cluster, files are shared out among the workers, and a large one in batches of whole documents
 
 
-def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers) -> Reading:
+def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers, read: Read) -> Reading:
     for source in sources:
         if source.size is None and "://" not in source.location:
             raise WordkinError(f"Workers cannot read {source.name}. With --scheduler, give files or URLs.")
@@ -115,7 +122,7 @@ def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers) -> R
     large = [
         source
         for source in sources
-        if (source.size or 0) > 2 * share and not (source.compression or source.within)
+        if (source.size or 0) > 2 * share and not (source.compression or source.within or source.spooled)
     ]
     split = dict(zip(large, workers.map("Splitting", _split, large, share, needs.settings), strict=True))
     pieces = [piece for source in sources for piece in split.get(source, [source])]
@@ -123,16 +130,16 @@ def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers) -> R
     # A batch knows only its own checksum, so a file that was cut has a task for the whole of it.
     cut = [source for source in large if len(split[source]) > 1]
     tasks = [*cut, *(pieces[batch] for batch in batches(sizes, share))]
-    done: list[Any] = list(workers.map("Reading", _read_task, tasks, needs))
+    done: list[Any] = list(workers.map("Reading", _read_task, tasks, read, needs))
     return _joined(done[len(cut) :], pieces, {s.location: whole for s, whole in zip(cut, done, strict=False)})
 
 
-def _read_task(task: Source | list[Source], needs: Needs, room: Room) -> Reading | Checksum:
+def _read_task(task: Source | list[Source], read: Read, needs: Needs, room: Room) -> Reading | Checksum:
     if isinstance(task, Source):
         with opened(task) as stored:
             return stored.finish()
     try:
-        return _read_files(task, needs, room)
+        return read(task, needs, room)
     except WordkinError as error:
         placed = re.match(rf"({re.escape(task[0].name)}, line )(\d+)(.*)", str(error), re.DOTALL)
         if not placed or not task[0].start:
@@ -146,10 +153,11 @@ def _joined(readings: list[Reading], pieces: list[Source], checksums: dict[str, 
     whole = Reading()
     for reading in readings:
         whole.notes += reading.notes
+        whole.sorted += reading.sorted
         for name, chunks in reading.streams.items():
             whole.streams.setdefault(name, []).extend(chunks)
     records = (record for reading in readings for record in reading.sources)
-    for piece, record in zip(pieces, records, strict=True):
+    for piece, record in zip((piece for piece in pieces if not piece.spooled), records, strict=True):
         if not piece.start:
             if checksum := checksums.get(piece.location):
                 record["bytes"], record["sha256"] = checksum["bytes"], checksum["sha256"]

@@ -1,5 +1,6 @@
 """The commands that make and inspect models, and the cache."""
 
+import os
 import shlex
 import time
 from typing import Annotated, Unpack
@@ -63,11 +64,35 @@ def demo(
 
 @command("build")
 def build(
-    corpus: Corpus, output: OutputModel, force: Force = False, **options: Unpack[keywords.BuildOptions]
+    corpus: Corpus,
+    output: OutputModel,
+    force: Force = False,
+    by: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN", help="A model for each value, or each span such as year:10, in the folder -o."
+        ),
+    ] = None,
+    **options: Unpack[keywords.BuildOptions],
 ) -> None:
     """Build a model from text. With no context option, the tuned default."""
     start = time.perf_counter()
-    _report(wk.build(corpus, output=output, force=force, **options), output, start)
+    if by is None:
+        _report(wk.build(corpus, output=output, force=force, **options), output, start)
+        return
+    from wordkin.building.build import build_groups
+
+    written = []
+    for _, space in build_groups(corpus, by, output, force, options):
+        model = space.model
+        assert model.path
+        written.append(os.path.join(output, model.path.name))  # noqa: PTH118 (as the user spelled it)
+        tokens, documents = (counted(model.summary[f"{unit}s"], unit) for unit in ("token", "document"))
+        note(f"{written[-1]}: {tokens} in {documents}, {counted(len(model.words), 'word')}.")
+    note(
+        f"Wrote {counted(len(written), 'model')} in {time.perf_counter() - start:.1f} s. "
+        f"Next: wordkin similar {shlex.quote(written[-1])} WORD"
+    )
 
 
 @command("info")

@@ -99,7 +99,9 @@ def print_concordance(lines: "Lines", senses: "Senses | None") -> None:
     short = len({PurePath(file).name for file in files}) == len(files)
 
     def place(line: "Line") -> str:
-        return printable(f"{PurePath(line.file).name if short else line.file}:{line.line}")
+        number = f":{line.line}" if line.place == "line" else f", {line.place} {line.line}"
+        where = f"{PurePath(line.file).name if short else line.file}{number}"
+        return printable(f"{where} ({cited})" if (cited := line.citation(lines.cited)) else where)
 
     margin = max((cell_len(place(line)) for line in lines), default=0) + 2
     room = max(console.width - margin, 30)

@@ -148,6 +148,9 @@ def lines(
     ] = None,
     senses: Annotated[bool, Option("--senses", help="Sort the lines by the word's senses.")] = False,
     groups: SenseGroups = None,
+    cite: Annotated[
+        str | None, Option(metavar="COLUMNS", help="The fields to show, such as author,year.")
+    ] = None,
     corpus: Annotated[
         list[str] | None, Option(metavar="PATH", help="Where the corpus is now. May be repeated.")
     ] = None,
@@ -164,7 +167,15 @@ def lines(
     if grouped is not None:
         word, page["pos"] = grouped.word, None
     found = wk.lines(
-        scorer, word, context, view=view, senses=grouped, corpus=corpus or None, parser=parser, **page
+        scorer,
+        word,
+        context,
+        view=view,
+        senses=grouped,
+        cite=cite,
+        corpus=corpus or None,
+        parser=parser,
+        **page,
     )
     if chosen(format) is Format.table:
         print_concordance(found, grouped)

@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,12 +13,16 @@ import numpy as np
 import xxhash
 
 from wordkin.corpus.chunk import UNITS, Chunk, Offsets, passed
+from wordkin.corpus.formats import Document
+from wordkin.corpus.subcorpus import MAX_CITED_CHARACTERS, Chooser, flat, written
 from wordkin.io.arrays import map_bytes, store
 from wordkin.runtime.cache import file_stamp
 from wordkin.runtime.threads import in_threads
 from wordkin.tags import TAGS
 
 if TYPE_CHECKING:
+    from wordkin.concordance.indexing import CorpusFile
+    from wordkin.corpus.sources import Source
     from wordkin.corpus.stream import Stream
 
 CONTENTS = "contents.json"
@@ -39,12 +43,19 @@ ARRAYS = {
     "chunks": "<i8",  # each followed by the byte at which its text begins
     "runs": "<i8",  # of tokens on one line, or in CoNLL-U on one line after another
     "run_lines": "<i8",  # each run's file, first line, and lines to a token
+    # For each document whose fields differ from those of the one before:
+    "fields": "u1",  # as JSON
+    "field_ends": "<i8",
+    "field_places": "<i8",  # its file and its line there, as one number
     # For each dependency, by its target, with the number of the set of relations after the name:
     "targets": "<i8",
     "others": "<i4",  # counted from the target
     "labels": "<i4",
 }
 
+_LINE_BITS = 40
+_MOST_FIELDS = 100  # of a document
+_FIELDS_AT_ONCE = 10_000
 _SCANNED = 1 << 21
 _ALWAYS_CHECKED = 1 << 23  # bytes, which take a few milliseconds to hash
 
@@ -68,6 +79,7 @@ class Index:
         self.folder = folder
         self.checksums: list[str] = contents["sha256"]
         self.relations: list[str] = contents["relations"]
+        self.columns: list[str] = contents["columns"]  # of the documents' own fields
         self._relation_sets: list[str] = contents["relation_sets"]
         self._bytes = {name: map_bytes(folder / name) for name in contents["files"]}
 
@@ -134,15 +146,32 @@ class Index:
             zip(files.tolist(), (lines + steps * (places - self["runs"][runs])).tolist(), strict=True)
         )
 
+    def fields(self, file: int, line: int) -> dict[str, str]:
+        """Those of the document that a line belongs to."""
+        places, ends = self["field_places"], self["field_ends"]
+        at = int(places.searchsorted(file << _LINE_BITS | line, "right")) - 1
+        if at < 0 or places[at] >> _LINE_BITS != file:
+            return {}
+        return dict(json.loads(self["fields"][ends[at - 1] if at else 0 : ends[at]].tobytes()))
 
-def write_index(folder: Path, stream: "Stream") -> None:
-    """The stream must give offsets."""
+
+def write_index(folder: Path, stream: "Stream", files: Sequence["CorpusFile"]) -> None:
+    """The stream must give offsets. `files` say which documents of each source were counted."""
     from wordkin.corpus.strings import StringTable, to_buffers  # opening an index needs no Numba
 
     writer, types = (
         _Writer(folder, np.array([source.format.parsed for source in stream.sources])),
         StringTable(),
     )
+    numbers = {source: number for number, source in enumerate(stream.sources)}
+
+    def counted(source: "Source", documents: Iterable[Document]) -> Iterator[Document]:
+        number = numbers[source]
+        return writer.noting_fields(
+            number, Chooser(files[number].where).chosen(documents), files[number].text_fields
+        )
+
+    stream.sieve = counted
     for chunk in stream:
         writer.add(chunk, types.add(chunk.types).take(chunk.ids))
     data, starts = to_buffers(types.strings)
@@ -152,6 +181,7 @@ def write_index(folder: Path, stream: "Stream") -> None:
         "sha256": [record["sha256"] for record in stream.records],
         "relation_sets": stream.settings.relation_sets,
         "relations": list(writer.relations),
+        "columns": list(writer.columns),
         "files": {path.name: (file_stamp(path), checksum(path)) for path in folder.iterdir()},
     }
     (folder / CONTENTS).write_text(json.dumps(contents), "utf-8")
@@ -162,7 +192,8 @@ class _Writer:
         """`by_word` says which files have a word on each line."""
         self.folder, self.by_word = folder, by_word
         self.relations: dict[str, int] = defaultdict(count().__next__)
-        self.tokens = self.bytes = 0
+        self.columns: dict[str, None] = {}
+        self.tokens = self.bytes = self.field_bytes = 0
 
     def append(self, name: str, values: object, suffix: str = "") -> None:
         store(
@@ -189,6 +220,30 @@ class _Writer:
             self.append("labels", labels[arcs.relations[order]], str(number))
         self.tokens, self.bytes = self.tokens + len(chunk), self.bytes + len(offsets.text)
 
+    def noting_fields(
+        self, file: int, documents: Iterable[Document], text_fields: Collection[str]
+    ) -> Iterator[Document]:
+        noted: dict[int, bytes] = {}
+        last: dict[str, str] = {}
+        for document in documents:
+            if (fields := _cited(document, text_fields)) != last:
+                noted[file << _LINE_BITS | document[0]], last = json.dumps(fields).encode(), fields
+                if len(self.columns) < 10 * _MOST_FIELDS:
+                    self.columns |= dict.fromkeys(fields)
+            if len(noted) == _FIELDS_AT_ONCE:
+                self._add_fields(noted)
+                noted = {}
+            yield document
+        if noted:
+            self._add_fields(noted)
+
+    def _add_fields(self, noted: dict[int, bytes]) -> None:
+        ends = self.field_bytes + np.cumsum(list(map(len, noted.values())))
+        self.append("fields", np.frombuffer(b"".join(noted.values()), np.uint8))
+        self.append("field_ends", ends)
+        self.append("field_places", list(noted))
+        self.field_bytes = int(ends[-1])
+
     def _add_lines(self, offsets: Offsets) -> None:
         steps = self.by_word[offsets.files]
         expected = np.append(0, offsets.lines[:-1] + steps[:-1])[: len(steps)]
@@ -197,6 +252,16 @@ class _Writer:
         self.append(
             "run_lines", np.column_stack([offsets.files[runs], offsets.lines[runs], steps[runs]]).ravel()
         )
+
+
+def _cited(document: Document, text_fields: Collection[str]) -> dict[str, str]:
+    """A document's fields as short texts, but for those that hold the document itself."""
+    _, texts, fields = document
+    cited = {}
+    for column, value in islice(flat(fields), _MOST_FIELDS):
+        if column not in text_fields and value not in texts and (text := ", ".join(written(value))):
+            cited[column] = text[:MAX_CITED_CHARACTERS].encode(errors="replace").decode()  # half a character
+    return cited
 
 
 def checksum(path: Path) -> str:

@@ -10,17 +10,21 @@ that Windows will not let go.
 
 import hashlib
 import stat
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePath
 from typing import Any
 
 import wordkin
 from wordkin.concordance.index import ARRAYS, CONTENTS, Index, checksum, write_index
+from wordkin.corpus.formats import format_named
 from wordkin.corpus.listing import list_sources, recorded_source
 from wordkin.corpus.sources import Corpus, Source, opened
+from wordkin.corpus.subcorpus import conditions
 from wordkin.corpus.urls import is_url
 from wordkin.errors import WordkinError
 from wordkin.io.paths import cause_of
@@ -42,7 +46,7 @@ from wordkin.settings import ReadingSettings, Settings
 _WAY_OUT = "Say where the corpus is with --corpus."
 
 
-def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[Index, list[Source]]:
+def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[Index, list["CorpusFile"]]:
     """The index of `corpus`, or else of the model's recorded files, and the files that it numbers."""
     if not model.settings.built:
         raise WordkinError("This model was not built from a corpus, so it has no lines.")
@@ -58,18 +62,32 @@ def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[I
     drop_outdated_indexes(keep=index.folder)
     for file, sha256 in zip(files, index.checksums, strict=True):
         file.verify(sha256)
-    return index, [file.source for file in files]
+    return index, files
 
 
 # The files
 
 
 @dataclass(frozen=True)
-class _CorpusFile:
+class CorpusFile:
     source: Source
     reading: ReadingSettings
     stamp: str  # differs once the file has changed
     sha256: str | None = None  # what it must be, if the model chose the file
+    fields: dict[str, str] = field(default_factory=dict)  # its row of the metadata table
+    where: tuple[str, ...] = ()  # what its documents' own fields must meet
+    text_fields: tuple[str, ...] = ()  # which are not cited
+
+    @classmethod
+    def of(cls, source: Source, record: Mapping[str, Any], reading: ReadingSettings) -> "CorpusFile":
+        """A file as the model's `record` says that it was read."""
+        try:
+            fields = {str(column): str(value) for column, value in record.get("fields", {}).items()}
+            text_fields = tuple(map(str, record.get("fields_read", reading.text_fields or ["text"])))
+        except (AttributeError, TypeError):
+            raise WordkinError(f"The model's record of {source.name} is damaged. Build it again.") from None
+        where = conditions(record.get("where", ()))
+        return cls(source, _as_read(record, reading), _stamp(source), None, fields, where, text_fields)
 
     def verify(self, sha256: str | None = None) -> None:
         """Compare the file's checksum, which may be known already, with the model's."""
@@ -83,7 +101,7 @@ class _CorpusFile:
             raise _changed(self.source.location)
 
 
-def _corpus_files(model: Model, corpus: Corpus | None) -> list[_CorpusFile]:
+def _corpus_files(model: Model, corpus: Corpus | None) -> list[CorpusFile]:
     """The user's `corpus`, or else the model's recorded files. Their checksums are yet to be verified."""
     reading = model.settings.reading
     if corpus is None:
@@ -91,15 +109,43 @@ def _corpus_files(model: Model, corpus: Corpus | None) -> list[_CorpusFile]:
             raise WordkinError(f"This model was not built from files. {_WAY_OUT}")
         return [file for record in model.sources if (file := _recorded(record, reading))]
     sources = list_sources(corpus, reading).sources
-    same = [source.size for source in sources] == [record.get("bytes") for record in model.sources]
-    records = model.sources if same else [{}] * len(sources)
-    return [
-        _CorpusFile(s, _as_read(record, reading), _stamp(s))
-        for s, record in zip(sources, records, strict=True)
-    ]
+    if [source.size for source in sources] == [record.get("bytes") for record in model.sources]:
+        pairs = list(zip(sources, model.sources, strict=True))
+    elif model.settings.where or any("fields" in record or "where" in record for record in model.sources):
+        pairs = _by_name(sources, model.sources)
+    else:
+        return [CorpusFile.of(source, {}, reading) for source in sources]
+    return [CorpusFile.of(_in_recorded_format(source, record), record, reading) for source, record in pairs]
 
 
-def _recorded(record: Mapping[str, Any], reading: ReadingSettings) -> _CorpusFile | None:
+def _by_name(sources: list[Source], records: Sequence[Any]) -> list[tuple[Source, Any]]:
+    """The files that a subcorpus was made from, among all of a corpus that has moved."""
+    named = defaultdict(list)
+    for source in sources:
+        named[PurePath(source.name).name].append(source)
+    pairs = []
+    for record in records:
+        path = PurePath(str(record.get("path")), *(str(member[0]) for member in record.get("within", ())))
+        if not (found := named[path.name] or (sources if len(sources) == len(records) == 1 else [])):
+            raise WordkinError(f"The model counted a file called {path.name!r}, and --corpus has none.")
+        best = max(
+            found, key=lambda source: (_shared_ending(source, path), source.size == record.get("bytes"))
+        )
+        found.remove(best)
+        pairs.append((best, record))
+    return pairs
+
+
+def _shared_ending(source: Source, path: PurePath) -> int:
+    pairs = zip(reversed(PurePath(source.name).parts), reversed(path.parts), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _in_recorded_format(source: Source, record: Mapping[str, Any]) -> Source:
+    return replace(source, format=format_named(record.get("format", source.format.name)))
+
+
+def _recorded(record: Mapping[str, Any], reading: ReadingSettings) -> CorpusFile | None:
     path = str(record.get("path"))
     if is_url(path) or not Path(path).is_absolute() or path[:2] in ("//", "\\\\"):
         origin = "standard input" if path == "-" else repr(path)
@@ -114,7 +160,7 @@ def _recorded(record: Mapping[str, Any], reading: ReadingSettings) -> _CorpusFil
     source = recorded_source(record, status)
     if source.size != record.get("bytes"):
         raise _changed(path)
-    return _CorpusFile(source, _as_read(record, reading), _stamp(source), str(record.get("sha256")))
+    return replace(CorpusFile.of(source, record, reading), sha256=str(record.get("sha256")))
 
 
 def _as_read(record: Mapping[str, Any], reading: ReadingSettings) -> ReadingSettings:
@@ -142,11 +188,17 @@ def _changed(path: str) -> WordkinError:
 
 
 def _found_or_made(
-    files: list[_CorpusFile], settings: Settings, found_terms: list[str], parser: str | None
+    files: list[CorpusFile], settings: Settings, found_terms: list[str], parser: str | None
 ) -> Index:
     readings = list(dict.fromkeys(file.reading for file in files))
     read = [
-        (file.source.location, file.source.within, file.source.format.name, readings.index(file.reading))
+        (
+            file.source.location,
+            file.source.within,
+            file.source.format.name,
+            readings.index(file.reading),
+            file.where,
+        )
         for file in files
     ]
     stem = _digest(
@@ -191,7 +243,7 @@ def _open_as(folder: Path, stamps: object) -> Index:
     return Index(folder)
 
 
-def _make_room(stem: str, files: list[_CorpusFile]) -> dict[str, Stamp | None]:
+def _make_room(stem: str, files: list[CorpusFile]) -> dict[str, Stamp | None]:
     """Drop what a new index of these files replaces. Returns its origins."""
     origins: dict[str, Stamp | None] = {}
     for location in (file.source.location for file in files):
@@ -206,7 +258,7 @@ def _make_room(stem: str, files: list[_CorpusFile]) -> dict[str, Stamp | None]:
     return origins
 
 
-def _with_parser(files: list[_CorpusFile], parser: str | None) -> list[_CorpusFile]:
+def _with_parser(files: list[CorpusFile], parser: str | None) -> list[CorpusFile]:
     """Loading a parser runs its code, so only one that the user names is loaded."""
     named = next((file.reading.parser for file in files if not file.source.format.parsed), None)
     if named is None:
@@ -222,7 +274,7 @@ def _with_parser(files: list[_CorpusFile], parser: str | None) -> list[_CorpusFi
 def _make(
     prefix: Path,
     origins: dict[str, Stamp | None],
-    files: list[_CorpusFile],
+    files: list[CorpusFile],
     settings: Settings,
     found_terms: list[str],
 ) -> Index:
@@ -246,7 +298,7 @@ def _make(
             readings=[file.reading for file in files],
             advance=advance,
         )
-        write_index(scratch, stream)
+        write_index(scratch, stream, files)
         folder = prefix.with_name(f"{prefix.name}-{checksum(scratch / CONTENTS)}")
         scratch.rename(folder)
     note("Indexed the corpus. The index holds a copy of the text; `wordkin cache clear` removes it.")

@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wordkin.concordance.index import Index
-from wordkin.concordance.indexing import index_of
+from wordkin.concordance.indexing import CorpusFile, index_of
 from wordkin.concordance.occurrences import Occurrences, find_context
 from wordkin.corpus.sources import Corpus
+from wordkin.corpus.subcorpus import find_column, unknown_column
 from wordkin.errors import WordkinError, check_integer
 from wordkin.io.paths import PathLike
 from wordkin.results import Table, Tabular
@@ -29,6 +30,8 @@ MAX_WIDTH = 10_000
 
 _PARTNER_BYTES = 1000  # a line grows this far to show its context
 _SORTED_AT_ONCE = 20_000
+_CITED_FIELDS, _CITED_WIDTH = 3, 24
+_IDENTIFIER = re.compile(r"(?i)(^|[\W_]|file|xml|doc|text)ids?$|^(file|path|sha\d|md5)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 Span = tuple[int, int]
@@ -37,11 +40,18 @@ Span = tuple[int, int]
 @dataclass(frozen=True)
 class Line:
     file: str
-    line: int  # of a table's record: the line where it starts, or in Parquet its number
+    line: int  # of a record: where it starts
     text: str
     match: Span  # where the word is in `text`
     partners: tuple[Span, ...] = ()  # where its context is
     sense: int | None = None
+    place: str = "line"  # what `line` counts in the file's format: a line, row, page or chapter
+    fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # its document's metadata
+
+    def citation(self, columns: Iterable[str]) -> str:
+        """These of its fields, each cut short."""
+        values = (_CONTROL.sub(" ", self.fields[column]) for column in columns if column in self.fields)
+        return ", ".join(v if len(v) <= _CITED_WIDTH else v[: _CITED_WIDTH - 1] + "…" for v in values)
 
     @property
     def parts(self) -> tuple[str, str, str]:
@@ -50,17 +60,40 @@ class Line:
 
 
 class Lines(Tabular, list[Line]):
-    """Some of the `total` occurrences."""
+    """Some of the `total` occurrences. `cited` names the fields to show where there is room for only a few."""
 
-    def __init__(self, lines: Iterable[Line], total: int, by_sense: bool = False) -> None:
+    def __init__(
+        self, lines: Iterable[Line], total: int, by_sense: bool = False, cite: Sequence[str] | None = None
+    ) -> None:
         super().__init__(lines)
         self.total, self._by_sense = total, by_sense
+        self._columns = list(dict.fromkeys(column for line in self for column in line.fields))
+        if cite is not None:
+            self._columns = [find_column(name, self._columns) or name for name in cite]
+        self.cited = _telling(self._columns, self) if cite is None else self._columns
 
     def to_table(self) -> Table:
-        """`file`, `line`, and the text as `left`, `match` and `right`; with senses, also `sense`."""
-        names = "file", "line", "left", "match", "right", "sense"
-        rows = (dict(zip(names, (one.file, one.line, *one.parts, one.sense), strict=True)) for one in self)
-        return Table.from_rows(rows, names if self._by_sense else names[:-1])
+        """`file`, `line`, and the text as `left`, `match` and `right`; then any `sense`, `place` and fields."""
+        own = "file", "line", "left", "match", "right", "sense", "place"
+        absent = {"sense": not self._by_sense, "place": all(line.place == "line" for line in self)}
+        headings = {column: f"field.{column}" if column in own else column for column in self._columns}
+        rows = (
+            dict(zip(own, (one.file, one.line, *one.parts, one.sense, one.place), strict=True))
+            | {heading: one.fields.get(column) for column, heading in headings.items()}
+            for one in self
+        )
+        return Table.from_rows(rows, [*(name for name in own if not absent.get(name)), *headings.values()])
+
+
+def _telling(columns: list[str], lines: list[Line]) -> list[str]:
+    """The first few fields that are no identifier or link, and do not repeat one before, as a date does a year."""
+    chosen: dict[str, str] = {}
+    for column in columns:
+        value = next(line.fields[column] for line in lines if column in line.fields).casefold()
+        repeats = any(len(earlier) > 3 and earlier in value for earlier in chosen.values())
+        if not (_IDENTIFIER.search(column) or "://" in value or repeats):
+            chosen[column] = value
+    return (list(chosen) or columns[:1])[:_CITED_FIELDS]
 
 
 def lines(
@@ -74,6 +107,7 @@ def lines(
     start: int = 0,
     width: int = 80,
     senses: "Senses | None" = None,
+    cite: str | Iterable[str] | None = None,
     corpus: Corpus | None = None,
     parser: str | None = None,
 ) -> Lines:
@@ -81,7 +115,7 @@ def lines(
 
     With `context`, only those that counted towards it, in the model's `view` or the first that has it. With
     `senses`, `k` of each sense, the clearest first, and then those that show none. `pos` chooses among
-    `plant/NOUN` and `plant/VERB`.
+    `plant/NOUN` and `plant/VERB`. `cite` chooses the fields that are shown.
     """
     check_integer("k", 1 if k is None else k, 1)
     check_integer("start", start, 0)
@@ -93,9 +127,9 @@ def lines(
     if senses is not None and senses.word != word:
         raise WordkinError(f"These are the senses of {senses.word!r}, not of {word!r}.")
     wanted = None if context is None else find_context(model, str(context), view)
-    index, sources = index_of(model, corpus, parser)
+    index, files = index_of(model, corpus, parser)
+    cited = None if cite is None else _known_columns(cite, index, files)
     here = str(Path.cwd()).rstrip(os.sep) + os.sep
-    files = [source.name.removeprefix(here) for source in sources]
     occurrences = Occurrences(model, index)
     places, partners = occurrences.of(word), None
     if (len(index), len(places)) != (model.summary.get("tokens"), model.frequencies[model.index[word]]):
@@ -107,10 +141,24 @@ def lines(
     shown = []
     for sense, own in groups.items():
         found = zip(own[page].tolist(), index.lines(own[page]), index.spans(own[page]), strict=True)
-        for place, (file, line), span in found:
+        for place, (number, line), span in found:
             others = index.spans(partners(place)) if partners else []
-            shown.append(Line(files[file], line, *_excerpt(index, span, others, width), sense))
-    return Lines(shown, len(places), senses is not None)
+            source, fields = files[number].source, index.fields(number, line) | files[number].fields
+            excerpt = _excerpt(index, span, others, width)
+            shown.append(
+                Line(source.name.removeprefix(here), line, *excerpt, sense, source.format.place, fields)
+            )
+    return Lines(shown, len(places), senses is not None, cited)
+
+
+def _known_columns(cite: str | Iterable[str], index: Index, files: list[CorpusFile]) -> list[str]:
+    columns = list(dict.fromkeys([*(column for file in files for column in file.fields), *index.columns]))
+    if isinstance(cite, str):
+        cite = [cite] if find_column(cite, columns) else [name.strip() for name in cite.split(",")]
+    names = list(map(str, cite))
+    for name in (name for name in names if find_column(name, columns) is None):
+        raise unknown_column(name, columns)
+    return names
 
 
 def prepare(scorer: Scorer, corpus: Corpus | None = None, *, parser: str | None = None) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from wordkin.corpus import archives
 from wordkin.corpus.extraction import Extraction, marked_documents
+from wordkin.corpus.formats import CorpusFormat, Document
 from wordkin.corpus.formats.conllu import Block, blocks, joined
 from wordkin.corpus.sources import Source, SourceRecord
 from wordkin.corpus.spacy_parser import to_conllu
@@ -22,6 +23,7 @@ _TOKENS_IN_BATCH = 1 << 19
 
 Text = str | Iterable[str]
 TokenLists = list[list[str]]
+Sieve = Callable[[Source, Iterable[Document]], Iterable[Document]]  # lets those through that are to be read
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Reader:
     processes: int = 1  # for the parser, and for formats that hold the GIL
     read: list[SourceRecord] = field(default_factory=list)  # of the sources read to their end
     notes: Counter[str] = field(default_factory=Counter)
+    sieve: Sieve | None = None  # it is shown the documents with their fields
 
     def files(self, sources: Sequence[Source]) -> Iterator[Passage | Block]:
         """Passages of text, and blocks of CoNLL-U. Small text files share a passage."""
@@ -51,7 +54,7 @@ class Reader:
 
     @cached_property
     def _extraction(self) -> Extraction:
-        return Extraction(self.settings, self.advance)
+        return Extraction(self.settings, self.advance, self.sieve is not None)
 
     def _files(self, sources: Sequence[Source]) -> Iterator[Passage | Block]:
         for parsed, run in groupby(sources, lambda source: source.format.parsed):
@@ -88,11 +91,19 @@ class Reader:
 
     def marked(self, source: Source) -> Iterator[str]:
         """A source's text in pieces, with its documents and paragraphs marked as in `formats.plain_text`."""
+        if source.spooled:
+            for extent in source.spooled:
+                self.advance(extent.size)
+                yield extent.text()
+            return
         found = self._extraction.content(source, self.read)
         if source.format.running_text:
             yield from found
         else:
-            yield from joined(found) if source.format.parsed else self._marked_records(found)
+            yield from self.running_text(self.sieve(source, found) if self.sieve else found, source.format)
+
+    def running_text(self, documents: Iterable[Document], format: CorpusFormat) -> Iterator[str]:
+        return joined(documents) if format.parsed else self._marked_records(documents)
 
     def _marked_records(self, found: Iterable[tuple[int, Any, Any]]) -> Iterator[str]:
         """Each record on the line on which it starts in its file."""

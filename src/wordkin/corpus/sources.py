@@ -9,7 +9,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import IO, Any, NotRequired, TypedDict
+from pathlib import Path
+from typing import IO, Any, NamedTuple, NotRequired, TypedDict
 
 from wordkin.corpus import archives
 from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat
@@ -28,6 +29,19 @@ _COMPRESSED = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz", b"\x2
 Corpus = PathLike | Iterable[PathLike]
 
 
+class Extent(NamedTuple):
+    """Some bytes of a scratch file."""
+
+    path: Path
+    start: int
+    size: int
+
+    def text(self) -> str:
+        with self.path.open("rb") as file:
+            file.seek(self.start)
+            return file.read(self.size).decode(errors="surrogatepass")
+
+
 @dataclass(frozen=True)
 class Source:
     """A file, or the batch of one from `start` to `stop`."""
@@ -42,6 +56,7 @@ class Source:
     stop: int | None = None
     from_start: Any = None  # what a batch cannot see for itself, as its format's `split` found it
     within: tuple[archives.Member, ...] = ()  # the way to it from `location`, if that is an archive
+    spooled: tuple[Extent, ...] = ()  # a subcorpus's share of its marked text, to be read in its place
     pipe: IO[bytes] | None = field(default=None, compare=False, repr=False)  # once its start was looked at
 
     @property
@@ -63,6 +78,8 @@ class SourceRecord(Checksum):
     text_field: str | tuple[str, ...] | None
     document: NotRequired[str]  # the layout, if the format has several
     fields_read: NotRequired[list[str]]  # those that held the text
+    fields: NotRequired[dict[str, str]]  # its row of the metadata table
+    where: NotRequired[list[str]]  # what its documents' own fields had to meet
     within: NotRequired[
         list[list[Any]]
     ]  # if `path` is an archive: the name, size and offset of each `Member`

@@ -20,7 +20,7 @@ from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, Arcs, Chunk, Offsets,
 from wordkin.corpus.formats.conllu import Block
 from wordkin.corpus.language import normal_form, stored_lemma
 from wordkin.corpus.parse import Parse, read_block
-from wordkin.corpus.reader import Reader, TokenLists
+from wordkin.corpus.reader import Reader, Sieve, TokenLists
 from wordkin.corpus.sources import Source, SourceRecord
 from wordkin.corpus.strings import from_list, take, to_buffers
 from wordkin.corpus.terms import Terms
@@ -69,6 +69,7 @@ class Stream:
     findings: Findings = field(default_factory=RecordedFindings)
     find_arcs: FindArcs | None = None  # needed for syntactic contexts
     readings: Sequence[ReadingSettings] = ()  # one for each source, if they were not all read alike
+    sieve: Sieve | None = None
     threads: int | None = None
     advance: Callable[[float], None] = lambda amount: None  # is told the bytes that have been read
     records: list[SourceRecord] = field(default_factory=list, init=False)  # whole once the stream has ended
@@ -96,11 +97,13 @@ class Stream:
         for (parsed, reading), alike in groupby(files, lambda file: (file[0].format.parsed, file[1])):
             sources = [source for source, _ in alike]
             if self.offsets:
-                tracer = _Tracer(reading, self.advance, threads, self.records, file=len(self.records) - 1)
+                tracer = _Tracer(
+                    reading, self.advance, threads, self.records, sieve=self.sieve, file=len(self.records) - 1
+                )
                 chunks = in_threads(convert, tracer.located(sources), threads)
                 yield from chunks if parsed or reading.parser is None else tracer.traced(chunks)
             else:
-                items = Reader(reading, self.advance, threads, self.records).files(sources)
+                items = Reader(reading, self.advance, threads, self.records, sieve=self.sieve).files(sources)
                 yield from in_threads(convert, ((item, None) for item in items), threads)
 
 

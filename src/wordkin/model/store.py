@@ -64,7 +64,7 @@ def save_model(model: Model, path: PathLike, *, force: bool = False) -> None:
             folder.mkdir()
             write_model(_with_relative_paths(model, target), folder)
             barriers = model.barriers | barriers_to(local_files(model))  # as they were, and as they are now
-            _restrict([folder, *folder.iterdir(), *filter(Path.exists, [target])], barriers, target)
+            restrict([folder, *folder.iterdir(), *filter(Path.exists, [target])], barriers, target)
             turn = xxhash.xxh3_64_hexdigest(os.fsencode(target.name))
             with locked(target.with_name(f".wordkin-{turn}.lock")):
                 check_target(path, force=force)  # another build may have finished meanwhile
@@ -213,7 +213,7 @@ def barriers_to(locations: Iterable[PathLike]) -> Barriers:
     return frozenset(found)
 
 
-def _restrict(paths: Iterable[Path], barriers: Barriers, model: Path) -> None:
+def restrict(paths: Iterable[Path], barriers: Barriers, model: Path) -> None:
     """Take from a model's files and folders the permissions that would lead round a barrier."""
     groups = {barrier.group for barrier in barriers if barrier.folder not in model.parents}
     if not groups or os.name != "posix":

@@ -166,8 +166,11 @@ def lines(explorer: Held, request: Annotated[messages.LinesRequest, Query()]) ->
     source = explorer.source(request.model)
     space, wanted = source.require_space(), request.model_dump(include={"context", "view", "k", "start"})
     found = wk.lines(space, request.word, **wanted, **explorer.reading(source), width=_LINE_WIDTH)
-    names = "file", "line", "text", "match", "partners"
-    listed = [{name: getattr(line, name) for name in names} for line in found]
+    names = "file", "line", "place", "fields", "text", "match", "partners"
+    listed = [
+        {name: getattr(line, name) for name in names} | {"citation": line.citation(found.cited)}
+        for line in found
+    ]
     return answer({"word": space.require(request.word), "total": found.total, "lines": listed})
 
 

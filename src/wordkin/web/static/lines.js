@@ -28,11 +28,18 @@ const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{s
 const direction = (text) =>
   2 * (text.match(RIGHT_TO_LEFT) ?? []).length > (text.match(/\p{L}/gu) ?? []).length ? "rtl" : "ltr";
 
-function line({ file, line, text, match: [start, end], partners }) {
+/** Where a line is from: its document's chief fields, or else its file. The tooltip has all of both. */
+function source({ file, line, place, fields, citation }) {
+  const title = [`${file}, ${place} ${line}`, ...Object.entries(fields).map((field) => field.join(": "))].join("\n");
+  if (citation) return h("span.source.cited", { title }, h("span", citation));
+  return h("span.source", { title }, h("span", file.split(/[\\/]/).at(-1)), place === "line" ? `:${line}` : `, ${place} ${line}`);
+}
+
+function line({ text, match: [start, end], partners, ...origin }) {
   const characters = [...text];
   return h(
     "li",
-    h("span.source", { title: `${file}, line ${line}` }, h("span", file.split(/[\\/]/).at(-1)), `:${line}`),
+    source(origin),
     h(
       "span.text",
       { dir: direction(text) },
