@@ -12,6 +12,7 @@ import numpy as np
 from gensim.models import Word2Vec
 from harness import THREADS, timed
 
+from wordkin.corpus.language import Language
 from wordkin.corpus.reader import documents
 from wordkin.corpus.tokenizer import normalized, tokenize
 from wordkin.settings import ReadingSettings
@@ -20,7 +21,7 @@ from wordkin.settings import ReadingSettings
 def write_tokens(corpus, file):
     for document in documents(corpus):
         if len(chunk := tokenize(document.encode(), ReadingSettings())[0]):
-            chunk = normalized(chunk, keep_case=False, respell=True)
+            chunk = normalized(chunk, keep_case=False, respell=True, language=Language())
             print(*np.array(chunk.types.to_pylist(), object)[chunk.ids], file=file)
     file.flush()
 

@@ -104,6 +104,12 @@ class Tokenizing(Options):
     language: str | None = option(
         None, "The text's language, such as fr: by default, it is detected.", "CODE"
     )
+    segmenter: str | None = option(
+        None,
+        "What finds the words of Chinese, Japanese or Thai: by default, the text decides.",
+        "NAME",
+        choices=("spaces", "jieba", "characters"),
+    )
     # The edition of the rules from a file to its words. A model keeps its own, so that its lines still match.
     rules: int = RULES
 
@@ -133,6 +139,8 @@ class ReadingSettings(FileSettings, Tokenizing):
         super().__post_init__()
         if (self.tokenizer != "words") + (self.token_pattern is not None) + (self.parser is not None) > 1:
             raise WordkinError("--tokenizer, --token-pattern and --parser each find the words. Give one.")
+        if self.segmenter is not None and (not self.has_word_rule or self.parser is not None):
+            raise WordkinError("--segmenter is for the default tokenizer. Leave one of them out.")
 
 
 class Subcorpus(Options):

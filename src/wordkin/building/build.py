@@ -12,7 +12,7 @@ from typing import Any, Unpack, overload
 from wordkin import keywords
 from wordkin.building.assembly import TooLittleText, count_model, with_default_scoring
 from wordkin.building.model_folder import model_folder, note_earlier_models, refuse_models, targets
-from wordkin.building.model_settings import barriers_of_lists, make_settings
+from wordkin.building.model_settings import barriers_of_lists, in_language, make_settings, sharing_language
 from wordkin.building.reading import Reading, check_formats, read_texts
 from wordkin.building.subcorpora import Selection
 from wordkin.building.wording import reworded
@@ -111,9 +111,11 @@ def build_many(
     """
     session = Session(resources=Resources.pick(shared))
     chosen = {name: _without_resources(shared) | dict(own) for name, own in models.items()}
-    by_name = {name: make_settings(options) for name, options in chosen.items()}
+    by_name = sharing_language({name: make_settings(options) for name, options in chosen.items()})
     if len({settings.reading for settings in by_name.values()}) > 1:
-        raise WordkinError("Models that share a reading must have the same tokenizer, case rule and parser.")
+        raise WordkinError(
+            "Models that share a reading must have the same tokenizer, case rule, language and parser."
+        )
     if any(name in own for own in models.values() for name in ("metadata", "where")):
         raise WordkinError("Models that share a reading share metadata and where too. Try build(by=...).")
     if not by_name:
@@ -169,6 +171,7 @@ def build_groups(
 
 
 def _count_and_score(reading: Reading, barriers: Barriers, settings: Settings, workers: Workers) -> Model:
+    settings = in_language(settings, reading.settings)
     corpus = CountableCorpus.of(reading, settings, workers)
     model, workers = count_model(corpus, settings, workers)
     model = with_default_scoring(model, workers)

@@ -22,6 +22,7 @@ import xxhash
 from wordkin import keywords
 from wordkin.building.assembly import count_model, with_default_scoring
 from wordkin.building.build import Session
+from wordkin.corpus.language import counted_alike
 from wordkin.corpus.sources import BuildSummary, SourceRecord, identity
 from wordkin.corpus.strings import StringTable, from_list
 from wordkin.counting import windows
@@ -42,7 +43,7 @@ from wordkin.scorers.space import Space
 from wordkin.settings import PRIMARY, ContextSettings, FileSettings, Resources
 from wordkin.sparse import Rows, batches
 
-_MAY_DIFFER = ("mergeable", "where", *declared(FileSettings))
+_MAY_DIFFER = ("mergeable", "where", "language", *declared(FileSettings))
 _BATCH_CELLS = 1 << 19
 _HELD = "merged_counts"  # in a summary: the fingerprints of the merged models that had no files to go by
 _BOILERPLATE_BYTES = 100_000  # separate files may be alike up to this much in all, as licences are
@@ -82,6 +83,7 @@ def merge(
     settings = replace(loaded[0].settings, mergeable=any(model.settings.mergeable for model in loaded))
     shared = (text for text in settings.where if all(text in model.settings.where for model in loaded))
     settings = replace(settings, where=tuple(shared))
+    settings = replace(settings, reading=replace(settings.reading, language=_main_language(loaded)))
     blend = next((model.blend for model in loaded if model.blend is not None), None)
     with session.workers() as workers:
         try:
@@ -104,6 +106,7 @@ def _check_alike(models: list[Model], names: list[str]) -> None:
             raise WordkinError(
                 f"Of {names[0]} and {name}, only one was built from text, so they do not merge."
             )
+        _check_same_rules(models[0], model, f"{names[0]} and {name}")
         for option in (option for option in first if option not in _MAY_DIFFER):
             one, other = first[option], own[option]
             if option == "parser" and one and other:  # a folder has several spellings
@@ -123,6 +126,28 @@ def _check_alike(models: list[Model], names: list[str]) -> None:
                 f"{name} lost counts to cut-offs such as --min-count {model.settings.vocabulary.min_count}, "
                 "so a merge would be wrong. Build it again with --mergeable."
             )
+
+
+def _check_same_rules(one: Model, other: Model, names: str) -> None:
+    readings = one.settings.reading, other.settings.reading
+    if readings[0].rules != readings[1].rules:
+        raise WordkinError(
+            f"{names} were built by releases that find words differently. Build the older one again."
+        )
+    if not counted_alike(*readings):
+        languages = " and ".join(reading.language or "none" for reading in readings)
+        raise WordkinError(
+            f"{names} differ in language ({languages}), and so in what a word is. "
+            "Build them with the same --language."
+        )
+
+
+def _main_language(models: list[Model]) -> str | None:
+    tokens: Counter[str] = Counter()
+    for model in models:
+        if language := model.settings.reading.language:
+            tokens[language] += model.summary["tokens"]
+    return max(tokens, key=tokens.__getitem__, default=None)
 
 
 def _check_apart(models: Sequence[Model], names: Sequence[str]) -> dict[str, list[str]]:

@@ -6,11 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wordkin.corpus.language import check_language, normal_form, stop_list, unknown_stop_list
+from wordkin.corpus.language import (
+    AUTO_STOP_WORDS,
+    check_language,
+    language_code,
+    own_stop_list,
+    stop_list,
+    stored_stop_words,
+    unknown_stop_list,
+)
 from wordkin.corpus.subcorpus import conditions
 from wordkin.counting.syntax_relations import RelationSet
-from wordkin.errors import WordkinError
-from wordkin.io.lists import read_word_list
+from wordkin.errors import WordkinError, import_extra
+from wordkin.io.lists import read_stop_list, read_word_list
 from wordkin.model.model import Barriers
 from wordkin.model.store import barriers_to
 from wordkin.options import declared, flag, given, unknown_option
@@ -39,13 +47,19 @@ _CLASHES = (
 
 
 def make_settings(options: Mapping[str, Any]) -> Settings:
+    """What depends on the text's language is left for `in_language`."""
     chosen = given(options)
     known = [name for name in declared(BuildOptions) if name not in declared(Resources)]
     for name in chosen.keys() - known:
         raise unknown_option(name, known, "a model")
     _check_together(chosen)
+    if "language" in chosen:
+        chosen["language"] = language_code(chosen["language"])
     if "lemmatize" in chosen:
         check_language(chosen["lemmatize"])
+        chosen.setdefault("language", chosen["lemmatize"])
+    if chosen.get("segmenter") == "jieba":
+        import_extra("rjieba", "chinese")
     if "parser" in chosen:
         chosen["parser"] = _parser(chosen["parser"])
     reading = ReadingSettings.pick(chosen)
@@ -68,6 +82,24 @@ def make_settings(options: Mapping[str, Any]) -> Settings:
         views={name: replace(view, **limits) for name, view in views.items()},
         reduction=Reduction.pick(chosen),
     )
+
+
+def in_language(settings: Settings, reading: ReadingSettings) -> Settings:
+    """The settings of a corpus whose `reading` has its language decided."""
+    listed = settings.vocabulary.stop_words
+    stop_words = stored_stop_words(
+        own_stop_list(reading.language) if listed == AUTO_STOP_WORDS else listed, reading
+    )
+    return replace(settings, reading=reading, vocabulary=replace(settings.vocabulary, stop_words=stop_words))
+
+
+def sharing_language(models: Mapping[str, Settings]) -> dict[str, Settings]:
+    """Models of one corpus. If some of them name or imply its language, that holds for the others."""
+    language = next(filter(None, (settings.reading.language for settings in models.values())), None)
+    return {
+        name: replace(own, reading=replace(own.reading, language=own.reading.language or language))
+        for name, own in models.items()
+    }
 
 
 def barriers_of_lists(options: Mapping[str, Any]) -> Barriers:
@@ -120,12 +152,15 @@ def _view(chosen: dict[str, Any]) -> ContextSettings:
 
 def _stop_words(typed: object, reading: ReadingSettings) -> list[str]:
     if isinstance(typed, str) and not Path(typed).expanduser().is_file():
+        if typed.lower() == "auto":
+            return list(AUTO_STOP_WORDS)
         if listed := stop_list(typed):
             typed = listed
         elif not Path(typed).exists():
             raise unknown_stop_list(typed)
-    words = _listed("stop_words", typed, reading)
-    return sorted({normal_form(word, keep_case=reading.keep_case, respell=True) for word in words})
+    if isinstance(typed, str | os.PathLike):
+        return read_stop_list(typed, encoding=reading.encoding)
+    return sorted(_listed("stop_words", typed, reading))
 
 
 def _listed(option: str, typed: object, reading: ReadingSettings) -> list[str]:

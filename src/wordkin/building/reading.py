@@ -12,7 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordkin.corpus.chunk import Arcs
+from wordkin.corpus.detection import detected, detected_in
 from wordkin.corpus.formats import all_formats
+from wordkin.corpus.language import own_stop_list
 from wordkin.corpus.parse import Parse
 from wordkin.corpus.reader import Reader, Text, total_size
 from wordkin.corpus.sources import Checksum, OpenFile, Source, SourceRecord, opened
@@ -33,6 +35,7 @@ _SEARCH_BYTES = 1 << 22
 
 @dataclass
 class Reading:
+    settings: ReadingSettings  # with the language that was detected
     streams: dict[str, list[StoredChunk]] = field(default_factory=dict)
     sources: list[SourceRecord] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
@@ -75,6 +78,16 @@ def read_texts(texts: Iterable[Text], needs: Needs, room: Room) -> Reading:
     return _store(reader.texts(texts), reader, needs, room)
 
 
+def _sample(sources: list[Source], settings: ReadingSettings, room: Room) -> ReadingSettings:
+    return detected_in(sources, settings)
+
+
+def _decided(needs: Needs, settings: ReadingSettings) -> Needs:
+    if needs.stop_list:
+        own_stop_list(settings.language)  # if there is none, say so before the corpus is read
+    return replace(needs, settings=settings, detects=False)
+
+
 def _read_files(sources: list[Source], needs: Needs, room: Room) -> Reading:
     size = total_size(sources)
     reader = Reader(needs.settings, lambda amount: room.done(amount / size if size else 0), room.threads)
@@ -82,11 +95,14 @@ def _read_files(sources: list[Source], needs: Needs, room: Room) -> Reading:
 
 
 def _store(items: Iterable[Item], reader: Reader, needs: Needs, room: Room) -> Reading:
+    if needs.detects:
+        settings, items = detected(items, needs.settings)
+        needs = _decided(needs, settings)
     streams: dict[str, list[StoredChunk]] = {name: [] for name in needs.streams}
     for stored in in_threads(partial(_store_item, needs=needs, room=room), items, room.threads):
         for name, chunk in stored.items():
             streams[name].append(chunk)
-    return Reading(streams, reader.read, reader.notes)
+    return Reading(needs.settings, streams, reader.read, reader.notes)
 
 
 def _store_item(item: Item, needs: Needs, room: Room) -> dict[str, StoredChunk]:
@@ -115,6 +131,8 @@ def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers, read
     for source in sources:
         if source.size is None and "://" not in source.location:
             raise WordkinError(f"Workers cannot read {source.name}. With --scheduler, give files or URLs.")
+    [settings] = workers.map("Sampling", _sample, [sources], needs.settings)
+    needs = _decided(needs, settings)
     share = sum(source.size or 0 for source in sources) // (_TASKS_IN_SLOT * workers.slots)
     share = max(
         1, int(np.clip(share, _LEAST_BYTES, _MOST_BYTES)) // (_PARSING_COST if needs.settings.parser else 1)
@@ -150,7 +168,7 @@ def _read_task(task: Source | list[Source], read: Read, needs: Needs, room: Room
 
 
 def _joined(readings: list[Reading], pieces: list[Source], checksums: dict[str, Checksum]) -> Reading:
-    whole = Reading()
+    whole = Reading(readings[0].settings)
     for reading in readings:
         whole.notes += reading.notes
         whole.sorted += reading.sorted

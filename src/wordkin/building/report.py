@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from wordkin.corpus.formats import called
+from wordkin.corpus.language import language_of
 from wordkin.errors import WordkinError, counted
 from wordkin.model.file_format import FORMAT_VERSION, MANIFEST
 from wordkin.model.model import Model
 from wordkin.results import Table
-from wordkin.settings import APPLIES_TO, ContextSettings
+from wordkin.settings import APPLIES_TO, ContextSettings, ReadingSettings
 
 _SOURCES_SHOWN = 50
 _ITEMS_SHOWN = 8  # of a list, such as the stop words
@@ -26,6 +27,7 @@ def closing_lines(model: Model) -> Iterator[str]:
                 " (hard-wrapped prose, words rejoined at line-end hyphens; see --document)" if wrapped else ""
             )
             yield f"Read {counted(count, 'file')} as {called(way)}{hint}."
+        yield from _language_lines(model.settings.reading)
         if summary["left_out"]:
             yield f"Left out: {_listed(summary['left_out'])}."
         listed = model.settings.wording.terms
@@ -48,6 +50,19 @@ def closing_lines(model: Model) -> Iterator[str]:
         yield "No word has a context. If each line holds one word, try --document file or paragraph."
 
 
+def _language_lines(reading: ReadingSettings) -> Iterator[str]:
+    if reading.language is None:
+        yield "Language: none recognised (--language names it)."
+    else:
+        yield f"Language: {reading.language} (--language names another)."
+    if reading.segmenter == "spaces":
+        yield "The text has spaces between its words already, so they are kept (see --segmenter)."
+    elif reading.segmenter is not None:
+        yield f"Found the words with {reading.segmenter} (see --segmenter)."
+    elif language_of(reading).segmenter and reading.has_word_rule and reading.parser is None:
+        yield "Each character is a word. Whole words need --segmenter jieba, from wordkin's 'chinese' extra."
+
+
 def facts(model: Model) -> Table:
     """What `wordkin info` prints."""
     try:
@@ -66,13 +81,15 @@ def _facts(model: Model) -> Iterator[tuple[str, Any]]:
     if model.path is not None:
         yield "bytes", sum(file.stat().st_size for file in model.path.iterdir())
     yield "default_scoring", _default_scoring(model)
-    settings, hidden = model.settings, {"views", "rules"}
+    settings, hidden = model.settings, {"views", "rules", "language"}
     if settings.built:
         hidden |= _not_in_use(settings.primary)
     if settings.reduction.dimensions is None:
         hidden |= {"exponent", "seed"}
     mergeable = "yes" if model.summary.get("mergeable", True) else "no"
     yield from _shown({**settings.to_json(), "mergeable": mergeable}, hidden)
+    if settings.built and settings.reading.rules > 1:
+        yield "language", f"{settings.reading.language or 'none'} (a build's --language names another)"
     for name, view in model.views.items():
         own = settings.views[name]
         shown = ", ".join(f"{option} {value}" for option, value in _shown(vars(own), _not_in_use(own)))

@@ -82,7 +82,7 @@ def stopped(tally: Tally, settings: Settings) -> np.ndarray:
 
 
 def _stopped(tally: Tally, settings: Settings, tags: Iterable[str]) -> np.ndarray:
-    words = stopped_forms(settings.vocabulary.stop_words, keep_case=settings.reading.keep_case)
+    words = stopped_forms(settings)
     if not words:
         return np.zeros(len(tally), bool)
     words = [f"{word}/{tag}" for tag in tags for word in words] or words

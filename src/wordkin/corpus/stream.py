@@ -16,9 +16,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, Arcs, Chunk, Offsets, passed
+from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, SENTENCE, Arcs, Chunk, Offsets, passed
 from wordkin.corpus.formats.conllu import Block
-from wordkin.corpus.language import normal_form, stored_lemma
+from wordkin.corpus.language import AUTO_STOP_WORDS, language_of, normal_form, stored_lemma
 from wordkin.corpus.parse import Parse, read_block
 from wordkin.corpus.reader import Reader, Sieve, TokenLists
 from wordkin.corpus.sources import Source, SourceRecord
@@ -30,8 +30,9 @@ from wordkin.runtime.threads import in_threads, thread_count
 from wordkin.settings import ReadingSettings, Settings
 from wordkin.tags import TAGS
 
-# The streams of tokens that can be taken from a parse. Text has only the first.
-FORMS, LEMMAS, SYNTAX = "forms", "lemmas", "syntax"
+# The streams of tokens that can be taken from a parse. Text has only the first two. CASED forms still have the
+# capitals that their lemmas depend on.
+FORMS, CASED, LEMMAS, SYNTAX = "forms", "cased", "lemmas", "syntax"
 
 _LINE_END = re.compile(r"[\n\v\f]")
 _CLOSERS = [*".,;:!?%)]", "'s", "n't"]  # written with no space before them
@@ -128,6 +129,8 @@ class Needs:
     streams: frozenset[str]
     relations: frozenset[str] = frozenset()
     tags: bool = False
+    stop_list: bool = False  # that of the corpus's language
+    detects: bool = True  # a build has yet to decide the language and the segmenter
 
 
 def needs_of(models: list[Settings]) -> Needs:
@@ -137,12 +140,15 @@ def needs_of(models: list[Settings]) -> Needs:
         frozenset(map(stream_of, models)),
         frozenset(name for model in models for name in model.relation_sets),
         any(m.vocabulary.pos or m.vocabulary.context_pos or m.wording.split_pos for m in models),
+        any(model.vocabulary.stop_words == AUTO_STOP_WORDS for model in models),
     )
 
 
 def stream_of(settings: Settings) -> str:
     if settings.built and settings.primary.context == "syntax":
         return SYNTAX
+    if settings.wording.lemmatize and language_of(settings.reading).capital_nouns:
+        return CASED
     return LEMMAS if settings.wording.lemmas else FORMS
 
 
@@ -165,10 +171,13 @@ def chunks_of(
 ) -> dict[str, Chunk]:
     """An item's tokens in their normal form, for each stream that is needed. With `at`, they have offsets."""
     if isinstance(item, list):
-        return {FORMS: normalized(from_tokens(item), keep_case=needs.settings.keep_case)}
+        chunk = from_tokens(item)
+        return {stream: _normalized(chunk, stream, needs) for stream in needs.streams}
     if isinstance(item, Passage):
-        chunk, starts, ends = text_chunk(item.text, needs.settings)
-        return {FORMS: replace(chunk, offsets=_passage_offsets(item, starts, ends, at) if at else None)}
+        chunk, starts, ends = tokenize(item.text, needs.settings, located=at is not None)
+        chunk = replace(chunk, offsets=_passage_offsets(item, starts, ends, at) if at else None)
+        respell = needs.settings.has_word_rule
+        return {stream: _normalized(chunk, stream, needs, respell=respell) for stream in needs.streams}
     parse = read_block(item)
     if needs.tags:
         parse.require_tags()
@@ -181,7 +190,13 @@ def chunks_of(
 def text_chunk(text: bytes, settings: ReadingSettings) -> tuple[Chunk, np.ndarray, np.ndarray]:
     """A passage's words in their normal form, and the bytes at which each starts and ends."""
     chunk, starts, ends = tokenize(text, settings)
-    return normalized(chunk, keep_case=settings.keep_case, respell=settings.has_word_rule), starts, ends
+    needs = Needs(settings, frozenset([FORMS]))
+    return _normalized(chunk, FORMS, needs, respell=settings.has_word_rule), starts, ends
+
+
+def _normalized(chunk: Chunk, stream: str, needs: Needs, *, respell: bool = False) -> Chunk:
+    keep_case = needs.settings.keep_case or stream == CASED
+    return normalized(chunk, keep_case=keep_case, respell=respell, language=language_of(needs.settings))
 
 
 def _parsed_chunk(
@@ -196,7 +211,7 @@ def _parsed_chunk(
     else:
         words = parse.lemmas if stream == LEMMAS else parse.forms.dictionary_encode()
     chunk = Chunk(words.dictionary, words.indices.to_numpy(), parse.starts, INSIDE, tags, arcs, offsets)
-    chunk = normalized(chunk, keep_case=needs.settings.keep_case)
+    chunk = _normalized(chunk, stream, needs)
     return chunk if stream == SYNTAX else _without_punctuation(chunk)
 
 
@@ -233,17 +248,28 @@ def rewordings(settings: Settings, findings: Findings) -> Iterator[tuple[str, Re
 
 
 def _lemmatized(chunk: Chunk, settings: Settings) -> Chunk:
-    lemma = partial(stored_lemma, language=settings.wording.lemmatize, keep_case=settings.reading.keep_case)
-    return retyped(chunk, from_list(list(map(lemma, chunk.types.to_pylist()))))
+    language, words = language_of(settings.reading), chunk.types.to_pylist()
+    rule = settings.wording.lemmatize, settings.reading.keep_case, language
+    lemmas = [stored_lemma(word, *rule) for word in words]
+    if language.capital_nouns:  # at the start of a sentence, a type may have another lemma
+        ids, begins = chunk.ids.copy(), chunk.breaks >= SENTENCE
+        firsts, numbers = np.unique(ids[begins], return_inverse=True)
+        ids[begins] = len(lemmas) + numbers
+        lemmas += [stored_lemma(words[first], *rule, True) for first in firsts.tolist()]
+        chunk = replace(chunk, ids=ids)
+    return retyped(chunk, from_list(lemmas))
 
 
 def _listed_terms(settings: Settings) -> Terms:
     """The user's terms, cut into words as the corpus is."""
-    text = "".join(
-        normal_form(" ".join(term.split()), keep_case=True) + "\n" for term in settings.wording.terms
-    )
-    listed = text_chunk(text.encode(), settings.reading)[0]
-    return Terms.from_chunk(_lemmatized(listed, settings) if settings.wording.lemmatize else listed)
+    reading = replace(settings.reading, keep_case=True) if stream_of(settings) == CASED else settings.reading
+    text = "".join(" ".join(term.split()) + "\n" for term in settings.wording.terms)
+    text = normal_form(text, keep_case=True, language=language_of(reading))
+    listed, starts, ends = text_chunk(text.encode(), reading)
+    if settings.wording.lemmatize:
+        return Terms.from_chunk(_lemmatized(listed, settings))
+    # `chef d'état` keeps its spelling, though it is three words.
+    return Terms.from_chunk(listed, None if reading.rules == 1 else np.append(False, starts[1:] == ends[:-1]))
 
 
 def _joined(terms: Terms, chunks: Iterable[Chunk]) -> Iterator[Chunk]:

@@ -30,7 +30,12 @@ class Terms:
     A term matches across punctuation only where its own spelling has some, as "St. Louis" does.
     """
 
-    def __init__(self, terms: Iterable[Sequence[str]], punctuated: Iterable[Sequence[bool]] | None = None):
+    def __init__(
+        self,
+        terms: Iterable[Sequence[str]],
+        punctuated: Iterable[Sequence[bool]] | None = None,
+        names: Iterable[str] | None = None,
+    ):
         """`punctuated` says for each word of each term whether punctuation may come before it."""
         terms = list(terms)
         marks = ([False] * len(term) for term in terms) if punctuated is None else punctuated
@@ -38,7 +43,7 @@ class Terms:
         self._words = pa.array(list(numbers), pa.string())
         steps: dict[tuple[int, int], int] = {}
         crossable, ends = set(), {}
-        for term, before in zip(terms, marks, strict=True):
+        for term, before, name in zip(terms, marks, names or map(" ".join, terms), strict=True):
             if len(term) > MAX_TERM_WORDS:
                 raise WordkinError(
                     f"The term {' '.join(term[:6])!r}... has more than {MAX_TERM_WORDS} words. "
@@ -50,7 +55,7 @@ class Terms:
                     node = steps.setdefault((node, numbers[word]), len(numbers) + len(steps))
                     if mark:
                         crossable.add(node)
-                ends[node] = " ".join(term)
+                ends[node] = name
         nodes = np.arange(len(numbers) + len(steps))
         keys = np.array([node * len(numbers) + word for node, word in steps], np.int64)
         self._keys, self._next = np.sort(keys), np.argsort(keys) + len(numbers)
@@ -62,12 +67,17 @@ class Terms:
         self._names = pa.array(self.names, pa.string())
 
     @classmethod
-    def from_chunk(cls, listed: Chunk) -> "Terms":
-        """From a list that went through the corpus's own tokenizer, each term as a paragraph or document."""
+    def from_chunk(cls, listed: Chunk, tied: np.ndarray | None = None) -> "Terms":
+        """From a list that went through the corpus's own tokenizer, each term as a paragraph or document.
+
+        A term's name has no space before the words that are `tied`.
+        """
         words = listed.types.take(listed.ids).to_pylist()
         marks = (listed.breaks > INSIDE).tolist()
         spans = list(pairwise(sorted({0, *np.flatnonzero(listed.breaks >= PARAGRAPH).tolist(), len(words)})))
-        return cls([words[a:b] for a, b in spans], [marks[a:b] for a, b in spans])
+        spaced = [word if tied is not None and tied[i] else f" {word}" for i, word in enumerate(words)]
+        names = ["".join(spaced[a:b]).removeprefix(" ") for a, b in spans]
+        return cls([words[a:b] for a, b in spans], [marks[a:b] for a, b in spans], names)
 
     @classmethod
     def from_found(cls, names: Iterable[str]) -> "Terms":

@@ -13,30 +13,36 @@ import regex
 from numba import uint64
 
 from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE, Chunk
-from wordkin.corpus.language import normal_form
+from wordkin.corpus.cleanup import cleaned
+from wordkin.corpus.language import Language, language_of, normal_form
+from wordkin.corpus.segmenting import Located, segmented
 from wordkin.corpus.strings import StringTable, from_buffers, from_list, take, to_buffers
 from wordkin.errors import WordkinError
 from wordkin.runtime.jit import kernel
-from wordkin.settings import ReadingSettings
+from wordkin.settings import ReadingSettings, Tokenizing
 
 PASSAGE_BYTES = 1 << 22
 MAX_TOKEN_BYTES = 1_000_000
 
+_MASKED = Tokenizing(rules=1)  # for text of which only the punctuation matters
 _ASCII_LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
 _SENTENCE_END = regex.compile(r"(?r)[\p{Sentence_Terminal}\u2026][\p{Pe}\p{Pf}\"']*\Z")
 
 # The classes of characters. Those up to DOCUMENT are the units that a character ends.
-_LINK, _POINT, _COMMA, _JOINER, _SOFT_HYPHEN, _MARK, _ALONE, _KATAKANA, _LETTER, _DIGIT = range(5, 15)
-_ENDS = (INSIDE, CLAUSE, SENTENCE, PARAGRAPH, DOCUMENT, CLAUSE, SENTENCE, CLAUSE, INSIDE, INSIDE, INSIDE)
+_LINK, _APOSTROPHE, _GERESH, _GERSHAYIM, _POINT, _COMMA, _JOINER, _SOFT_HYPHEN, _MARK = range(5, 14)
+_ALONE, _RUN, _LETTER, _HEBREW, _DIGIT = range(14, 19)  # a _RUN is a word with others of its class alone
+_ENDS = (INSIDE, CLAUSE, SENTENCE, PARAGRAPH, DOCUMENT, *[CLAUSE] * 4, SENTENCE, CLAUSE, *[INSIDE] * 3)
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Bopomofo}\p{Yi}\p{Tangut}\p{Javanese}\p{Balinese}\p{Line_Break=SA}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Bopomofo}\p{Yi}\p{Tangut}\p{Javanese}\p{Balinese}\p{Line_Break=SA}"
+_UNSPACED_LETTER = rf"[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]"
+_KATAKANA = r"[[\p{Katakana}&&\p{L}]\u30fc\uff70]"
 # Where two patterns match, the later one holds.
 _SPACES = ((r"[\s\x1c-\x1f\ufeff]", INSIDE), (r"[\t\v\u2029]", PARAGRAPH), (r"\n", DOCUMENT))
 _WORDS = (
     (r"[\p{Sentence_Terminal}\u2026]", SENTENCE),
     (r"[\p{L}\p{N}]", _LETTER),
-    (rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]", _ALONE),
-    (r"[[\p{Katakana}&&\p{L}]\u30fc\uff70]", _KATAKANA),
+    (_UNSPACED_LETTER, _ALONE),
+    (_KATAKANA, _RUN),
     (r"\p{Nd}", _DIGIT),
     (r"[\p{M}\uff9e\uff9f]", _MARK),
     (r"['\u2018\u2019\u2010\u2011\-]", _LINK),
@@ -45,6 +51,17 @@ _WORDS = (
     (r"[\u200c\u200d]", _JOINER),
     (r"\u00ad", _SOFT_HYPHEN),
 )
+_SINCE_FIRST_EDITION = (
+    (r"[\p{Hebrew}&&\p{L}]", _HEBREW),
+    (r"['\u2018\u2019]", _APOSTROPHE),
+    (r"\u05f3", _GERESH),
+    (r'["\u201d\u05f4]', _GERSHAYIM),
+    (r"\u0640", _SOFT_HYPHEN),  # the tatweel only stretches a word
+)
+_SEGMENTERS = {
+    "spaces": ((_UNSPACED_LETTER, _LETTER), (_KATAKANA, _LETTER)),
+    "jieba": ((r"[\p{Han}&&[\p{L}\p{N}]]", _RUN),),  # `segmenting` divides the runs
+}
 
 
 # Cutting text into passages, never inside a token
@@ -106,7 +123,9 @@ def _place_to_cut(text: bytearray, settings: ReadingSettings) -> int:
     end = PASSAGE_BYTES
     while text[end] & 0xC0 == 0x80:  # inside a character
         end -= 1
-    starts, ends, _ = scan(bytes(text[:end]), "whitespace" if settings.token_pattern else settings.tokenizer)
+    tokenizer = "whitespace" if settings.token_pattern else settings.tokenizer
+    # Not by the language, which a build does not know yet, and which corpus lines must not cut otherwise by.
+    starts, ends, _ = scan(bytes(text[:end]), Tokenizing(tokenizer=tokenizer, rules=settings.rules))
     if len(starts) == 0 or ends[-1] < end // 2:
         return end
     if starts[-1] == 0:
@@ -117,10 +136,21 @@ def _place_to_cut(text: bytearray, settings: ReadingSettings) -> int:
 # From a passage to a chunk
 
 
-def tokenize(text: bytes, settings: ReadingSettings) -> tuple[Chunk, np.ndarray, np.ndarray]:
-    """The words of a passage as they are written, and the bytes at which each starts and ends."""
+def tokenize(text: bytes, settings: ReadingSettings, *, located: bool = True) -> Located:
+    """The words of a passage as they are written, and the bytes at which each starts and ends.
+
+    Unless they are to be `located`, those are bytes of the text after its clean-up, which saves time.
+    """
+    if not settings.has_word_rule or settings.rules == 1:
+        return _tokens(text, settings)
+    clean = cleaned(text)
+    chunk, starts, ends = segmented(_tokens(clean.text, settings), settings)
+    return (chunk, *clean.written(starts, ends)) if located else (chunk, starts, ends)
+
+
+def _tokens(text: bytes, settings: ReadingSettings) -> Located:
     if settings.token_pattern is None:
-        starts, ends, breaks = scan(text, settings.tokenizer)
+        starts, ends, breaks = scan(text, settings)
     else:
         starts, ends, breaks = _match(text, settings.pattern)
     table = StringTable(room=min(len(starts), 100_000))
@@ -140,21 +170,29 @@ def from_tokens(documents: Sequence[Sequence[str]]) -> Chunk:
     return Chunk(encoded.dictionary, ids, breaks[:-1], DOCUMENT)
 
 
-def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False) -> Chunk:
+def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False, language: Language) -> Chunk:
     """The chunk with its types in their normal form."""
     data, offsets = to_buffers(chunk.types)
     if (lengths := np.diff(offsets)).max(initial=0) > MAX_TOKEN_BYTES:
         raise _too_long(chunk.types[int(lengths.argmax())].as_py())
     # NumPy does the ASCII types, and lets other threads run meanwhile.
     plain = data if keep_case else _ASCII_LOWER[data]
-    others = np.flatnonzero(np.diff(np.flatnonzero(data >= 0x80).searchsorted(offsets)))
+    special = data >= 0x80
+    if language.dotless_i:
+        special |= data == ord("I")
+    for written, _ in language.respellings:
+        if written.isascii():
+            special[:-1] |= (_ASCII_LOWER[data[:-1]] == ord(written[0])) & (
+                _ASCII_LOWER[data[1:]] == ord(written[1])
+            )
+    others = np.flatnonzero(np.diff(np.flatnonzero(special).searchsorted(offsets)))
     places = np.arange(len(lengths))
     places[others] = len(lengths) + np.arange(len(others))
-    done = _normal_forms(take(chunk.types, others), keep_case=keep_case, respell=respell)
+    done = _normal_forms(take(chunk.types, others), keep_case=keep_case, respell=respell, language=language)
     return retyped(chunk, take(pa.concat_arrays([from_buffers(plain, offsets), done]), places))
 
 
-def _normal_forms(words: pa.Array, **rule: bool) -> pa.Array:
+def _normal_forms(words: pa.Array, **rule: Any) -> pa.Array:
     data, offsets = to_buffers(words)
     if (data == ord("\n")).any():
         return from_list([normal_form(word, **rule) for word in words.to_pylist()])
@@ -197,7 +235,7 @@ def _match(text: bytes, pattern: regex.Pattern[str]) -> tuple[np.ndarray, np.nda
     edges[ends] -= 1
     masked = np.where(edges[:-1].cumsum(dtype=np.int8), np.uint8(ord(" ")), data)
     masked[starts] = ord("x")
-    found, _, between = scan(np.insert(masked, np.append(starts, starts + 1), ord(" ")).tobytes(), "words")
+    found, _, between = scan(np.insert(masked, np.append(starts, starts + 1), ord(" ")).tobytes(), _MASKED)
     tokens = found.searchsorted(starts + 2 * np.arange(len(starts)) + 1)
     return starts, ends, np.maximum.reduceat(between, np.append(0, tokens + 1))
 
@@ -215,24 +253,34 @@ def _end_sentences_at_tokens(types: pa.Array, ids: np.ndarray, breaks: np.ndarra
 # The scanner: one pass over the bytes of UTF-8 text
 
 
-def scan(text: bytes, tokenizer: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def scan(text: bytes, settings: Tokenizing) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each token's start and end, and the units that end before each token and after the last.
 
     The text must be valid UTF-8.
     """
     starts, ends = np.empty(len(text), np.int64), np.empty(len(text), np.int64)  # most stays untouched
     breaks = np.empty(len(text) + 1, np.uint8)
-    count = _scan(np.frombuffer(text, np.uint8), character_classes(tokenizer), starts, ends, breaks)
+    classes = _character_classes(settings.tokenizer, _class_patterns(settings))
+    count = _scan(np.frombuffer(text, np.uint8), classes, starts, ends, breaks)
     return starts[:count], ends[:count], breaks[: count + 1].copy()
 
 
+def _class_patterns(settings: Tokenizing) -> tuple[tuple[str, int], ...]:
+    if settings.tokenizer != "words":
+        return _SPACES
+    if settings.rules == 1:
+        return _SPACES + _WORDS
+    links = tuple((regex.escape(link), _LINK) for link in language_of(settings).links)
+    return _SPACES + _WORDS + _SINCE_FIRST_EDITION + links + _SEGMENTERS.get(settings.segmenter or "", ())
+
+
 @cache
-def character_classes(tokenizer: str) -> np.ndarray:
+def _character_classes(tokenizer: str, patterns: tuple[tuple[str, int], ...]) -> np.ndarray:
     """The class of every code point, for `words` or `whitespace`."""
     in_use = np.r_[:0x40000, 0xE0000:0xE0200].astype("<u4")  # the other planes are empty or private
     characters = in_use.tobytes().decode("utf-32-le", "surrogatepass")
     classes = np.full(0x110000, CLAUSE if tokenizer == "words" else _LETTER, np.uint8)
-    for pattern, kind in _SPACES + (_WORDS if tokenizer == "words" else ()):
+    for pattern, kind in patterns:
         for run in regex.finditer(f"{pattern}+", characters, regex.V1):
             classes[in_use[run.start() : run.end()]] = kind
     return classes
@@ -258,15 +306,21 @@ def _scan(
     text: np.ndarray, classes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray
 ) -> int:
     count, at, ended = 0, 0, INSIDE
+    quoted = False  # whether an apostrophe has opened a quotation
     while at < len(text):
         start = at
         last, at = _character(text, at, classes)
         if last < _ALONE:
             ended = max(ended, _ENDS[last])
+            if last >= PARAGRAPH:
+                if last == _APOSTROPHE:
+                    quoted = _character(text, at, classes)[0] == _HEBREW
+                elif last <= DOCUMENT:
+                    quoted = False
             continue
         while True:
             kind, after = _character(text, at, classes)
-            if min(kind, last) >= _LETTER or kind == last == _KATAKANA:
+            if min(kind, last) >= _LETTER or kind == last == _RUN:
                 last = kind
             elif kind < _LINK or kind >= _ALONE:
                 break
@@ -276,6 +330,11 @@ def _scan(
                     following, further = _character(text, further, classes)
                 if kind == _POINT or kind == _COMMA:  # noqa: SIM109
                     inside = last == following == _DIGIT
+                elif kind == _GERSHAYIM:
+                    inside = last == following == _HEBREW
+                elif last == _HEBREW and (kind == _GERESH or (kind == _APOSTROPHE and not quoted)):
+                    inside = True  # a geresh may also end a word
+                    last = _HEBREW if following >= _LETTER else _LETTER
                 else:
                     inside = min(last, following) >= _LETTER or (kind == _JOINER and following == _MARK)
                 if not inside:

@@ -99,10 +99,12 @@ class SpellingErrors(Protocol):
 
     @classmethod
     def from_text(cls, text: Corpus, nouns: Iterable[str], **reading: Any) -> "SpellingErrors":
+        from wordkin.corpus.detection import detected_in
         from wordkin.corpus.stream import Stream
 
-        settings = Settings(reading=ReadingSettings(**reading))
-        return cls(Stream(list_sources(text, settings.reading).sources, settings).words(), nouns)
+        given = ReadingSettings(**reading)
+        sources = list_sources(text, given).sources
+        return cls(Stream(sources, Settings(reading=detected_in(sources, given))).words(), nouns)
 
     def trial(self, query: Query) -> Trial:
         suspects, ordinary = [], []

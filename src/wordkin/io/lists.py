@@ -20,6 +20,8 @@ PAIR_HEADINGS = (
 )
 PAIR_HEADING_NAMES = tuple(heading for pair in PAIR_HEADINGS for heading in pair)
 _REMARK = re.compile(r"(^\|| \|| #) .*")  # Snowball's stop lists have theirs after a bar
+_SNOWBALL_REMARK = re.compile(r"(?m)(?:^|\s)\|.*\w")
+_TABLE_ROW = re.compile(r"\s*\|.*\|\s*|\s*words? *\|.*", re.IGNORECASE)
 _NUMBERED = re.compile(r"\d+[.)]? .*|.* \d+")
 
 
@@ -81,7 +83,22 @@ def _holds_no_words(cells: Sequence[str]) -> bool:
 
 def read_word_list(path: PathLike, *, encoding: str = "utf-8") -> list[str]:
     """The distinct words or terms of a list, in order: one a line, a table's column, or a single row."""
-    sheet = read_table(path, columns=1, headings=WORD_HEADINGS, encoding=encoding)
+    return _words_of(read_table(path, columns=1, headings=WORD_HEADINGS, encoding=encoding))
+
+
+def read_stop_list(path: PathLike, *, encoding: str = "utf-8") -> list[str]:
+    """A word list, or one of Snowball's: it has remarks after a bar, and any number of words on a line."""
+    name, text = shown_name(path), read_text(path, encoding=encoding)
+    lines = text.splitlines()
+    is_table = all("|" in line for line in lines if line.strip()) and any(map(_TABLE_ROW.fullmatch, lines))
+    if _SNOWBALL_REMARK.search(text) and not is_table:
+        words = [word for line in lines for word in re.split(r"\||(?:^|\s)# ", line)[0].split()]
+        if words:
+            return words
+    return _words_of(parse_table(text, name, columns=1, headings=WORD_HEADINGS))
+
+
+def _words_of(sheet: Sheet) -> list[str]:
     cells = (_REMARK.sub("", cell.replace("\xa0", " ")).strip() for cell in _listed_cells(sheet))
     words = list(dict.fromkeys(filter(None, cells)))
     if not words:

@@ -11,6 +11,7 @@ from typing import Any
 from wordkin.building.build import build_many
 from wordkin.building.model_settings import make_settings
 from wordkin.building.save_parse import parse
+from wordkin.corpus.detection import detected_in
 from wordkin.corpus.language import check_language
 from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Reader, total_size
@@ -106,6 +107,7 @@ class Material:
     def words(self, wording: Keywords) -> Iterator[str]:
         """Every token in order, as a model that is built with this `wording` has it."""
         settings = make_settings(vars(self.reading) | dict(wording))
+        settings = replace(settings, reading=detected_in(self.sources, settings.reading))
         return Stream(self.sources, settings, threads=self.threads).words()
 
     def stretches(self) -> Iterator[str]:

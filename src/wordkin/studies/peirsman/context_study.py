@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from wordkin import keywords
-from wordkin.building.model_settings import make_settings
+from wordkin.building.model_settings import in_language, make_settings
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.associations import Associations
@@ -91,7 +91,10 @@ def _stop_list(given: PathLike | Iterable[str] | None, net: WordNet, notes: list
     if given is None and not stopwordsiso.has_lang(net.language):
         notes.append(f"There is no stop list for the language of {net.title}. Give one with --stop-words.")
         return []
-    return list(make_settings({"stop_words": net.language if given is None else given}).vocabulary.stop_words)
+    settings = make_settings(
+        {"stop_words": net.language if given is None else given, "language": net.language}
+    )
+    return list(in_language(settings, settings.reading).vocabulary.stop_words)
 
 
 @dataclass(frozen=True)
