@@ -236,7 +236,7 @@ def _sort(
     with reader.reading_ahead(sources):
         for source in sources:
             sorter.add(source)
-    return Reading(sources=reader.read, sorted=[_Sorted(sorter.parts, chooser.seen)])
+    return Reading(needs.settings, sources=reader.read, sorted=[_Sorted(sorter.parts, chooser.seen)])
 
 
 class _Sorter:
