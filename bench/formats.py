@@ -7,6 +7,7 @@ out with the library alone.
 """
 
 import sys
+from zipfile import ZipFile
 
 from harness import THREADS, report, timed
 
@@ -20,9 +21,71 @@ def plain_text(path):
         return file.read()
 
 
+def web_page(path):
+    from lxml import etree
+
+    return "".join(etree.parse(path, etree.HTMLParser()).getroot().itertext())
+
+
+def xml(path):
+    from xml.etree import ElementTree  # on expat, as ours is
+
+    return "".join(ElementTree.parse(path).getroot().itertext())
+
+
+def tagged_xml(path):
+    from xml.etree import ElementTree
+
+    words = ElementTree.parse(path).iterfind(".//{*}w")
+    return "\n".join(f"{word.text}\t{word.get('lemma')}\t{word.get('pos')}" for word in words)
+
+
+def markdown(path):
+    from markdown_it import MarkdownIt
+
+    blocks = MarkdownIt("js-default", {"html": True}).parse(plain_text(path))
+    return "".join(token.content for block in blocks for token in block.children or ())
+
+
+def pdf(path):
+    import pypdfium2
+
+    with pypdfium2.PdfDocument(path) as pages:
+        return "".join(page.get_textpage().get_text_range() for page in pages)
+
+
+def docx(path):
+    from lxml import etree
+
+    with ZipFile(path) as package:
+        return "".join(etree.fromstring(package.read("word/document.xml")).itertext())
+
+
+def epub(path):
+    from lxml import etree
+
+    with ZipFile(path) as book:
+        pages = [book.read(name) for name in book.namelist() if name.endswith(("html", "htm"))]
+    return "".join(text for page in pages for text in etree.HTML(page).itertext())
+
+
+def subtitles(path):
+    import srt
+
+    return "\n".join(cue.content for cue in srt.parse(plain_text(path)))
+
+
 # By the name of the format.
 BARE = {
     "text": plain_text,
+    "html": web_page,
+    "xml": xml,
+    "markdown": markdown,
+    "pdf": pdf,
+    "docx": docx,
+    "epub": epub,
+    "subtitles": subtitles,
+    "tagged-xml": tagged_xml,
 }
 
 

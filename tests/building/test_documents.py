@@ -156,6 +156,14 @@ def test_tei_gives_its_reading_text(write, name):
     assert [place(path, word) for word in ("otters", "glad", "eels")] == [7, 12, 13]
 
 
+def test_a_printed_hyphen_before_a_line_break_joins_a_word(write):
+    path = write(
+        "a.xml", "<TEI><p>die Ver-<lb/>\n<fw>3</fw><pb/>\nfassung, Haupt-<lb/>und Neben¬<lb/>satz</p></TEI>"
+    )
+    assert paragraphs(path) == ["die Verfassung, Haupt- und Nebensatz"]
+    assert place(path, "nebensatz") == 3
+
+
 def test_each_text_of_a_corpus_is_a_document(write, cli):
     header = "<teiHeader><titleStmt><title>{}</title></titleStmt></teiHeader>".format
     texts = "".join(f"<TEI>{header(name)}<text><l>{name} eat</l><l>crabs</l></text></TEI>" for name in "AB")
@@ -372,6 +380,10 @@ def test_the_lines_of_a_pdf_become_paragraphs_again(write):
         "Herons, who are patient birds, had a well-known reason to stand and wait for all the eels.",
     ]
     assert [place(path, word) for word in ("disappeared", "pool", "herons", "eels")] == [1, 2, 2, 3]
+
+
+def test_the_ligatures_of_a_font_without_names_are_letters(write):
+    assert paragraphs(write("a.pdf", pdf([r"Otters \034nd \035at \034sh"]))) == ["Otters find flat fish"]
 
 
 def test_a_scanned_or_locked_pdf_is_refused(write):

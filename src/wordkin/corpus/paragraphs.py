@@ -12,6 +12,7 @@ from wordkin.settings import RULES
 Paragraph = tuple[int, str]
 
 _HEADER_PARAGRAPHS = 500
+_PIECE = 100  # paragraphs
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
@@ -47,15 +48,22 @@ def unwrapped(text: str, line: int) -> Iterator[Paragraph]:
 
 def within_gutenberg_markers(paragraphs: list[Paragraph]) -> list[Paragraph]:
     """Those of a Project Gutenberg book itself. Any other work keeps them all."""
-    if not gutenberg.is_book("\n".join([text for _, text in paragraphs[:_HEADER_PARAGRAPHS]])):
+    texts = [text for _, text in paragraphs]
+    if not gutenberg.is_book("\n".join(texts[:_HEADER_PARAGRAPHS])):
         return paragraphs
-    # What goes leaves its line ends behind.
-    whole = "\n".join([text for _, text in paragraphs]) + "\n"
-    kept = "".join(gutenberg.between_markers([whole])).split("\n")
+    # Pieces without a marker are passed over quickly. What goes leaves its line ends behind.
+    pieces = ("\n".join(texts[at : at + _PIECE]) + "\n" for at in range(0, len(texts), _PIECE))
+    kept = "".join(gutenberg.between_markers(pieces))
     found, start = [], 0
     for place, text in paragraphs:
-        stop = start + text.count("\n") + 1
-        if any(lines := kept[start:stop]):
-            found.append((place, "\n".join(lines)))
+        if kept.startswith(text, start) and kept.startswith("\n", start + len(text)):
+            found.append((place, text))
+            start += len(text) + 1
+            continue
+        stop = start
+        for _ in range(text.count("\n") + 1):
+            stop = kept.index("\n", stop) + 1
+        if rest := kept[start:stop].rstrip():
+            found.append((place, rest))
         start = stop
     return found

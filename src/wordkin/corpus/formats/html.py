@@ -82,10 +82,13 @@ def parse(data: bytes, name: str, encoding: str) -> Any:
 def tree(text: str, name: str) -> Any:
     from lxml import etree
 
-    if 500 * text.count("\0") > len(text):
+    data = text.encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in data and 500 * data.count(0) > len(data):
         raise WordkinError(f"{name} holds binary data, not HTML. If it is UTF-16, add --encoding utf-16-le.")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(text.replace("\r\n", "\n").replace("\r", "\n").encode(), parser)
+    root = etree.fromstring(data, parser)
     for error in parser.error_log.filter_from_fatals():  # the parser has dropped the rest
         if error.type_name != "ERR_DOCUMENT_EMPTY":
             raise WordkinError(
@@ -113,11 +116,13 @@ def paragraphs(root: Any) -> list[Paragraph]:
                         found += unwrapped(text, line)
                     else:
                         found.append((line, text))
-                line = line + text.count("\n") if event == "end" else max(line, element.sourceline or 0)
+                line += text.count("\n")
+                if event == "start":  # line ends in tags and comments are not in the text
+                    line = max(line, element.sourceline or 0)
                 text, after_break = "", -1
             if event == "end":
                 text += element.tail or ""
-            elif tag in _UNSEEN or _is_furniture(element):
+            elif tag in _UNSEEN or ((attributes := element.items()) and _is_furniture(attributes)):
                 walk.skip_subtree()
             elif tag == "br":
                 text += " "
@@ -129,9 +134,9 @@ def paragraphs(root: Any) -> list[Paragraph]:
     return found
 
 
-def _is_furniture(element: Any) -> bool:
+def _is_furniture(attributes: list[tuple[str, str]]) -> bool:
     """Hidden elements, menus, and the page numbers and note marks of a digitised book."""
-    for name, value in element.items():
+    for name, value in attributes:
         if name == "hidden":
             return value != "until-found"
         if name in ("class", "role", "epub:type") and value.removeprefix("doc-") in _FURNITURE:

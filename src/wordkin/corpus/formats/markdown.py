@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from wordkin.corpus.formats import CorpusFormat, Document, Fields, html
-from wordkin.corpus.paragraphs import Paragraph, document
+from wordkin.corpus.paragraphs import Paragraph, document, within_gutenberg_markers
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
         text = "\n" * front[0].count("\n") + text[front.end() :]
         if file.wants_fields:
             fields = _fields(front[1], front[2], name)
-    return document(_paragraphs(_FOOTNOTE_MARK.sub("", text), name), fields)
+    return document(within_gutenberg_markers(list(_paragraphs(_FOOTNOTE_MARK.sub("", text), name))), fields)
 
 
 @cache

@@ -24,6 +24,15 @@ _PAGE_NUMBER = re.compile(
 )
 _NUMBER = re.compile(r"\d+")
 _SENTENCE_END = re.compile(r"[.!?:\u2026\u3002][\"'\u2019\u201d\u00bb)\] ]{0,4}$")
+# TeX's bitmap fonts name no characters, so their ligatures come out as their places in the font.
+_LIGATURES = dict(
+    zip(
+        "\x1b\x1c\x1d\x1e\x1f\x0b\x0c\x0e\x0f",
+        ["ff", "fi", "fl", "ffi", "ffl", "ff", "fi", "ffi", "ffl"],
+        strict=True,
+    )
+)
+_LIGATURE = re.compile(f"[{''.join(_LIGATURES)}](?:(?=[a-z])|(?<=[a-z].))")
 _BULLETS = tuple("\u2022\u25aa\u25e6\u25cf\uf0b7")
 
 
@@ -39,9 +48,7 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
             raise WordkinError(f"{name} is a locked PDF. Save a copy without its password.") from None
         raise WordkinError(f"{name} is truncated, damaged or not a PDF. Download or save it again.") from None
     fields = {key.lower(): about[key] for key in ("Title", "Author", "Subject", "Keywords") if key in about}
-    # PDFium joins the two lines of a hyphenated word, and writes U+FFFE for the hyphen.
-    lines = (text.replace("\ufffe", "-\n").replace("\u00ad\r", "-\r").splitlines() for text in texts)
-    pages = [list(filter(None, map(str.strip, page))) for page in lines]
+    pages = list(map(_lines, texts))
     _drop_running_heads(pages)
     return document(_paragraphs(pages), fields)
 
@@ -62,6 +69,13 @@ def _texts(pdfium: Any, pdf: Any, name: str) -> list[str]:
             "Run OCR on it first, for example with ocrmypdf."
         )
     return texts
+
+
+def _lines(text: str) -> Page:
+    text = _LIGATURE.sub(lambda ligature: _LIGATURES[ligature[0]], text)
+    # PDFium joins the two lines of a hyphenated word, and writes U+FFFE for the hyphen.
+    lines = text.replace("\ufffe", "-\n").replace("\u00ad\r", "-\r").splitlines()
+    return list(filter(None, map(str.strip, lines)))
 
 
 def _drop_running_heads(pages: list[Page]) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wordkin.corpus.archives import open_zip
 from wordkin.corpus.formats import CorpusFormat, Document
 from wordkin.corpus.formats.epub import xml_part
-from wordkin.corpus.paragraphs import document
+from wordkin.corpus.paragraphs import document, within_gutenberg_markers
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
@@ -26,7 +26,8 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
         if file.wants_fields and "docProps/core.xml" in present:
             core = xml_part(package, "docProps/core.xml", name)
             fields = {field: value for field, tag in _FIELDS.items() if (value := core.findtext("{*}" + tag))}
-    return document(enumerate(filter(str.strip, text.split("\n")), 1), fields)
+    paragraphs = list(enumerate(filter(str.strip, text.split("\n")), 1))
+    return document(within_gutenberg_markers(paragraphs), fields)
 
 
 def _text(root: Any) -> str:

@@ -14,7 +14,9 @@ from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, Document
 from wordkin.corpus.formats.conllu import sentence
 from wordkin.corpus.formats.html import declared_encoding, misdeclared
 from wordkin.corpus.paragraphs import Paragraph, document
+from wordkin.corpus.wrapping import Wrapping
 from wordkin.errors import WordkinError
+from wordkin.settings import RULES
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
@@ -34,6 +36,7 @@ _JOIN = "\0"  # stands where a word goes on after a line break. XML itself canno
 _LINE_END = "\1"  # one that was left out, and that `lines` must count once the word is over
 _ANY_LINE_END = re.compile("[\n\x01]")
 _HELD = re.compile(r"\x01\S*")
+_HYPHEN_AT_BREAK = re.compile(r"([-\u00ad])([^\S\f]*+\f\s*+)(\S+)")
 _HYPHENS = ("-", "\u00ad", "\u2010", "\u2e17")
 _SENTENCE_ENDS = frozenset([".", "!", "?", "\u2026", "..."])
 _UNTAGGED = re.compile(r"\w+(?:['\u2019-]\w+)*|[^\s\0\x01]")
@@ -169,7 +172,7 @@ class _Reading:
             self._end_paragraph()
         elif role == _SPACE:
             in_word = attributes.get("break") == "no" or attributes.get("type") == "inWord"
-            parts.append(_JOIN if in_word else " ")
+            parts.append(_JOIN if in_word else "\f" if name in ("lb", "pb", "cb") else " ")
         elif name in ("w", "s"):
             parts.append(" ")
         elif role in (_SKIPPED, _NOTE, _HEADER, _CHOICE):
@@ -241,7 +244,8 @@ class _Reading:
             parts.append(" ")
             return
         if parts:
-            self._add(parts, self.line)
+            if len(parts) > 1 or type(parts[0]) is not str or not parts[0].isspace():
+                self._add(parts, self.line)
             parts.clear()
         self.line = self.parser.CurrentLineNumber
         if self.notes:
@@ -341,7 +345,7 @@ class _Reading:
         return text
 
     def _finish(self, paragraphs: list[Paragraph], fields: dict[str, Any]) -> None:
-        self.finished += document(paragraphs, fields)
+        self.finished += document(_rejoined(paragraphs), fields)
 
 
 class _TaggedReading(_Reading):
@@ -423,6 +427,19 @@ def _joined(text: str) -> str:
     return _HELD.sub(
         lambda held: held[0].replace(_LINE_END, "") + "\n" * held[0].count(_LINE_END), "".join(parts)
     )
+
+
+def _rejoined(paragraphs: list[Paragraph]) -> list[Paragraph]:
+    """Many editions mark a broken word only by the printed hyphen before `<lb/>`, which is `\\f` here."""
+    if not [text for _, text in paragraphs if "\f" in text]:
+        return paragraphs
+
+    def closed_up(cut: re.Match[str]) -> str:
+        return f"{cut[1]}\f{cut[3]}" + "\n" * cut[2].count("\n")
+
+    paragraphs = [(line, _HYPHEN_AT_BREAK.sub(closed_up, text)) for line, text in paragraphs]
+    wrapping = Wrapping(" ".join([text for _, text in paragraphs]).replace("\n", " "), RULES)
+    return [(line, wrapping.rejoined(text)) for line, text in paragraphs]
 
 
 def _pieces(file: "OpenFile") -> Iterator[str]:
