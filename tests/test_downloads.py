@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import wordkin as wk
-from wordkin.corpus import sources
+from wordkin.corpus import urls
 from wordkin.evaluation.datasets import DATASETS
 from wordkin.io.paths import unreadable
 
@@ -45,7 +45,7 @@ def site(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.handle_error = lambda *arguments: None  # clients hang up
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    monkeypatch.setattr(sources, "STALL_SECONDS", 1)
+    monkeypatch.setattr(urls, "STALL_SECONDS", 1)
     monkeypatch.setenv("WORDKIN_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.delenv("WORDKIN_DATA", raising=False)

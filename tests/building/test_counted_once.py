@@ -82,7 +82,7 @@ def test_printed_results_are_left_out(cli, command):
     put("c/windows.txt", "\ufeff" + printed.out.replace("\n", "\r\n"))
     Path("c/out.tsv.gz").write_bytes(gzip.compress(printed.out.encode()))
     assert read("c") == (12, {"wordkin's own tables": 3})
-    assert read(["c", "c/out.txt"])[0] > 12
+    assert read(["c", "c/out.txt"], **({"input_format": "text"} if "json" in command else {}))[0] > 12
 
 
 def test_exports_and_reviews_are_left_out(cli):
@@ -170,7 +170,7 @@ def test_standard_input_is_known_by_its_checksum(monkeypatch):
 def test_a_source_in_common_is_refused_and_boilerplate_is_not():
     put("d/b.txt", "other text")
     for folder in "cd":
-        put(f"{folder}/LICENSE", "all rights reserved")
+        put(f"{folder}/thanks", "all rights reserved")
         put(f"{folder}/empty.txt", "")
     assert wk.merge([built("c", "a"), built("d", "b")]).model.summary["tokens"] == 20 == read(["c", "d"])[0]
     refused(["a", built(["d", "c/a.txt"], "shared")], "both read .*a.txt")

@@ -153,7 +153,7 @@ def test_lines_of_a_wrapped_length_without_blocks_are_documents(write):
 
 @pytest.mark.usefixtures("symlinks")
 def test_a_folder_is_walked_in_order_and_says_what_it_left_out(cli, tmp_path, write):
-    for name in "b.md", "a/z.RST", "README", "c.txt", ".hidden", ".git/config", "x.png", "y.png":
+    for name in "b.md", "a/z.RST", "NOTES", "c.txt", ".hidden", ".git/config", "x.png", "y.png":
         write(f"corpus/{name}", "one two")
     (tmp_path / "corpus/a/loop").symlink_to(tmp_path / "corpus")
     build(texts=TEXTS, output=tmp_path / "corpus/old.wk")
@@ -163,7 +163,7 @@ def test_a_folder_is_walked_in_order_and_says_what_it_left_out(cli, tmp_path, wr
     assert ".png files (2), folders seen before (1), hidden files (2), models (1)" in outcome.err
     model = wk.load(tmp_path / "corpus/new.wk").model
     assert [s["path"].replace("\\", "/").partition("corpus/")[2] for s in model.sources] == [
-        "README",
+        "NOTES",
         "a/z.RST",
         "b.md",
         "c.txt",

@@ -72,6 +72,8 @@ def test_raw_text_and_several_files_after_one_gold(world, tmp_path, cli):
     assert "--parser" in answers["Syntactic or plain co-occurrence?"]
     assert "Add bless" in answers["How often do related but dissimilar words come out on top?"]
     assert "<b>" not in (tmp_path / "out" / "report.html").read_text("utf-8")
+    with pytest.raises(wk.WordkinError, match="own reports"):  # as a corpus, the folder has nothing to read
+        wk.build(tmp_path / "out", input_format="text")
     assert "\t'=<b>$x_$\t" in (tmp_path / "out" / "results.tsv").read_text("utf-8")
 
 

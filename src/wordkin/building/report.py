@@ -1,12 +1,13 @@
 """Telling what a model holds and what it was made from."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from wordkin.corpus.formats import called
 from wordkin.corpus.language import language_of
-from wordkin.errors import WordkinError, counted
+from wordkin.errors import WordkinError, counted, some_of
 from wordkin.model.file_format import FORMAT_VERSION, MANIFEST
 from wordkin.model.model import Model
 from wordkin.results import Table
@@ -21,12 +22,7 @@ def closing_lines(model: Model) -> Iterator[str]:
     summary, counts = model.summary, model.primary.counts
     if "tokens" in summary:
         yield f"Read {counted(summary['tokens'], 'token')} in {counted(summary['documents'], 'document')}."
-        for way, count in summary["read_as"].items():
-            wrapped = way == "paragraph" and model.settings.reading.document is None
-            hint = (
-                " (hard-wrapped prose, words rejoined at line-end hyphens; see --document)" if wrapped else ""
-            )
-            yield f"Read {counted(count, 'file')} as {called(way)}{hint}."
+        yield from _ways_of_reading(model)
         yield from _language_lines(model.settings.reading)
         if summary["left_out"]:
             yield f"Left out: {_listed(summary['left_out'])}."
@@ -48,6 +44,19 @@ def closing_lines(model: Model) -> Iterator[str]:
         yield "That is too little text for a model of its own, but `wordkin merge` can add it to another."
     elif not len(counts.data):
         yield "No word has a context. If each line holds one word, try --document file or paragraph."
+
+
+def _ways_of_reading(model: Model) -> Iterator[str]:
+    fields: dict[str, dict[str, None]] = defaultdict(dict)
+    for source in model.sources:
+        fields[source.get("document", source["format"])] |= dict.fromkeys(source.get("fields_read", ()))
+    for way, count in model.summary["read_as"].items():
+        how = called(way)
+        if way == "paragraph" and model.settings.reading.document is None:
+            how = "hard-wrapped prose, a document in each paragraph (words rejoined at line ends; see --document)"
+        elif names := list(fields[way]):
+            how += f", with the text in the {'field' if len(names) == 1 else 'fields'} {some_of(names)}"
+        yield f"Read {counted(count, 'file')} as {how}."
 
 
 def _language_lines(reading: ReadingSettings) -> Iterator[str]:
@@ -100,7 +109,8 @@ def _facts(model: Model) -> Iterator[tuple[str, Any]]:
         yield "left_out", _listed(model.summary["left_out"])
     for source in model.sources[:_SOURCES_SHOWN]:
         way = source.get("document", source["format"])
-        yield "source", f"{source['path']} ({way}, {source['bytes']:,} bytes, sha256 {source['sha256'][:12]})"
+        path = "/".join([source["path"], *(member[0] for member in source.get("within", ()))])
+        yield "source", f"{path} ({way}, {source['bytes']:,} bytes, sha256 {source['sha256'][:12]})"
     if len(model.sources) > _SOURCES_SHOWN:
         yield "more_sources", f"{len(model.sources) - _SOURCES_SHOWN:,}, listed in {MANIFEST}"
 

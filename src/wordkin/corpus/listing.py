@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from wordkin.corpus import archives
+from wordkin.corpus.descriptions import descriptions, note_editions
 from wordkin.corpus.formats import CorpusFormat, format_named
 from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.corpus.reader import parses_of
@@ -44,6 +45,7 @@ from wordkin.settings import ReadingSettings
 MODEL_MANIFEST = "wordkin.json"
 
 _START_BYTES = 4 * START_CHARACTERS
+_TABLE_CHARACTERS = 4096
 _HIDDEN = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX(?:/|$))")  # `~$` marks a file that Office has open
 _IN_ARCHIVE = re.compile(r"(?:zip|tar)://(.*?)::(.+)")
 _CACHES = re.compile(r"(?:(?:simple|file|block)cache(?:://)?::)*")
@@ -79,6 +81,7 @@ class _Found:
     key: Hashable
     output: str | None = None  # the kind of wordkin's result that it is
     refusal: WordkinError | None = None  # raised only if the file is to be read
+    table_start: str = ""  # which may list the other files
 
 
 def list_sources(corpus: Corpus, reading: ReadingSettings | None = None) -> SourceListing:
@@ -395,16 +398,28 @@ def _looked_into(
                 found.source = replace(source, format=shown)
         except WordkinError as refusal:
             found.refusal = refusal
+    if found.source.format.has_fields:
+        found.table_start = start[:_TABLE_CHARACTERS]
     return [found]
 
 
 def _add_found(files: list[_Found], listing: SourceListing) -> None:
+    listing.left_out.update(f"wordkin's own {one.output}" for one in files if one.output not in (None, PARSE))
+    files = [one for one in files if one.output in (None, PARSE)]
+    starts, first = (
+        {one.source.name: one.table_start for one in files if one.table_start},
+        len(listing.sources),
+    )
+    described = {}
+    if listing.reading.rules > 1:
+        described = descriptions([one.source for one in files], lambda table: starts.get(table.name, ""))
     for found in files:
-        if found.output not in (None, PARSE):
-            listing.left_out[f"wordkin's own {found.output}"] += 1
+        if described and found.source in described:
+            listing.left_out[described[found.source]] += 1
         elif found.refusal:
             raise found.refusal
         elif listing.is_new(found.key):
             listing.sources.append(found.source)
             if found.output == PARSE:
                 listing.parses.append(found.source)
+    note_editions([source for source in listing.sources[first:] if source not in listing.parses])

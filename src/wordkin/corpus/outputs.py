@@ -26,7 +26,7 @@ _COLUMNS = [
         "kind side item value1 value2",  # compare, for one word
         "dataset model measure covered",  # evaluate
         "dataset common difference",  # evaluate --differences
-        "section model metric dataset value",  # study: the rest of its folder is hidden, or not text
+        "section model metric dataset value",  # study
         "measure kind weighting when",  # measures
     )
 ]
@@ -36,6 +36,7 @@ _BEGINNINGS = {
     "tables": r"property\tvalue\nformat_version\t",  # info
     "Solr files": r"# Synonyms written by wordkin|(?P<word>[^\n]{1,200}?) => (?P=word), \S",
     "graphs": r"<\?xml .*\n<graphml |@prefix skos: ",
+    "reports": r"\s*<!doctype html>\n(?:.*\n){5}<style>\nbody \{ margin: 0; color: #1d232a;",  # a study's
     "matrices": r"%%MatrixMarket matrix coordinate ",
     PARSE: r"# newdoc\n# newpar\n# text = ",
 }
