@@ -55,6 +55,20 @@ def test_a_cluster_writes_the_same_files(corpus, files_of, scheduler, tmp_path, 
     assert sorted(path.name for path in tmp_path.iterdir()) == ["corpus", "here", "there"]
 
 
+def test_a_cluster_writes_the_same_groups(files_of, prose, scheduler, tmp_path, write):
+    rows = ({"text": text, "year": 1990 + n % 20, "kind": n % 3} for n, text in enumerate(prose(300)))
+    write("corpus/plain.txt", "\n".join(prose(100, 1)))
+    corpus = write("corpus/records.jsonl", "".join(json.dumps(row) + "\n" for row in rows)).parent
+    options = {"by": "year:10", "where": "kind!=0", "window": 2}
+    wk.build(corpus, output=tmp_path / "here", **options)
+    assert list(wk.build(corpus, output=tmp_path / "there", scheduler=scheduler, **options)) == [
+        "1990-1999",
+        "2000-2009",
+    ]
+    for name in "1990-1999.wk", "2000-2009.wk":
+        assert files_of(tmp_path / "there" / name) == files_of(tmp_path / "here" / name)
+
+
 def test_syntax_by_url(content, scheduler, treebank, write):
     path = write("a.conllu", treebank(200))
     assert content(wk.build(path.as_uri(), relations="all", scheduler=scheduler)) == content(

@@ -271,3 +271,36 @@ def test_lines_cite_fields_as_text(corpus, tmp_path):
     assert list(wk.lines(space, "a", cite="WHO").to_table().columns)[5:] == ["who"]
     with pytest.raises(wk.WordkinError, match=r"no column 'when'.*'who'"):
         wk.lines(space, "a", cite="when")
+
+
+def test_groups_of_parsed_files(treebank, write):
+    write("parses/a.conllu", treebank(30))
+    other = write("parses/b.conllu", treebank(50))
+    table = write("about.csv", "file,kind\na,x\nb,y\n")
+    grouped = wk.build(other.parent, metadata=table, by="kind", relations="all", min_count=1)["y"]
+    alone = wk.build(other, relations="all", min_count=1)
+    assert (list(grouped.words), list(grouped.contexts)) == (list(alone.words), list(alone.contexts))
+    assert (grouped.counts != alone.counts).nnz == 0
+
+
+def test_a_workbook_as_the_table(folder):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in ["name", "when"], ["ash", datetime.date(1990, 1, 2)], ["birch", datetime.date(2001, 3, 4)]:
+        book.active.append(row)
+    (folder / "table.csv").unlink()
+    book.save(folder / "table.xlsx")
+    assert trees(wk.build(folder, metadata=folder / "table.xlsx", where="when=2001-03-04", **SMALL)) == "b"
+
+
+def test_the_command_line(folder, cli, tmp_path):
+    options = ["--metadata", folder / "table.csv", "--window", 2, "--min-count", 1, "-o", tmp_path / "by"]
+    _, _, said = cli(
+        "build", folder, "--by", "party", "--where", "year=1900..", "--where", "year!=1950", *options
+    )
+    assert "No file for 1 row: 'gone'" in said
+    assert "Wrote 2 models" in said
+    model = tmp_path / "by" / "Federalist.wk"
+    assert "where\tyear=1900.., year!=1950, party=Federalist\n" in cli("info", model)[1]
+    assert "cedar.txt:1 (1909, Taft, Federalist)" in cli("lines", model, "river", "--format", "table")[1]
+    [line] = json.loads(cli("lines", model, "river", "--format", "json", "--cite", "president,year")[1])
+    assert list(line.items())[5:] == [("president", "Taft"), ("year", "1909")]

@@ -189,6 +189,15 @@ def test_a_corpus_that_has_moved_costs_only_the_lines(visit, start, write_corpus
     expect(row(page, "dog")).to_be_visible()
 
 
+def test_lines_cite_their_fields_as_text(visit, start, write_corpus, tmp_path):
+    corpus, table = write_corpus(tmp_path / "pets.txt"), tmp_path / "about.tsv"
+    table.write_text("file\tyear\tauthor\npets\t1990\t<b>Ames</b>\n")
+    space = wk.build(corpus, metadata=table, window=3, tokenizer="whitespace")
+    page = visit(start({"model": space}), "?word=cat&neighbor=dog")
+    context(page, "furry").click()
+    expect(page.locator("#lines .source").first).to_have_text("1990, <b>Ames</b>")
+
+
 def test_markup_stays_text(visit, client, review_file):
     page = visit(client, f"?word={quote(IMAGE + '?')}")
     expect(page.get_by_role("alert")).to_contain_text(IMAGE)

@@ -149,7 +149,7 @@ def build_groups(
         workers = stack.enter_context(Session(resources=resources).workers())
         subcorpora = selection.subcorpora(needs, workers)
         paths = targets(folder, [one.name for one in subcorpora], force=force) if folder else {}
-        problems = {}
+        problems, languages = {}, set()
         for one in subcorpora:
             with scratch_folder(workers.room.folder) as scratch:
                 own, chosen = workers.in_folder(scratch), replace(settings, where=one.where)
@@ -160,12 +160,17 @@ def build_groups(
                     problems[one.name] = str(problem)
                     note(f"No model for {one.name!r}: {problem}")
                     continue
+                languages.add(model.settings.reading.language or "unknown")
                 yield (
                     one.name,
                     Session(output=paths.get(one.name), force=force, resources=resources).save(model),
                 )
         if len(problems) == len(subcorpora):
             raise WordkinError(f"No group of --by {by} has enough text. {problems[subcorpora[0].name]}")
+        if len(languages) > 1:
+            note(
+                f"The groups' languages are {', '.join(sorted(languages))}. --language reads them all alike."
+            )
         if folder:
             note_earlier_models(folder, (path for name, path in paths.items() if name not in problems))
 

@@ -103,6 +103,7 @@ class Selection:
             return [Subcorpus("", self.where, self.sources, rows, None, self.notes, self.table)]
         numbers = {_key(source): number for number, source in enumerate(self.sources)}
         groups = {_key(source): group for source, _, group in self.files}
+        needs = replace(needs, stop_list=False)  # that depends on each subcorpus's own language
         reading = read_sources(self.sources, needs, workers, partial(_sort, self._chooser, groups))
         parts: dict[str, list[_Part]] = defaultdict(list)
         for batch in reading.sorted:

@@ -143,7 +143,8 @@ def lines(
         found = zip(own[page].tolist(), index.lines(own[page]), index.spans(own[page]), strict=True)
         for place, (number, line), span in found:
             others = index.spans(partners(place)) if partners else []
-            source, fields = files[number].source, index.fields(number, line) | files[number].fields
+            source, fields = files[number].source, files[number].fields
+            fields = fields | index.fields(number, line) | fields  # the table's come first, and hold
             excerpt = _excerpt(index, span, others, width)
             shown.append(
                 Line(source.name.removeprefix(here), line, *excerpt, sense, source.format.place, fields)
