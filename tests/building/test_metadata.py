@@ -71,6 +71,7 @@ def stored(model):
         ("year=1899,1905..1910", "ac"),
         ("date=1900..1909", "bc"),
         ("date=1899-12-06..1909-11", "b"),
+        ("date=1 March 1900", "b"),
         ("president=Sand, George", "b"),
         ('president="Sand, George",Taft', "bc"),
         (["party=Whig", "year=1900.."], "b"),
@@ -95,6 +96,7 @@ def test_where_counts_the_chosen_documents_and_lines_show_only_those(corpus, whe
         ({"where": ["party=Whig", "party=Federalist"]}, "list them in one"),
         ({"where": "party"}, "not a condition"),
         ({"where": "year=1900-06-01.."}, "unclear on which side"),
+        ({"where": "date=1900-03-01T10:00.."}, "time of day"),
         ({"by": "partei"}, "no column 'partei'"),
         ({"by": "party:10"}, "no document has a year"),
         ({"by": "year:0"}, "such as year:10"),
@@ -294,13 +296,13 @@ def test_a_workbook_as_the_table(folder):
 
 def test_the_command_line(folder, cli, tmp_path):
     options = ["--metadata", folder / "table.csv", "--window", 2, "--min-count", 1, "-o", tmp_path / "by"]
-    _, _, said = cli(
+    said = cli(
         "build", folder, "--by", "party", "--where", "year=1900..", "--where", "year!=1950", *options
-    )
+    ).err
     assert "No file for 1 row: 'gone'" in said
     assert "Wrote 2 models" in said
     model = tmp_path / "by" / "Federalist.wk"
-    assert "where\tyear=1900.., year!=1950, party=Federalist\n" in cli("info", model)[1]
-    assert "cedar.txt:1 (1909, Taft, Federalist)" in cli("lines", model, "river", "--format", "table")[1]
-    [line] = json.loads(cli("lines", model, "river", "--format", "json", "--cite", "president,year")[1])
+    assert "where\tyear=1900.., year!=1950, party=Federalist\n" in cli("info", model).out
+    assert "cedar.txt:1 (1909, Taft, Federalist)" in cli("lines", model, "river", "--format", "table").out
+    [line] = json.loads(cli("lines", model, "river", "--format", "json", "--cite", "president,year").out)
     assert list(line.items())[5:] == [("president", "Taft"), ("year", "1909")]

@@ -35,6 +35,7 @@ _DATES = tuple(
         r"\d\d?[-/](?:\d\d?[-/])?(?P<year>\d{4})",  # either of the others may be the month
     )
 )
+_DATE_COLUMN = re.compile(r"(?i)(^|[\W_])date$")
 _PACKED_DATE = re.compile(r"(\d{4})(0\d|1[012])([0-3]\d)")
 
 
@@ -76,6 +77,9 @@ def _values(fields: Fields, column: str) -> list[str] | None:
 
 
 def _key(value: str) -> str:
+    """What the spellings of one value have in common."""
+    if len(value) < 30 and ":" not in value and len(date := _date(value) or ()) == 3:
+        return "{}-{}-{}".format(*date)
     return unicodedata.normalize("NFC", value.casefold())
 
 
@@ -89,6 +93,10 @@ def _date(value: str, column: str = "") -> tuple[int, ...] | None:
     """The year, month and day, as far as they are certain. A whole number is a year."""
     if "date" in column.casefold() and (packed := _PACKED_DATE.fullmatch(value)):
         return tuple(map(int, packed.groups()))
+    if re.fullmatch(r"\d{5}", value) and _DATE_COLUMN.search(column):
+        raise WordkinError(
+            f"The {column} {value!r} looks like a spreadsheet's count of days. Save the dates like 1990-01-31."
+        )
     if _number(value) is not None:
         return (int(value),) if re.fullmatch(r"-?\d{1,18}", value) else None
     for found in filter(None, (pattern.fullmatch(value.casefold()) for pattern in _DATES)):
@@ -114,6 +122,8 @@ class _Range(NamedTuple):
         ends = [end.strip() for end in text.split("..")]
         is_range = len(ends) == 2 and any(ends)
         if is_range and all(_number(end) is not None or _date(end) for end in ends if end):
+            if ":" in text:
+                raise WordkinError(f"The range {text} has a time of day. Give whole days, like 1990-01-31.")
             return cls(*ends)
         return None
 
