@@ -149,7 +149,7 @@ class Selection:
     def _with_table(self, listing: SourceListing, metadata: PathLike) -> tuple[list[Source], Metadata]:
         """The corpus's files but for the table itself, and what the table says of them."""
         name, encoding = shown_name(metadata), listing.reading.encoding
-        if member := _in_corpus(name, listing.sources):
+        if member := _in_corpus(name, listing.sources + listing.descriptions):
             with TemporaryDirectory() as folder:  # the reader of tables goes by a file's name
                 copy = Path(folder, PurePath(member.name).name)
                 with opened(member) as stored, copy.open("wb") as file:

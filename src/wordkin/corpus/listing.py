@@ -60,6 +60,7 @@ class SourceListing:
     sources: list[Source] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)  # by kind: hidden, model, or an extension
     parses: list[Source] = field(default_factory=list)  # the sources from folders that `wordkin parse` wrote
+    descriptions: list[Source] = field(default_factory=list)  # left out, since they tell of the other files
     _seen: set[Hashable] = field(default_factory=set)
 
     def is_new(self, key: Hashable) -> bool:
@@ -416,6 +417,7 @@ def _add_found(files: list[_Found], listing: SourceListing) -> None:
     for found in files:
         if described and found.source in described:
             listing.left_out[described[found.source]] += 1
+            listing.descriptions.append(found.source)
         elif found.refusal:
             raise found.refusal
         elif listing.is_new(found.key):
