@@ -80,9 +80,8 @@ class SourceRecord(Checksum):
     fields_read: NotRequired[list[str]]  # those that held the text
     fields: NotRequired[dict[str, str]]  # its row of the metadata table
     where: NotRequired[list[str]]  # what its documents' own fields had to meet
-    within: NotRequired[
-        list[list[Any]]
-    ]  # if `path` is an archive: the name, size and offset of each `Member`
+    # If `path` is an archive: the name, size and offset of each `Member` on the way to the file.
+    within: NotRequired[list[list[Any]]]
 
 
 class BuildSummary(TypedDict):
@@ -140,19 +139,22 @@ class Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
+        if self.length == self.size or not buffer:
+            return 0
         data = self.file.read(
             len(buffer) if self.length is None else min(len(buffer), self.length - self.size)
         )
         buffer[: len(data)] = data
+        if not data:
+            self.length = self.size  # so it stays ended, whatever is done with the file from here on
         self.checksum.update(data)
         self.size += len(data)
         self.advance(len(data))
         return len(data)
 
     def finish(self) -> Checksum:
-        while self.read(1 << 20):
-            pass
-        self.length = self.size  # whatever is done with the file from here on
+        while self.length != self.size:
+            self.read(1 << 20)
         return {"bytes": self.size, "sha256": self.checksum.hexdigest()}
 
 
@@ -217,9 +219,8 @@ class OpenFile:
 
     def _checked(self, start: str) -> str:
         """The start of the text, without a byte-order mark."""
-        if (
-            500 * start.count("\0") > len(start) and not self.source.start
-        ):  # real text has a stray one at most
+        # Real text has a stray NUL at most.
+        if "\0" in start and 500 * start.count("\0") > len(start) and not self.source.start:
             raise undecodable(self.source.name, self.settings.encoding)
         return start.removeprefix("\ufeff")
 
@@ -258,8 +259,7 @@ def _open(location: str) -> AbstractContextManager[IO[bytes]]:
     if is_url(location):
         system, path = file_system(location)
         # A web server need not support ranges, which fsspec would otherwise ask for.
-        streamed = location.startswith("http")
-        return system.open(path, "rb", **({"block_size": 0} if streamed else {}))
+        return system.open(path, "rb", **({"block_size": 0} if location.startswith("http") else {}))
     return open(location, "rb")  # noqa: PTH123
 
 

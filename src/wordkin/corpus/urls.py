@@ -14,7 +14,7 @@ STALL_SECONDS = 120  # a download may take any time, as long as it does not stal
 
 
 def is_url(location: str) -> bool:
-    return re.match(r"(\w+::)*[a-zA-Z][\w+.-]+://", location) is not None
+    return "://" in location and re.match(r"(\w+::)*[a-zA-Z][\w+.-]+://", location) is not None
 
 
 def without_credentials(text: str) -> str:

@@ -102,11 +102,11 @@ class Material:
 
     def build(self, models: Mapping[str, Keywords]) -> Iterator[tuple[str, Space]]:
         locations = [source.location for source in self.sources]
-        return build_many(locations, models, threads=self.threads, **vars(self.reading))
+        return build_many(locations, models, threads=self.threads, **self.reading.keywords(ReadingSettings))
 
     def words(self, wording: Keywords) -> Iterator[str]:
         """Every token in order, as a model that is built with this `wording` has it."""
-        settings = make_settings(vars(self.reading) | dict(wording))
+        settings = make_settings(self.reading.keywords(ReadingSettings) | dict(wording))
         settings = replace(settings, reading=detected_in(self.sources, settings.reading))
         return Stream(self.sources, settings, threads=self.threads).words()
 

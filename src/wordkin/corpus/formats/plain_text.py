@@ -112,8 +112,7 @@ def mark_record(text: str, rules: int = RULES) -> str:
     return text.replace("\n", "\t")
 
 
-def _mark_blocks(text: str, line_end: str, block_end: str, wrapping: Wrapping | None = None) -> str:
-    wrapping = wrapping or Wrapping(text[:START_CHARACTERS], RULES)
+def _mark_blocks(text: str, line_end: str, block_end: str, wrapping: Wrapping) -> str:
     text = _BLANK_LINE.sub(f"\f\\1{block_end}", text.replace("\n", "\f").replace("\v", block_end))
     return wrapping.rejoined(text).replace("\f", line_end)
 
