@@ -248,7 +248,7 @@ class _Sorter:
             reader.sieve = self._divert
 
     def add(self, source: Source) -> None:
-        diverted = self.chooser and source.format.running_text is None
+        diverted = self.chooser and source.format.gives_documents(wants_fields=True)
         # Otherwise its documents have no fields, or none that matter, so they stay together.
         whole = not diverted and self.chooser.groups({})
         part = _Part(self.groups[_key(source)], source)

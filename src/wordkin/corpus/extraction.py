@@ -40,7 +40,7 @@ def marked_documents(documents: Iterable[Document], rules: int) -> Iterator[Docu
 def content(file: OpenFile) -> Iterable[Any]:
     """A file's running text in pieces, or else its documents."""
     format = file.source.format
-    if format.running_text:
+    if format.running_text and not format.gives_documents(file.wants_fields):
         return format.running_text(file)
     assert format.documents
     documents = format.documents(file)

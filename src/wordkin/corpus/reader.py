@@ -97,7 +97,7 @@ class Reader:
                 yield extent.text()
             return
         found = self._extraction.content(source, self.read)
-        if source.format.running_text:
+        if not source.format.gives_documents(self.sieve is not None):
             yield from found
         else:
             yield from self.running_text(self.sieve(source, found) if self.sieve else found, source.format)

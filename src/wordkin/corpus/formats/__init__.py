@@ -63,6 +63,10 @@ class CorpusFormat:
     # The names of a binary file's columns.
     columns: Callable[[IO[bytes]], list[str]] | None = None
 
+    def gives_documents(self, wants_fields: bool) -> bool:
+        """A format that can be read either way gives documents only for the sake of their fields."""
+        return self.documents is not None and (wants_fields or self.running_text is None)
+
     def __reduce__(self) -> tuple[Callable[[str], "CorpusFormat"], tuple[str]]:
         """A cluster's worker uses its own copy, so that formats are equal only if they are the same."""
         return format_named, (self.name,)
