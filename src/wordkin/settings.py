@@ -75,6 +75,7 @@ class Documents(Options):
     text_field: str | tuple[str, ...] | None = option(
         None, "The column that holds the text, or several.", "NAME", kind=list, accepts=_NAMES
     )
+    columns: str | None = option(None, "A tagged file's columns, such as word,tag,lemma.", "NAMES")
 
     def __post_init__(self) -> None:
         super().__post_init__()

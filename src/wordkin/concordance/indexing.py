@@ -165,7 +165,7 @@ def _recorded(record: Mapping[str, Any], reading: ReadingSettings) -> CorpusFile
 
 def _as_read(record: Mapping[str, Any], reading: ReadingSettings) -> ReadingSettings:
     """The parts of a merged model may each have been read in their own way."""
-    own = {name: record[name] for name in ("encoding", "text_field", "document") if name in record}
+    own = {name: record[name] for name in ("encoding", "text_field", "document", "columns") if name in record}
     return reading if all(getattr(reading, name) == own[name] for name in own) else replace(reading, **own)
 
 

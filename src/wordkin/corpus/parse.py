@@ -68,7 +68,10 @@ class Parse:
 
     def require_lemmas(self) -> None:
         if self.lacks_lemmas:
-            raise WordkinError(f"--lemmas needs lemmas, and {self.name} has none. Use --lemmatize LANG.")
+            raise WordkinError(
+                f"--lemmas needs lemmas, and {self.name} shows none. "
+                "Use --lemmatize LANG, or name its columns, as in --columns word,tag,lemma."
+            )
 
 
 def read_block(block: Block) -> Parse:

@@ -122,4 +122,12 @@ def recognised(format: CorpusFormat, start: str, name: str) -> CorpusFormat:
 
 @cache
 def _refinements(name: str) -> list[CorpusFormat]:
-    return [f for f in all_formats() if f.recognises and f.refines == name != f.name]
+    return [
+        format
+        for format in all_formats()
+        if format.recognises and format.name != name and name in _refined_by(format)
+    ]
+
+
+def _refined_by(format: CorpusFormat) -> tuple[str, ...]:
+    return (format.refines,) if isinstance(format.refines, str) else format.refines

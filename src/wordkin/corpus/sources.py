@@ -77,6 +77,7 @@ class SourceRecord(Checksum):
     encoding: str
     text_field: str | tuple[str, ...] | None
     document: NotRequired[str]  # the layout, if the format has several
+    columns: NotRequired[str]
     fields_read: NotRequired[list[str]]  # those that held the text
     fields: NotRequired[dict[str, str]]  # its row of the metadata table
     where: NotRequired[list[str]]  # what its documents' own fields had to meet
@@ -199,6 +200,8 @@ class OpenFile:
         record |= {"encoding": self.settings.encoding, "text_field": self.settings.text_field}
         if self.layout:
             record["document"] = self.layout
+        if self.settings.columns:
+            record["columns"] = self.settings.columns
         if self.text_fields:
             record["fields_read"] = list(self.text_fields)
         if self.source.within:

@@ -140,12 +140,12 @@ def workbook_texts(path: PathLike, top_rows: int | None = None) -> dict[str, str
 
 def _sheet_text(sheet: Any, top_rows: int | None) -> str:
     sheet.reset_dimensions()  # some programs record the wrong size
-    rows = (map(_cell_text, row) for row in sheet.iter_rows(max_row=top_rows, values_only=True))
+    rows = (map(cell_text, row) for row in sheet.iter_rows(max_row=top_rows, values_only=True))
     csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, bool):  # a spreadsheet turns the words `true` and `false` into these
         return str(value).lower()
     return "" if value is None else str(value).replace("\t", " ")

@@ -14,10 +14,10 @@ import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, tee, zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike, read_text, shown_name
@@ -33,6 +33,7 @@ _COMMENT = re.compile(r"\s*(#+ +\S|#[-=*]{2}|// |```\w*\s*$|sep=.\s*$)")
 _COMMENT_STARTS = frozenset(" \t#/`s|:+-=")  # spares most lines the patterns
 _RULE = re.compile(r"[\s|:+]*[-=]{3}[-=\s|:+,;]*")
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
+_QUOTE_AFTER_TAB = re.compile(r'\t *"')
 _JSON = re.compile(r"""\s*[\[{][\s\[{]*(["'])[^"'\n]+\1\s*[,:\]]""")
 
 _MISSING = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
@@ -269,26 +270,29 @@ def _is_comment(line: str, columns: int) -> bool:
     return bool(_COMMENT.match(line) or (not is_word and _RULE.fullmatch(line)))
 
 
-def split_rows(lines: Iterable[str], separator: str, width: int, *, strict: bool = False) -> Iterator[Row]:
+def split_rows(
+    lines: Iterable[str], separator: str, width: int, *, strict: bool = False, first_line: int = 1
+) -> Iterator[Row]:
     """Each row of a stream of lines. `width` is the usual number of cells, or 0 if that is unknown.
 
     A quote that wraps no cell is part of its word. With `strict` it is a `csv.Error` that names its line.
     """
-    lines, number = iter(lines), 1
+    lines, number = iter(lines), first_line
+    one_row = _row_reader(separator)
     while (line := next(lines, None)) is not None:
         text, taken = line.removesuffix("\n"), 1
         if separator == SPACES or '"' not in text:
             cells = _split(text, separator)
         elif separator == "\t" and not _opens_quote(text):
             cells = text.split("\t")
-        elif separator != "\t" and (quoted := _csv_row([text], separator)):  # most rows need no look ahead
-            cells = quoted[0]
+        elif separator != "\t" and (whole := one_row(text)):  # most rows need no look ahead
+            cells = whole
         else:
             lines, ahead = tee(lines)
             quoted = _quoted_row(chain([line], ahead), separator, width)
             del ahead  # or it would hold on to every line
             if strict and quoted is None:
-                raise csv.Error(f"line {number}: the quotes do not pair up")
+                raise _unpaired(number)
             cells, taken = quoted or (_split(text, separator), 1)
             for _ in range(taken - 1):
                 next(lines)
@@ -296,13 +300,47 @@ def split_rows(lines: Iterable[str], separator: str, width: int, *, strict: bool
         number += taken
 
 
+def csv_rows(lines: Iterable[str], separator: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
+    """The line and cells of each row, as by a strict `split_rows` but faster. A cell loses its leading spaces."""
+    reader, number = _csv_reader(lines, separator), first_line
+    try:
+        for cells in reader:
+            yield number, cells
+            number = first_line + reader.line_num
+    except csv.Error:
+        raise _unpaired(number) from None
+
+
+def _unpaired(line: int) -> csv.Error:
+    return csv.Error(f"line {line}: the quotes do not pair up")
+
+
+def _csv_reader(lines: Iterable[str], separator: str) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def _row_reader(separator: str) -> Callable[[str], list[str] | None]:
+    """Gives the cells of a line that is a whole row of CSV. Making a reader costs more than reading a row."""
+    waiting: list[str] = []
+    reader: Any = _csv_reader(iter(waiting.pop, None), separator) if separator != SPACES else None
+
+    def cells(line: str) -> list[str] | None:
+        waiting.append(line)
+        try:
+            return next(reader)
+        except (csv.Error, IndexError):  # the latter if it wants another line
+            return None
+
+    return cells
+
+
 def _opens_quote(line: str) -> bool:
-    return any(cell.lstrip(" ").startswith('"') for cell in line.split("\t"))
+    return line.lstrip(" ").startswith('"') or _QUOTE_AFTER_TAB.search(line) is not None
 
 
 def _csv_row(lines: Iterable[str], separator: str) -> tuple[list[str], int] | None:
     """The cells of the row that starts here and the lines that it takes, if its quotes are those of CSV."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = _csv_reader(lines, separator)
     try:
         return next(reader), reader.line_num
     except csv.Error:

@@ -5,7 +5,7 @@
 
 import pkgutil
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -51,7 +51,7 @@ class CorpusFormat:
     # Whether a file's first 65,536 characters show this format. It is asked about the files whose extension
     # names the format that this one `refines`: "text" for those that say only "text", or nothing.
     recognises: Callable[[str], bool] | None = None
-    refines: str = "text"
+    refines: str | tuple[str, ...] = "text"
     slow: bool = False  # extraction holds the GIL for long, so files are read in several processes
     split: Callable[["OpenFile"], Split | None] | None = None
     # What --document may choose between, each with what the summary then calls the format.
@@ -119,3 +119,24 @@ def choose_field(fields: Collection[str], textual: Collection[str], wanted: str 
     problem = "Which column holds the text?" if wanted is None or alike else f"There is no column {wanted!r}."
     listed = ", ".join(repr(field[:30]) for field in islice(fields, 30)) or "none"
     raise WordkinError(f"{name}: {problem} Name one with --text-field. Its columns are: {listed}.")
+
+
+def whole_lines(pieces: Iterable[str], name: str) -> Iterator[str]:
+    """The same text in pieces that each end with a line."""
+    held = ""
+    for piece in pieces:
+        lines, end, rest = piece.rpartition("\n")
+        if end:
+            yield f"{held}{lines}\n"
+            held = ""
+        held += rest
+        if len(held) > MAX_RECORD_CHARACTERS:
+            raise WordkinError(f"{name} has a line of over {MAX_RECORD_CHARACTERS:,} characters. Split it.")
+    if held:
+        yield f"{held}\n"
+
+
+def whole_lines_of(start: str, most: int = 2000) -> list[str]:
+    """The first lines of a file's start, without one that may have been cut short."""
+    lines = start.split("\n", most)
+    return lines[:-1] if len(lines) > most or (len(lines) > 1 and len(start) > 60_000) else lines

@@ -8,28 +8,33 @@ Text that was converted from another format says in comments where it stands in 
 """
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE
-from wordkin.corpus.formats import CorpusFormat, Document, Split
+from wordkin.corpus.formats import CorpusFormat, Document, Fields, Split, whole_lines, whole_lines_of
 from wordkin.errors import WordkinError
-from wordkin.tags import universal
+from wordkin.tags import find_tagset, universal
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
 
 MAX_SENTENCE_BYTES = 32 * 2**20
 OPENERS = {PARAGRAPH: r"(?i)^# *newpar(\b|_id\b)", DOCUMENT: r"(?i)^# *newdoc(\b|_id\b)"}
+PUNCTUATION = r"^[\p{P}`]+$"  # how it is known where a converted file has no tag for it
 CONTINUED = "# continued\n"  # starts a further part of a document that is too long to hold
 _BLOCK_END = re.compile(rb"(?s:.*)\n[ \t]*\r?\n|(?s:.*)\r[ \t]*\r(?=[^\n])")
 _NEW_DOCUMENT = re.compile(rb"\n\r?\n(?=# newdoc\b)")
+_DOCUMENT_OPENER = re.compile(r"\n(?=# *(?i:newdoc)(?:\b|_id\b))")
+_WORD_LINE = re.compile(r"(?m)^\d+\t")
+_FIELD = re.compile(r"(?mi)^# *(?:newdoc[ _]+|meta::)([^=\n]+?) *= *(.*?)\s*$")
 _START_CHARACTERS = 1 << 16
+_PART_CHARACTERS = 1 << 22
 _PIECE_CHARACTERS = 1 << 18
 
 
@@ -53,19 +58,18 @@ def sentence(
     for token in tokens:
         form, lemma, tag = (" ".join(value.split()) if value else "" for value in token)
         if form:
-            upos = part_of_speech(form, tag, tagset)
+            upos = universal(tag, tagset)
+            if upos == "_" and _is_punctuation()(form):
+                upos = "PUNCT"
             rows.append(f"{len(rows)}\t{form}\t{lemma or '_'}\t{upos}\t{tag or '_'}\t_\t_\t_\t_\t_")
     return "\n".join(rows) + "\n\n"
 
 
-def part_of_speech(form: str, tag: str, tagset: str | None) -> str:
-    """Punctuation is known without a tag. A stray tag in a known tagset is X."""
-    upos = universal(tag, tagset)
-    if upos != "_":
-        return upos
-    if all(unicodedata.category(mark)[0] == "P" or mark == "`" for mark in form):
-        return "PUNCT"
-    return "X" if tagset else "_"
+@cache
+def _is_punctuation() -> Callable[[str], object]:
+    import regex
+
+    return regex.compile(PUNCTUATION).match
 
 
 def joined(documents: Iterable[Document]) -> Iterator[str]:
@@ -83,6 +87,55 @@ def joined(documents: Iterable[Document]) -> Iterator[str]:
 
 def _running_text(file: "OpenFile") -> Iterator[str]:
     return chain([file.start(_START_CHARACTERS)], file.rest())
+
+
+def recognises(start: str) -> bool:
+    """Ten columns, with the word's number first. Other tags than the universal ones make it CoNLL-X."""
+    rows = [
+        line.rstrip("\t ").split("\t") for line in whole_lines_of(start) if line.strip() and line[0] != "#"
+    ]
+    words = [row for row in rows if len(row) == 10 and re.fullmatch(r"\d+([-.]\d+)?", row[0])]
+    if not words or 10 * len(words) < 9 * len(rows) or not words[0][0].startswith(("1", "0.")):
+        return False
+    return find_tagset(row[3] for row in words if row[0].isdecimal()) == "universal"
+
+
+def _documents(file: "OpenFile") -> Iterator[Document]:
+    return documents_in(whole_lines(_running_text(file), file.source.name), commented_fields)
+
+
+def commented_fields(comments: str) -> Fields:
+    """From `# newdoc id = a1` and `# meta::genre = news`."""
+    return dict(_FIELD.findall(comments))
+
+
+def documents_in(pieces: Iterable[str], fields_of: Callable[[str], Fields]) -> Iterator[Document]:
+    """Whole lines of CoNLL-U, cut at each `# newdoc`. The comments before a document's words give its fields."""
+    line, fields = 1, commented_fields("")
+    for part, continued in _parts(pieces):
+        word = _WORD_LINE.search(part)
+        if not continued:
+            fields = fields_of(part[: word.start()] if word else part)
+        if word:
+            # The mark takes a line, so the place is said again.
+            yield line, [f"{CONTINUED}# next line = {line}\n{part}" if continued else part], fields
+        line = _line_after(part.encode(), line)
+
+
+def _parts(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Each document, or a long one's whole sentences so far, and whether these continue it."""
+    held, continued = "", False
+    for piece in pieces:
+        first, *others = _DOCUMENT_OPENER.split(f"\n{piece}")
+        held += first[1:]
+        for other in others:
+            yield held + "\n" if first else held, continued
+            held, continued, first = other, False, other
+        if len(held) > _PART_CHARACTERS:
+            cut = held.rfind("\n\n") + 2 if "\n\n" in held else len(held)
+            yield held[:cut], continued
+            held, continued = held[cut:], True
+    yield held, continued
 
 
 def blocks(pieces: Iterable[bytes], name: str, *, converted: bool = False) -> Iterator[Block]:
@@ -143,6 +196,9 @@ FORMATS = [
         extensions=(".conllu",),
         called="CoNLL-U",
         running_text=_running_text,
+        documents=_documents,
+        recognises=recognises,
+        refines=("text", "conll"),
         parsed=True,
         split=lambda file: Split(_NEW_DOCUMENT),
     )

@@ -1,10 +1,10 @@
 """Parquet: a document in each row, in one or more of its columns."""
 
 from collections.abc import Iterator
-from itertools import count, repeat
-from typing import IO, TYPE_CHECKING
+from itertools import chain, count, repeat
+from typing import IO, TYPE_CHECKING, Any
 
-from wordkin.corpus.formats import CorpusFormat, Document, choose_field
+from wordkin.corpus.formats import CorpusFormat, Document, choose_field, json_records
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
@@ -25,6 +25,10 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
         textual = [
             n for n, kind in kinds.items() if kind in (pa.string(), pa.large_string(), pa.string_view())
         ]
+        nested = [n for n, kind in kinds.items() if pa.types.is_nested(kind)]
+        if nested and not set(wanted or ["text"]).issubset(textual):
+            yield from _nested(table, file)
+            return
         fields = [choose_field(kinds, textual, one, name) for one in wanted or [None]]
         for field in (field for field in fields if field not in textual):
             raise WordkinError(
@@ -40,6 +44,16 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
                 yield next(numbers), text, metadata
     except pa.ArrowException as error:
         raise WordkinError(f"{name} is truncated, damaged or not Parquet: {str(error)[:100]}") from None
+
+
+def _nested(table: Any, file: "OpenFile") -> Iterator[Document]:
+    """Lists and structs are read as those of JSON are."""
+    first = next(table.iter_batches(json_records.SAMPLE, use_threads=False), None)
+    fields = json_records.text_fields(first.to_pylist() if first else [], file)
+    needed = [n for n in table.schema_arrow.names if any(f"{field}.".startswith(f"{n}.") for field in fields)]
+    batches = table.iter_batches(256, columns=None if file.wants_fields else needed, use_threads=False)
+    records = chain.from_iterable(batch.to_pylist() for batch in batches)
+    return json_records.documents(enumerate(records, 1), fields, file)
 
 
 def _columns(file: IO[bytes]) -> list[str]:

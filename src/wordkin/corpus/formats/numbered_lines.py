@@ -1,0 +1,51 @@
+"""A sentence on each line after its number and a tab, as in the Leipzig Corpora Collection."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from wordkin.corpus.formats import CorpusFormat, Split, conllu, vertical, whole_lines, whole_lines_of
+from wordkin.errors import WordkinError
+
+if TYPE_CHECKING:
+    from wordkin.corpus.sources import OpenFile
+
+_NUMBER = re.compile(r"\n *[0-9]+\t")
+
+
+def _rows(start: str) -> list[list[str]]:
+    return [line.strip().split("\t") for line in whole_lines_of(start, 200) if line.strip()]
+
+
+def _recognises(start: str) -> bool:
+    rows = _rows(start)
+    numbered = sum(len(row) > 1 and row[0].isdecimal() for row in rows)
+    if 10 * numbered < 9 * len(rows) or numbered < 2:
+        return False
+    return not conllu.recognises(start) and not vertical.recognises(start)
+
+
+def _running_text(file: "OpenFile") -> Iterator[str]:
+    start, name = file.start(1 << 16), file.source.name
+    rows = _rows(start)
+    if 2 * sum(len(row) > 2 for row in rows) > len(rows) and not file.source.start:
+        raise WordkinError(
+            f"{name} is a table of numbered rows, not a number and a sentence on each line. Leave it out, as "
+            "Leipzig's files other than *-sentences.txt, or give it a header and add --input-format tsv."
+        )
+    for piece in whole_lines(chain([start], file.rest()), name):
+        yield _NUMBER.sub("\n", f"\n{piece}")[1:].replace("\f", " ").replace("\v", " ")
+    yield "\n"
+
+
+FORMATS = [
+    CorpusFormat(
+        name="numbered",
+        extensions=(),
+        called="numbered sentences",
+        running_text=_running_text,
+        recognises=_recognises,
+        split=lambda file: Split(re.compile(rb"\n")),
+    )
+]
