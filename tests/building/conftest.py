@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from wordkin.corpus import sources, tokenizer
+from wordkin.corpus.listing import list_sources
+from wordkin.settings import ReadingSettings
 
 
 def _cells(space, view=None):
@@ -120,3 +122,16 @@ def squeeze(monkeypatch):
         monkeypatch.setattr("wordkin.building.merge._BATCH_CELLS", 300)
 
     return squeeze
+
+
+@pytest.fixture
+def documents_of():
+    """A file's documents with their fields, as its format gives them."""
+
+    def read(path):
+        [source] = list_sources(path).sources
+        with sources.opened(source) as stored:
+            file = sources.OpenFile(source, ReadingSettings(), stored, wants_fields=True)
+            return list(source.format.documents(file))
+
+    return read
