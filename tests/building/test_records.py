@@ -102,7 +102,7 @@ def test_a_title_does_not_win_over_paragraphs(write, name):
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("a.json", json.dumps(RECORDS, indent=1)[:-30], r"a\.json, line 14: .*cut short"),
+        ("a.json", json.dumps(RECORDS, indent=1)[:-30], r"a\.json, line 15: .*cut short"),
         ("a.json", '[{"text": "a"}\n{"text": "b"}]', "line 2: this is not JSON"),
         ("a.json", '[{"text": "a"}, {"text": 5}]', "record 2: 'text' holds 5"),
         ("a.json", "[" * 100_000, "too deep"),

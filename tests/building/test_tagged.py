@@ -80,7 +80,7 @@ def test_lines_are_those_of_the_file(squeeze, write, name, spilled):
     text = TAGGED[name] + TAGGED[name].lstrip("\ufeff") * (500 if spilled else 1)
     if spilled:
         squeeze()
-    found = wk.lines(build(write(name, text)), "eels", n=1000)
+    found = wk.lines(build(write(name, text)), "eels", k=None)
     assert sorted(line.line for line in found) == [
         n for n, line in enumerate(text.split("\n"), 1) if "eels" in line
     ]
@@ -168,7 +168,8 @@ def test_prose_is_none_of_these(write, text):
     [
         (
             "a.vert",
-            '<doc year="1990" by="A &amp; B">\n<text n=1>\na\tDT\n</text>\n<text>\nb\tNN\n</text>\n</doc>\n<doc>\nc\tNN\n',
+            '<doc year="1990" by="A &amp; B">\n<text n=1>\na\tDT\n</text>\n'
+            "<text>\nb\tNN\n</text>\n</doc>\n<doc>\nc\tNN\n",
             [{"year": "1990", "by": "A & B", "n": "1"}, {"year": "1990", "by": "A & B"}, {}],
         ),
         (

@@ -171,7 +171,7 @@ class Extraction:
 
 def _can_share(source: Source) -> bool:
     """Plain text and CoNLL-U need no extracting, and a pipe could not be read again."""
-    return bool(source.size and not source.spooled and (source.format.slow or source.format.documents))
+    return bool(source.size and not source.spooled and (source.format.slow or not source.format.running_text))
 
 
 def _work(source: Source, size: int | None = None) -> int:

@@ -31,6 +31,7 @@ CONTINUED = "# continued\n"  # starts a further part of a document that is too l
 _BLOCK_END = re.compile(rb"(?s:.*)\n[ \t]*\r?\n|(?s:.*)\r[ \t]*\r(?=[^\n])")
 _NEW_DOCUMENT = re.compile(rb"\n\r?\n(?=# newdoc\b)")
 _DOCUMENT_OPENER = re.compile(r"\n(?=# *(?i:newdoc)(?:\b|_id\b))")
+_SENTENCES = re.compile(r"(?s:.*)\n[ \t]*\n")
 _WORD_LINE = re.compile(r"(?m)^\d+\t")
 _FIELD = re.compile(r"(?mi)^# *(?:newdoc[ _]+|meta::)([^=\n]+?) *= *(.*?)\s*$")
 _START_CHARACTERS = 1 << 16
@@ -132,9 +133,11 @@ def _parts(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
             yield held + "\n" if first else held, continued
             held, continued, first = other, False, other
         if len(held) > _PART_CHARACTERS:
-            cut = held.rfind("\n\n") + 2 if "\n\n" in held else len(held)
-            yield held[:cut], continued
-            held, continued = held[cut:], True
+            end = _SENTENCES.match(held)
+            if end or len(held) > MAX_SENTENCE_BYTES:  # for `blocks` to refuse
+                cut = end.end() if end else len(held)
+                yield held[:cut], continued
+                held, continued = held[cut:], True
     yield held, continued
 
 

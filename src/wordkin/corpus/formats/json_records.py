@@ -246,6 +246,7 @@ class _Values:
 
     def fail(self, cause: str, at: int) -> NoReturn:
         line = self.line + self.text.count("\n", 0, at)
+        cause = cause.removesuffix(" at").removesuffix(" starting")
         raise WordkinError(f"{self.name}, line {line}: this is not JSON, or it is cut short ({cause}).")
 
 

@@ -125,7 +125,7 @@ def _lemma_columns(cells: list[list[str]], word: int, places: list[int]) -> list
     for place in places:
         lemmas = tuple(re.sub(_LEMPOS, r"\1", cells[place][row]).strip("|").lower() for row, _ in words)
         alike = sum(lemma[:2] == form[:2] for lemma, (_, form) in zip(lemmas, words, strict=True))
-        if 3 * alike >= len(words) > 0:
+        if alike and 3 * alike >= len(words) - lemmas.count("<unknown>"):
             found.setdefault(lemmas, place)
     if len(found) > 1:
         found.pop(tuple(form for _, form in words), None)  # the word in lower case
