@@ -215,7 +215,7 @@ BAD_FILES = {
     **{f"cut.txt.{s}": (pack(LINES.encode() * 99)[:-9], "truncated") for s, pack in COMPRESSORS.items()},
     "cut.parquet": (parquet(text=TEXTS)[:-9], "truncated"),
     "two.parquet": (parquet(title=TEXTS, body=TEXTS), "--text-field.*'title', 'body'"),
-    "lists.parquet": (parquet(text=[["a"]]), "not text"),
+    "lists.parquet": (parquet(text=[[1]]), "not text"),
     "two.csv": ("title,body\na,b\n", "--text-field.*'title', 'body'"),
     "two.jsonl": (jsonl({"title": "a", "body": "b"}), "--text-field.*'title', 'body'"),
     "ragged.csv": ("id,text\n1,a\n2,b,c\n", "line 3"),

@@ -78,10 +78,10 @@ def test_records_count_as_their_text(content, write, name):
 
 
 @pytest.mark.parametrize("shape", [lambda r: r, lambda r: {"n": 1.5, "a": {"data": r}, "more": [{"id": 1}]}])
-def test_an_array_streams_across_pieces(content, monkeypatch, squeeze, write, shape):
+def test_an_array_streams_across_pieces(content, monkeypatch, write, shape):
     texts = [f"{text} w{i % 7}" for i in range(700) for text in TEXTS]
     expected = content(build(texts=texts))
-    squeeze()
+    monkeypatch.setattr("wordkin.corpus.sources._PIECE_CHARACTERS", 37)
     monkeypatch.setattr(json_records, "_HELD_CHARACTERS", 500)
     records = [{"score": -1.25e-7, "ok": False, "text": text} for text in texts]
     assert content(build(write("a.json", json.dumps(shape(records))))) == expected

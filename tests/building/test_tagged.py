@@ -74,13 +74,11 @@ def test_tagged_files_count_as_their_words(cells, write, name):
             build(path, lemmas=True)
 
 
-@pytest.mark.parametrize("spilled", [False, True])
 @pytest.mark.parametrize("name", TAGGED)
-def test_lines_are_those_of_the_file(squeeze, write, name, spilled):
-    text = TAGGED[name] + TAGGED[name].lstrip("\ufeff") * (500 if spilled else 1)
-    if spilled:
-        squeeze()
-    found = wk.lines(build(write(name, text)), "eels", k=None)
+def test_lines_are_those_of_the_file(monkeypatch, write, name):
+    text = TAGGED[name] + TAGGED[name].lstrip("\ufeff") * 1000
+    monkeypatch.setattr("wordkin.corpus.sources._PIECE_CHARACTERS", 3001)
+    found = wk.lines(build(write(name, text)), "eels", k=None, width=10)
     assert sorted(line.line for line in found) == [
         n for n, line in enumerate(text.split("\n"), 1) if "eels" in line
     ]
@@ -104,9 +102,7 @@ def test_columns_in_doubt_can_be_named(write):
 
 
 def test_treetagger_output_has_sentences_and_odd_tokens(cells, write):
-    text = (
-        "AT&amp;T\tNP\t<unknown>\n<\tSYM\t<unknown>\n12\tCD\t@card@\n.\tSENT\t.\n#\t#\t#\nsaw\tVVD\tsee|saw\n"
-    )
+    text = "AT&amp;T\tNP\t<unknown>\n<\tSYM\t<unknown>\n12\tCD\t@card@\n.\tSENT\t.\n#\t#\t#\nseen\tVVN\tsee|seen\n"
     space = wk.build(write("a.txt", text), lemmas=True, context="sentence", min_count=1)
     assert {pair for pair in cells(space) if pair[0] in ("12", "see")} == {
         ("12", "at&t"),
@@ -185,8 +181,8 @@ def test_documents_have_fields(documents_of, write, name, text, fields):
 
 
 @pytest.mark.parametrize("name", ["a.vert", "parse.conll", "ner.conll"])
-def test_documents_keep_their_lines_even_in_parts(documents_of, monkeypatch, squeeze, write, name):
-    squeeze()
+def test_documents_keep_their_lines_even_in_parts(documents_of, monkeypatch, write, name):
+    monkeypatch.setattr("wordkin.corpus.sources._PIECE_CHARACTERS", 211)
     monkeypatch.setattr(conllu, "_PART_CHARACTERS", 100)
     text = TAGGED[name] * 500
     for opener in "# newdoc", '<doc id="a b">', "-DOCSTART- -X- -X- O":

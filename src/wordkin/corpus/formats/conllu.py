@@ -134,8 +134,9 @@ def _parts(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
             held, continued, first = other, False, other
         if len(held) > _PART_CHARACTERS:
             end = _SENTENCES.match(held)
-            if end or len(held) > MAX_SENTENCE_BYTES:  # for `blocks` to refuse
-                cut = end.end() if end else len(held)
+            cut = end.end() if end and _WORD_LINE.search(held, 0, end.end()) else 0
+            if cut or len(held) > MAX_SENTENCE_BYTES:  # for `blocks` to refuse
+                cut = cut or len(held)
                 yield held[:cut], continued
                 held, continued = held[cut:], True
     yield held, continued
