@@ -131,8 +131,9 @@ def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers, read
     for source in sources:
         if source.size is None and "://" not in source.location:
             raise WordkinError(f"Workers cannot read {source.name}. With --scheduler, give files or URLs.")
-    [settings] = workers.map("Sampling", _sample, [sources], needs.settings)
-    needs = _decided(needs, settings)
+    if read is _read_files:  # every worker must find words by the same rules
+        [settings] = workers.map("Sampling", _sample, [sources], needs.settings)
+        needs = _decided(needs, settings)
     share = sum(source.size or 0 for source in sources) // (_TASKS_IN_SLOT * workers.slots)
     share = max(
         1, int(np.clip(share, _LEAST_BYTES, _MOST_BYTES)) // (_PARSING_COST if needs.settings.parser else 1)

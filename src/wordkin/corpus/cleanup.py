@@ -41,7 +41,7 @@ _ENTITY = r"%(amp)s(?P<entity>(?:#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,31});|(?
 # `<unk>` and `a<b and c>d` are prose. A tag closes, or is HTML's, or gives a value, or is closed soon after.
 _TAG = (
     r"%(lt)s(?:(?P<hidden>script|style)\b[^\n\v]{0,5000}?</(?P=hidden)"
-    r"|!--[^\n\v]{0,2000}?--|!doctype [^<>\n\v]{0,200}+|\?xml [^<>\n\v]{0,200}+"
+    r"|!--(?:[^\n\v<&-]++|-(?!-%(gt)s)|[<&](?!(?:lt;)?!--)){0,200}+--|!doctype [^<>\n\v]{0,200}+|\?xml [^<>\n\v]{0,200}+"
     r"|/(?P<tag>%(name)s) ?|(?P<tag>%(name)s) ?/|(?P<tag>%(known)s) ?"
     r"|(?P<tag>%(name)s)(?:%(space)s%(name)s){0,4}?%(space)s%(name)s=%(value)s"
     r"(?:%(space)s%(name)s(?:=%(value)s)?){0,40}+ ?/?"
@@ -51,11 +51,11 @@ _LINK = (
     r"(?<=(?P<before>https?:|\b[a-z][a-z\d]{1,15}:))//(?=[\w/\x80-\xff])%(path)s"
     r"|(?<=(?P<before>\bwww))\.[\w-]{1,63}+\.[a-z]%(path)s"
     r"|(?<=(?P<before>\b(?:[a-z\d-]{1,63}\.){1,5}(?-i:com|org|net|edu|gov|io|co|ly|be|me|uk|de|fr|nl)))/%(path)s"
-    r"|(?<=(?P<before>(?:mailto:)?[\w.+%%-]{0,63}\w))@(?:[a-z\d-]{1,63}+\.){1,8}[a-z]{2,24}\b"
+    r"|(?<=(?P<before>(?:mailto:)?\w(?:[\w.+%%-]|[\xc3-\xc5][\x80-\xbf]){0,63})(?<![.+%%-]))@(?:[a-z\d-]{1,63}+\.){1,8}[a-z]{2,24}\b"
 )
 _COLOUR = r"\x1b(?:\[[0-?]{0,64}+[ -/]?[@-~]|\([0AB]|\][^\x07\x1b\n\v]{0,2000}+(?:\x07|\x1b\\))"
 
-_IS_CLUE = np.isin(np.arange(256), list(b"&<\x1b@/."))
+_STRIDE = 256  # bytes that are searched for clues at once
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Cleaned:
 def cleaned(text: bytes) -> Cleaned:
     """UTF-8 text with its entities decoded, and without tags, links, e-mail addresses and colour codes."""
     places = np.empty(len(text), np.int64)  # most stays untouched
-    count = _clues(np.frombuffer(text, np.uint8), _IS_CLUE, places)
+    count = _clues(np.frombuffer(text, np.uint8), places)
     pieces: list[bytes | memoryview] = []
     edits, done, size, view = [], 0, 0, memoryview(text)
     for at in places[:count].tolist():
@@ -132,21 +132,30 @@ def _for_link(found: Any) -> bytes:
 
 
 @kernel(nogil=True)
-def _clues(text: np.ndarray, is_clue: np.ndarray, places: np.ndarray) -> int:
+def _clues(text: np.ndarray, places: np.ndarray) -> int:
     """Note the few places where a pattern could match, and count them."""
-    count, last = 0, len(text) - 1
-    for at in range(last):
-        byte = text[uint64(at)]
-        if not is_clue[uint64(byte)]:
-            continue
-        if byte == ord("."):  # `www.`
-            likely = at >= 3 and text[at - 1] | 32 == text[at - 2] | 32 == ord("w")
-        elif byte == ord("/"):  # `://`, `.co/` or `.com/`
-            likely = at >= 3 and (
-                text[at - 1] == ord(":") or ord(".") in (text[at - 3], text[max(at - 4, 0)])
-            )
-        else:
-            likely = text[at + 1] > ord(" ")
-        places[count] = at
-        count += likely
+    count = 0
+    for first in range(0, len(text) - 1, _STRIDE):
+        stop = min(first + _STRIDE, len(text) - 1)
+        any_clue = first == 0
+        for at in range(max(first, 1), stop):  # with no branch, this compiles to vector instructions
+            any_clue |= _may_be_clue(text[uint64(at - 1)], text[uint64(at)])
+        for at in range(first, stop if any_clue else first):
+            byte = text[at]
+            if byte == ord("."):  # `www.`
+                likely = at >= 3 and text[at - 1] | 32 == text[at - 2] | 32 == ord("w")
+            elif byte == ord("/"):  # `://`, `.co/` or `.com/`
+                likely = at >= 4 and (text[at - 1] == ord(":") or ord(".") in (text[at - 3], text[at - 4]))
+            else:
+                likely = _may_be_clue(byte, byte) and text[at + 1] > ord(" ")
+            if likely:
+                places[count] = at
+                count += 1
     return count
+
+
+@kernel(nogil=True)
+def _may_be_clue(before: Any, byte: Any) -> bool:
+    after_w = (before == ord("w")) | (before == ord("W"))
+    signs = (byte == ord("&")) | (byte == ord("<")) | (byte == ord("@")) | (byte == ord("/")) | (byte == 0x1B)
+    return bool(signs | (after_w & (byte == ord("."))))

@@ -49,7 +49,8 @@ LANGUAGES = {
         respellings=(("ŀ", "l·"),),
         links="·",
         elided="d l m n s t",
-        enclitics="-me -te -se -nos -vos -us -lo -la -los -les -li -hi -ho -ne -en 'm 't 's 'ns 'l 'ls 'n",
+        enclitics="-me -te -se -nos -vos -us -lo -la -los -les -li -hi -ho -ne -en "
+        "-m'hi -t'hi -s'hi -l'hi -n'hi -m'ho -t'ho -s'ho 'm 't 's 'ns 'l 'ls 'n",
     ),
     "de": Language(
         capital_nouns=True, auxiliaries="sein haben werden dürfen können mögen müssen sollen wollen"
@@ -186,8 +187,12 @@ def _words_in(text: str, language: Language) -> list[str]:
 # Query words
 
 
-def typed_forms(word: str, *, keep_case: bool = False, language: Language = _ANY_LANGUAGE) -> list[str]:
-    """What a typed word may be stored as, likeliest first."""
+def typed_forms(word: str) -> list[str]:
+    """What a typed word may be stored as in counts or vectors from elsewhere, which may have kept ligatures."""
+    return _normal_forms(word, False, _FIRST_EDITION) + _normal_forms(word, False, _ANY_LANGUAGE)
+
+
+def _normal_forms(word: str, keep_case: bool, language: Language) -> list[str]:
     spaced = " ".join(word.split())
     steps = (True, False), (keep_case, False), (keep_case, True)
     return [word, *(normal_form(spaced, keep_case=k, respell=r, language=language) for k, r in steps)]
@@ -196,12 +201,7 @@ def typed_forms(word: str, *, keep_case: bool = False, language: Language = _ANY
 def stored_forms(word: str, settings: Settings) -> list[str]:
     """The forms under which a model with these settings may hold a typed word, likeliest first."""
     keep_case, language = settings.reading.keep_case, language_of(settings.reading)
-    forms = typed_forms(word, keep_case=keep_case, language=language)
-    if not settings.built:  # counts that were made elsewhere may have kept their ligatures
-        forms[-1:-1] = typed_forms(word, language=_FIRST_EDITION)
-    if language.dotless_i:  # `Istanbul`, from a keyboard with no İ
-        forms.append(normal_form(word.strip(), keep_case=keep_case, respell=True))
-        forms.append(forms[-2])
+    forms = _normal_forms(word, keep_case, language) if settings.built else typed_forms(word)
     if settings.wording.terms and " " in forms[-1]:  # `St. Louis` is stored as `st louis`
         forms.append(" ".join(filter(None, (part.strip(punctuation) for part in forms[-1].split()))))
     phrases = [forms[-1]]
@@ -214,6 +214,8 @@ def stored_forms(word: str, settings: Settings) -> list[str]:
             for as_noun in (True, False) if language.capital_nouns else (False,):
                 parts = (part[:1].upper() + part[1:] if as_noun else part for part in phrase.split())
                 forms.append(" ".join(stored_lemma(p, code, keep_case, language, as_noun) for p in parts))
+    if language.dotless_i:  # `Istanbul`, from a keyboard with no İ
+        forms.append(normal_form(word.strip(), keep_case=keep_case, respell=True))
     return list(dict.fromkeys(forms))
 
 

@@ -124,7 +124,7 @@ def _place_to_cut(text: bytearray, settings: ReadingSettings) -> int:
     while text[end] & 0xC0 == 0x80:  # inside a character
         end -= 1
     tokenizer = "whitespace" if settings.token_pattern else settings.tokenizer
-    # Not by the language, which a build does not know yet, and which corpus lines must not cut otherwise by.
+    # A build cuts its first passage before it knows the language, so the language has no say.
     starts, ends, _ = scan(bytes(text[:end]), Tokenizing(tokenizer=tokenizer, rules=settings.rules))
     if len(starts) == 0 or ends[-1] < end // 2:
         return end
