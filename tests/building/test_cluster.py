@@ -144,3 +144,10 @@ def test_no_scheduler_and_no_workers(corpus, local_cluster, monkeypatch):
         pytest.raises(wk.WordkinError, match="dask worker"),
     ):
         wk.build(corpus, scheduler=empty.scheduler_address)
+
+
+def test_all_workers_use_the_language_of_the_whole_corpus(content, scheduler, write):
+    path = write("a.txt", "L'eau est froide. Cette eau est claire aujourd'hui.\n" * 200 + "l'a l'b\n" * 200)
+    space = wk.build(path, window=2, scheduler=scheduler)
+    assert space.frequency("l'") == 600
+    assert content(space) == content(wk.build(path, window=2))
