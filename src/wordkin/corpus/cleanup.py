@@ -41,7 +41,8 @@ _ENTITY = r"%(amp)s(?P<entity>(?:#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,31});|(?
 # `<unk>` and `a<b and c>d` are prose. A tag closes, or is HTML's, or gives a value, or is closed soon after.
 _TAG = (
     r"%(lt)s(?:(?P<hidden>script|style)\b[^\n\v]{0,5000}?</(?P=hidden)"
-    r"|!--(?:[^\n\v<&-]++|-(?!-%(gt)s)|[<&](?!(?:lt;)?!--)){0,200}+--|!doctype [^<>\n\v]{0,200}+|\?xml [^<>\n\v]{0,200}+"
+    r"|!--(?:[^\n\v<&-]++|-(?!-%(gt)s)|[<&](?!(?:lt;)?!--)){0,200}+--"
+    r"|!doctype [^<>\n\v]{0,200}+|\?xml [^<>\n\v]{0,200}+"
     r"|/(?P<tag>%(name)s) ?|(?P<tag>%(name)s) ?/|(?P<tag>%(known)s) ?"
     r"|(?P<tag>%(name)s)(?:%(space)s%(name)s){0,4}?%(space)s%(name)s=%(value)s"
     r"(?:%(space)s%(name)s(?:=%(value)s)?){0,40}+ ?/?"

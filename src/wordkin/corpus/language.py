@@ -205,7 +205,7 @@ def stored_forms(word: str, settings: Settings) -> list[str]:
     if settings.wording.terms and " " in forms[-1]:  # `St. Louis` is stored as `st louis`
         forms.append(" ".join(filter(None, (part.strip(punctuation) for part in forms[-1].split()))))
     phrases = [forms[-1]]
-    if settings.reading.has_word_rule and settings.reading.parser is None:
+    if settings.reading.has_word_rule:
         phrases = list(_without_clitics(forms[-1], language))
     forms += phrases
     if code := settings.wording.lemmatize:
