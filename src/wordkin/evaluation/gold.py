@@ -111,7 +111,7 @@ def _score_columns(sheet: Sheet, words: set[int], wanted: str | int | None) -> l
             raise WordkinError(f"{sheet.name} has no column of ratings {wanted!r}. It has: {choices}.")
         return [j for j in others if j in chosen]
     named = sheet.under("score") or sheet.under(*SCORE_HEADINGS)  # rivals get the advice below
-    if not named and len(rated) > 1 and rated == raters:
+    if not named and len(raters) > 1:
         note(f"{sheet.name}: took the mean of {len(raters)} raters. --score-column chooses among them.")
         return raters
     found = named or rated
