@@ -306,3 +306,47 @@ def test_the_command_line(folder, cli, tmp_path):
     assert "cedar.txt:1 (1909, Taft, Federalist)" in cli("lines", model, "river", "--format", "table").out
     [line] = json.loads(cli("lines", model, "river", "--format", "json", "--cite", "president,year").out)
     assert list(line.items())[5:] == [("president", "Taft"), ("year", "1909")]
+
+
+ROWS = [("ash", 1899), ("birch", 1900), ("cedar", 1899)]
+CONLLU_WORD = "{}\t{}\t_\tNOUN\t_\t_\t_\t_\t_\t_\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "place"),
+    [
+        ("a.csv", "year,text\n" + "".join(f"{year},{tree} river\n" for tree, year in ROWS), "line"),
+        ("a.json", json.dumps([{"year": year, "text": f"{tree} river"} for tree, year in ROWS]), "record"),
+        (
+            "a.vert",
+            "".join(
+                f'<doc year="{year}">\n<s>\n{tree}\tNN\nriver\tNN\n</s>\n</doc>\n' for tree, year in ROWS
+            ),
+            "line",
+        ),
+        (
+            "a.conllu",
+            "".join(
+                f"# newdoc\n# meta::year = {year}\n{CONLLU_WORD.format(1, tree)}{CONLLU_WORD.format(2, 'river')}\n"
+                for tree, year in ROWS
+            ),
+            "line",
+        ),
+        (
+            "wiki_00",
+            "".join(
+                f'<doc id="1" url="https://example.org/wiki?curid=1" title="T" year="{year}">\n{tree} river\n</doc>\n'
+                for tree, year in ROWS
+            ),
+            "line",
+        ),
+    ],
+    ids=lambda value: value[:8],
+)
+def test_the_fields_of_each_format(write, name, content, place):
+    path = write(name, content)
+    whole, groups = wk.build(path, **SMALL), wk.build(path, by="year", **SMALL)
+    assert {year: trees(space) for year, space in groups.items()} == {"1899": "ac", "1900": "b"}
+    found = wk.lines(whole, "river")
+    assert [(line.fields["year"], line.place) for line in found] == [(str(year), place) for _, year in ROWS]
+    assert [line.line for line in wk.lines(groups["1899"], "river")] == [found[0].line, found[2].line]
