@@ -184,6 +184,13 @@ def test_records_give_their_text_and_keep_the_rest_as_fields(write):
     assert paragraphs(path, text_field="name") == ["Ann", "Bo", "Cy"]
 
 
+def test_the_names_of_tei_hide_nothing_in_other_xml(write):
+    path = write("a.xml", "<all><title>Shop</title><note><to>Ann</to><desc>Fresh eels</desc></note></all>")
+    assert paragraphs(path) == ["Shop", "Ann", "Fresh eels"]
+    with pytest.raises(wk.WordkinError, match=r"no column 'body'.*'to', 'desc'"):
+        documents(path, text_field="body")
+
+
 def test_unknown_elements_neither_glue_nor_split_words(write):
     path = write("a.xml", "<a><b1><x>one</x><y>two <z>th</z>ree</y></b1></a>")
     assert paragraphs(path) == ["one", "two three"]
@@ -402,6 +409,8 @@ REFUSED = [
     ("a.xml", f'<!DOCTYPE a [<!ENTITY x "{"ha" * 101}">]><a>&x;</a>', "&x; .* is not expanded"),
     ("a.xml", '<!DOCTYPE a [<!ENTITY x SYSTEM "other.txt">]><a>&x;</a>', "another file, which is not opened"),
     ("a.xml", '<!DOCTYPE a SYSTEM "a.dtd"><a>\nwo&yogh;rd</a>', "line 2: the entity &yogh; is not defined"),
+    ("a.xml", f'<!DOCTYPE a [<!ENTITY x "{"ha" * 90}">]><a>{"&x;" * 9000}</a>', "more than double"),
+    ("a.html", "<p>" * 3_000_001, "over 3,000,000 tags"),
     ("a.xml", "<a>" * 2000, "nested over 1,000 deep"),
     ("a.xml", "<a>\n<b></a>", "line 2: this is not well-formed XML"),
     ("a.xml", "<TEI><p>cut short", "not well-formed XML"),

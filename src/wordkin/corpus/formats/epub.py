@@ -78,8 +78,10 @@ def xml_part(package: ZipFile, path: str, name: str) -> Any:
     from lxml import etree
 
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, collect_ids=False)
+    data = _part(package, path, name)
+    html.check_tags(data, name)
     try:
-        root = etree.fromstring(_part(package, path, name), parser)
+        root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         raise WordkinError(f"{name} is damaged ({path[:100]}: {error.msg[:100]}). Save it again.") from None
     if root.getroottree().docinfo.doctype and next(root.iter(etree.Entity), None) is not None:

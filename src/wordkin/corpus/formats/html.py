@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
 
 MAX_PAGE_BYTES = 64 << 20
+MAX_TAGS = 3_000_000  # each takes some 300 bytes in a tree
 
 # Not `head` itself: where a page leaves out `<body>`, the parser may keep the text in the head.
 _UNSEEN = {
@@ -79,6 +80,11 @@ def parse(data: bytes, name: str, encoding: str) -> Any:
     return tree(text.removeprefix("\ufeff"), name)
 
 
+def check_tags(data: bytes, name: str) -> None:
+    if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
+        raise WordkinError(f"{name} has over {MAX_TAGS:,} tags. Split it.")
+
+
 def tree(text: str, name: str) -> Any:
     from lxml import etree
 
@@ -87,6 +93,7 @@ def tree(text: str, name: str) -> Any:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in data and 500 * data.count(0) > len(data):
         raise WordkinError(f"{name} holds binary data, not HTML. If it is UTF-16, add --encoding utf-16-le.")
+    check_tags(data, name)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(data, parser)
     for error in parser.error_log.filter_from_fatals():  # the parser has dropped the rest

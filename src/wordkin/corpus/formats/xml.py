@@ -26,7 +26,7 @@ MAX_TAG_BYTES = 16 << 20
 MAX_ENTITY_CHARACTERS = 200
 
 _PIECE_CHARACTERS = 1 << 18
-_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)([^\s&;#]{1,40};)")
+_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)([^\s&;#]{1,200};)")
 _ROOT = re.compile(
     r"(?s)\s*(?:<\?[^>]*>\s*|<!--(?>.*?-->)\s*|<!DOCTYPE[^>\[]*(?:\[(?>.*?\]\s*>)|>)\s*)*+<(?:\w+:)?([\w.-]+)"
 )
@@ -67,6 +67,7 @@ _ROLES = {
     }.items()
     for name in names.split()
 }
+_NEVER_TEXT = frozenset(["binaryObject", "fw", "script", "style"])
 _PREFERRED = frozenset(["corr", "reg", "expan", "lem"])  # of a choice's readings. Or else the first.
 
 
@@ -86,6 +87,7 @@ class _Reading:
         self.paragraphs: list[Paragraph] = []
         self.notes: list[list[Any]] = []  # they wait for the end of their paragraph
         self.fields: dict[str, Any] = {}
+        self.dates: dict[int, str] = {}  # those in the header, the best at the lowest rank
         self.finished: list[Document] = []
         # Each open element's name, role and attributes, and how many parts came before it.
         self.open: list[tuple[str, int, dict[str, str], int]] = []
@@ -93,6 +95,8 @@ class _Reading:
         self.readings: list[
             tuple[bool, list[Any]]
         ] = []  # of the open choices: whether preferred, and the parts
+        self.entities: dict[str, int] = {}  # the length of each that the file declares
+        self.seen: dict[str, None] = {}  # the names of the records' children
         self.is_tei = False
         self.record = ""  # the name of the element that is the document
         self.text_fields: dict[str, set[str]] = {}  # by that name
@@ -109,11 +113,15 @@ class _Reading:
         parser.ExternalEntityRefHandler = self._outside_entity
 
     def documents(self) -> Iterator[Document]:
-        parser, size = self.parser, 0
+        parser, size, added = self.parser, 0, 0
         try:
             for piece in _pieces(self.file):
                 parser.Parse(piece)
                 size += len(piece)
+                if self.entities:
+                    added += sum(self.entities.get(name[:-1], 0) for name in _ENTITY.findall(piece))
+                    if added > max(size, 1 << 20):
+                        self._refuse("entities would more than double the file. Write their text out.")
                 if size - parser.CurrentByteIndex > MAX_TAG_BYTES:
                     self._refuse(
                         f"a tag or comment is over {MAX_TAG_BYTES >> 20} MB long. Mend or remove it."
@@ -130,6 +138,9 @@ class _Reading:
                 "Mend it, or read its tags loosely with --input-format html."
             )
         yield from self.finished
+        if self.seen:
+            for name in self.file.settings.text_fields:
+                choose_field(self.seen, (), name, self.file.source.name)
 
     def _refuse(self, problem: str) -> NoReturn:
         raise WordkinError(
@@ -142,12 +153,13 @@ class _Reading:
         if (
             value
             and not is_parameter
-            and (len(value) > MAX_ENTITY_CHARACTERS or re.search("[<&][^#]", _plain(value)))
+            and (len(name + value) > MAX_ENTITY_CHARACTERS or re.search("[<&][^#]", _plain(value)))
         ):
             self._refuse(
                 f"the entity &{name[:40]}; holds markup, another entity or over {MAX_ENTITY_CHARACTERS} characters, "
                 "and is not expanded. Write its text out."
             )
+        self.entities[name] = len(value or "")
 
     def _unknown_entity(self, name: str, is_parameter: bool) -> None:
         if not is_parameter and not any(role in (_SKIPPED, _HEADER) for _, role, _, _ in self.open):
@@ -222,11 +234,11 @@ class _Reading:
             ):
                 # When the work was written, rather than when its source was printed or the file was made.
                 if parent_attributes.get("type") == "firstEdition" or "creation" in (parent, name):
-                    self.fields.setdefault("_written", date)
+                    self.dates.setdefault(0, date)
                 elif "sourceDesc" in path and parent_attributes.get("type") != "digitalSource":
-                    self.fields.setdefault("_printed", date)
+                    self.dates.setdefault(1, date)
                 elif "publicationStmt" in path:
-                    self.fields.setdefault("_published", date)
+                    self.dates.setdefault(2, date)
 
     def _end_token(self, name: str, attributes: dict[str, str], start: int) -> None:
         """Plain text has no use for the ends of words and sentences."""
@@ -271,6 +283,11 @@ class _Reading:
             self.is_tei = name in _TEI_ROOTS
         if self.aside:
             return role
+        # Elsewhere, TEI's names may mean anything, and a `<note>` may be a record or a field.
+        if (role == _SKIPPED and name not in _NEVER_TEXT) or (
+            role == _NOTE and depth <= self.document_depth + 1
+        ):
+            role = _OTHER
         is_record = name in _TEI_TEXTS or (name in _RECORDS and not self.in_record)
         if is_record or (depth == 1 and not self.in_record and role in (_BLOCK, _LINE, _OTHER)):
             self._end_document()
@@ -307,12 +324,13 @@ class _Reading:
     def _end_document(self) -> None:
         self._end_paragraph()
         fields, paragraphs = self.fields, self.paragraphs
-        for date in [fields.pop(kind, None) for kind in ("_written", "_printed", "_published")]:
-            if date:
-                fields.setdefault("date", date)
-        if self.children and paragraphs:
+        if self.dates:
+            fields["date"] = self.dates[min(self.dates)]
+            self.dates = {}
+        if paragraphs and (self.children or self.seen):
             paragraphs = self._text_of_record()
-        self._finish(paragraphs, fields)
+        if paragraphs:
+            self._finish(paragraphs, fields)
         self.fields, self.paragraphs, self.children = {}, [], []
         self.document_start = self.parser.CurrentByteIndex
 
@@ -321,9 +339,8 @@ class _Reading:
         names = dict.fromkeys(name for name, _, _ in self.children)
         if asked := self.file.settings.text_fields:
             wanted = {name.casefold() for name in asked}
-            if not self.file.text_fields:
-                for name in asked:
-                    choose_field(names, (), name, self.file.source.name)
+            if len(self.seen) < 1000:
+                self.seen |= names
         else:
             # A record without text is not read whole if others of its kind have shown where theirs is.
             present = [name for name in _TEXT_FIELDS if name in map(str.casefold, names)]
@@ -403,12 +420,11 @@ class _TaggedReading(_Reading):
             self.paragraphs.append((line, "# newpar\n" + "".join(sentences)))
 
     def _finish(self, paragraphs: list[Paragraph], fields: dict[str, Any]) -> None:
-        if paragraphs:
-            self.finished.append((paragraphs[0][0], ["".join(text for _, text in paragraphs)], fields))
+        self.finished.append((paragraphs[0][0], ["".join(text for _, text in paragraphs)], fields))
 
 
 def _text(parts: list[Any]) -> str:
-    return "".join(part for part in parts if type(part) is str)
+    return "".join([part for part in parts if type(part) is str])
 
 
 def _plain(value: str) -> str:
@@ -454,7 +470,7 @@ def _pieces(file: "OpenFile") -> Iterator[str]:
         piece = re.sub(r"\A(\s+)(<\?xml[^>]*>)", r"\2\1", piece)
         while piece:
             following = text.read(_PIECE_CHARACTERS)
-            if following and (cut := piece.rfind("&", -42)) > 0:
+            if following and (cut := piece.rfind("&", -202)) > 0:
                 piece, following = piece[:cut], piece[cut:] + following
             yield _ENTITY.sub(_numbered, piece)
             piece = following
