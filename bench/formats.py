@@ -6,7 +6,11 @@ A file is timed if `BARE` has a row for its format. To add one, write a function
 out with the library alone.
 """
 
+import csv
+import json
+import re
 import sys
+from pathlib import Path
 from zipfile import ZipFile
 
 from harness import THREADS, report, timed
@@ -75,9 +79,50 @@ def subtitles(path):
     return "\n".join(cue.content for cue in srt.parse(plain_text(path)))
 
 
+def csv_rows(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return sum(1 for _ in csv.reader(file))
+
+
+def json_array(path):
+    return json.loads(plain_text(path))
+
+
+def json_lines(path):
+    with Path(path).open(encoding="utf-8") as file:
+        return sum(1 for _ in map(json.loads, file))
+
+
+def workbook(path):
+    import openpyxl
+
+    book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+    return sum(1 for sheet in book for _ in sheet.iter_rows(values_only=True))
+
+
+def token_columns(path, between="\n", separator="\t"):
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    tokens = pc.split_pattern(pa.array([plain_text(path)], pa.large_string()), between).values
+    return pc.split_pattern(tokens, separator)
+
+
+def without(pattern):
+    return lambda path: re.sub(pattern, "", plain_text(path))
+
+
 # By the name of the format.
 BARE = {
     "text": plain_text,
+    "csv": csv_rows,
+    "json": json_array,
+    "jsonl": json_lines,
+    "xlsx": workbook,
+    "vertical": token_columns,
+    "tagged": lambda path: token_columns(path, " ", "_"),
+    "wikiextractor": without(r"</?doc\b.*>"),
+    "numbered": without(r"(?m)^\d+\t"),
     "html": web_page,
     "xml": xml,
     "markdown": markdown,
