@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NotRequired, TypedDict
 
@@ -177,10 +178,13 @@ class OpenFile:
         return iter(lambda: self._text.read(_PIECE_CHARACTERS), "")
 
     def lines(self) -> Iterator[str]:
-        line = self._checked(self._line())
-        while line:
+        lines = iter(partial(self._text.readline, MAX_RECORD_CHARACTERS), "")
+        for line in filter(None, chain(map(self._checked, islice(lines, 1)), lines)):
+            if len(line) >= MAX_RECORD_CHARACTERS:
+                raise WordkinError(
+                    f"{self.source.name} has a record of over {MAX_RECORD_CHARACTERS:,} characters. Split it."
+                )
             yield line
-            line = self._line()
 
     def seekable(self) -> IO[bytes]:
         """The file's bytes, unpacked, for a reader that jumps about. They are open as long as the file is."""
@@ -211,14 +215,6 @@ class OpenFile:
     @cached_property
     def _text(self) -> IO[str]:
         return _decoded(self.stored, self.source, self.settings.encoding)
-
-    def _line(self) -> str:
-        line = self._text.readline(MAX_RECORD_CHARACTERS)
-        if len(line) == MAX_RECORD_CHARACTERS:
-            raise WordkinError(
-                f"{self.source.name} has a record of over {MAX_RECORD_CHARACTERS:,} characters. Split it."
-            )
-        return line
 
     def _checked(self, start: str) -> str:
         """The start of the text, without a byte-order mark."""

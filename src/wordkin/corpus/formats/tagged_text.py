@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,9 @@ from wordkin.corpus.formats.token_columns import (
     FINAL_MARKS,
     START_CHARACTERS,
     Columns,
+    Converter,
     Sentences,
     columns_of,
-    distinct_pieces,
     flags,
     infer_columns,
     mask,
@@ -25,6 +26,8 @@ from wordkin.corpus.formats.token_columns import (
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from wordkin.corpus.sources import OpenFile
 
 _SEPARATORS = "/_|"
@@ -102,15 +105,12 @@ def _document(file: "OpenFile", layout: _Layout) -> str:
 
 
 def _running_text(file: "OpenFile") -> Iterator[str]:
-    import pyarrow.compute as pc
-
-    from wordkin.corpus.strings import take
-
     start = file.start(START_CHARACTERS)
     layout: _Layout = file.source.from_start or _layout(file, start)
     document = _document(file, layout)
     by_blocks = document == "paragraph" or (document == "file" and layout.wrapped)
-    opener = text("# newpar\n" if document == "file" else "# newdoc\n")
+    opener = "# newpar\n" if document == "file" else "# newdoc\n"
+    convert = Converter(partial(_converted, layout=layout, opener=opener))
     sentences, line = Sentences(), 1
     for piece in whole_lines(chain([start], file.rest()), file.source.name):
         if "<" in piece or "*x*" in piece:
@@ -118,15 +118,22 @@ def _running_text(file: "OpenFile") -> Iterator[str]:
         piece = piece.replace("\t", " ").replace("\v", " ")
         # Each line end becomes a token: \v if it ends a document or a paragraph too.
         piece = _BLANK_LINE.sub("\v", piece) if by_blocks else piece.replace("\n", "\v")
-        tokens, which = distinct_pieces(piece.replace("\n", " \n ").replace("\v", " \v "), " ")
-        parts = pc.split_pattern(tokens, layout.separator, max_splits=layout.width - 1, reverse=True)
-        rows, has_word, final = token_rows(parts, layout.columns)
-        words = has_word & ~mask(pc.match_substring_regex(tokens, _BETWEEN))
-        opens = mask(pc.equal(tokens, text("\v")))
-        rows = pc.if_else(flags(words), rows, pc.if_else(flags(opens), opener, text("")))
-        lines = line + np.cumsum((opens | mask(pc.equal(tokens, text("\n"))))[which])
-        yield sentences.written(take(rows, which), words[which], (opens | final)[which], lines, abreast=True)
+        rows, (words, ends, line_ends) = convert(piece.replace("\n", " \n ").replace("\v", " \v "), " ")
+        lines = line + np.cumsum(line_ends)
+        yield sentences.written(rows, words, ends, lines, abreast=True)
         line = lines[-1]
+
+
+def _converted(tokens: "pa.Array", layout: _Layout, opener: str) -> tuple["pa.Array", list[np.ndarray]]:
+    """Each token in CoNLL-U, and whether it is a word, ends a sentence, and ends a line."""
+    import pyarrow.compute as pc
+
+    parts = pc.split_pattern(tokens, layout.separator, max_splits=layout.width - 1, reverse=True)
+    rows, has_word, final = token_rows(parts, layout.columns)
+    words = has_word & ~mask(pc.match_substring_regex(tokens, _BETWEEN))
+    opens = mask(pc.equal(tokens, text("\v")))
+    rows = pc.if_else(flags(words), rows, pc.if_else(flags(opens), text(opener), text("")))
+    return rows, [words, opens | final, opens | mask(pc.equal(tokens, text("\n")))]
 
 
 def _split(file: "OpenFile") -> Split | None:

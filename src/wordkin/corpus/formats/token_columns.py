@@ -1,7 +1,7 @@
 """Tokens with their tags and lemmas in columns: which column is which, and writing them as CoNLL-U.
 
 `vertical` has a token on each line, and `tagged_text` has them side by side. Arrow does the work, and each
-distinct token in a piece is taken apart once.
+distinct token is taken apart once.
 """
 
 import html
@@ -41,6 +41,7 @@ _NAMES = {
 _NO_LEMMA = r"^(|-|_|\||<unknown>|UNKNOWN|@card@|@ord@|\[number\])$"
 _LEMPOS = r"(.)-[a-z]$"
 _SAMPLE_TOKENS = 2000
+_REMEMBERED_BYTES = 1 << 23
 
 Rows = Sequence[Sequence[str]]
 
@@ -164,15 +165,37 @@ def flags(where: np.ndarray) -> "pa.Array":
     )
 
 
-def distinct_pieces(piece: str, separator: str) -> tuple["pa.Array", np.ndarray]:
-    """The distinct strings that each end in the separator, and which of them comes at each place."""
-    from wordkin.corpus.strings import StringTable
+class Converter:
+    """Cuts text into tokens, and converts those that it has not seen.
 
-    data = np.frombuffer(piece.encode(), np.uint8)
-    ends = np.flatnonzero(data == ord(separator))
-    table = StringTable(room=len(ends) // 2)
-    which = table.add_spans(data, np.append(0, ends + 1)[:-1], ends)
-    return table.strings, which
+    `convert` gives the CoNLL-U of each token, and masks that say more of each.
+    """
+
+    def __init__(self, convert: Callable[["pa.Array"], tuple["pa.Array", list[np.ndarray]]]) -> None:
+        self._convert = convert
+        self._forget()
+
+    def _forget(self) -> None:
+        from wordkin.corpus.strings import StringTable
+
+        self._tokens, self._rows = StringTable(), StringTable()
+        self._row_of = np.empty(0, np.int32)
+        self._masks: list[np.ndarray] = []
+
+    def __call__(self, piece: str, end: str) -> tuple["pa.Array", list[np.ndarray]]:
+        """What `convert` gives for the tokens of a piece, each of which is followed by `end`."""
+        from wordkin.corpus.strings import take
+
+        if self._tokens.strings.nbytes > _REMEMBERED_BYTES:
+            self._forget()
+        data, known = np.frombuffer(piece.encode(), np.uint8), len(self._tokens)
+        ends = np.flatnonzero(data == ord(end))
+        which = self._tokens.add_spans(data, np.append(0, ends + 1)[:-1], ends)
+        if len(self._tokens) > known:
+            rows, masks = self._convert(self._tokens.strings[known:])
+            self._row_of = np.append(self._row_of, self._rows.add(rows))
+            self._masks = list(map(np.append, self._masks, masks)) if known else masks
+        return take(self._rows.strings, self._row_of.take(which)), [one.take(which) for one in self._masks]
 
 
 def replaced(strings: "pa.Array", where: np.ndarray, change: Callable[[str], str]) -> "pa.Array":

@@ -8,6 +8,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -17,9 +18,9 @@ from wordkin.corpus.formats import CorpusFormat, Document, Fields, Split, conllu
 from wordkin.corpus.formats.token_columns import (
     START_CHARACTERS,
     Columns,
+    Converter,
     Sentences,
     columns_of,
-    distinct_pieces,
     flags,
     infer_columns,
     mask,
@@ -30,6 +31,8 @@ from wordkin.corpus.formats.token_columns import (
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from wordkin.corpus.sources import OpenFile
 
 _DOCUMENTS = ("doc", "document", "text", "article", "chapter", "file", "speech", "post")
@@ -120,29 +123,29 @@ def _layout(file: "OpenFile", start: str) -> _Layout:
 
 
 def _running_text(file: "OpenFile") -> Iterator[str]:
-    import pyarrow.compute as pc
-
-    from wordkin.corpus.strings import take
-
     start = file.start(START_CHARACTERS)
-    layout: _Layout = file.source.from_start or _layout(file, start)
-    pattern = _STRUCTURE if layout.columns.number is None else _STRUCTURE + _RANGE
+    convert = Converter(partial(_converted, layout=file.source.from_start or _layout(file, start)))
     sentences, line = Sentences(), 1
     for piece in whole_lines(chain([start], file.rest()), file.source.name):
-        lines, which = distinct_pieces(piece, "\n")
-        if layout.separator == " ":
-            cells = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
-        else:
-            cells = pc.split_pattern(lines, "\t")
-        rows, has_word, final = token_rows(cells, layout.columns)
-        words = has_word & ~mask(pc.match_substring_regex(lines, pattern))
-        rows = pc.if_else(flags(words), rows, replaced(lines, ~words, _comment))
-        ends = ~words & ~mask(pc.starts_with(rows, "#\n")) & ~mask(pc.starts_with(rows, "# meta::"))
-        if not layout.marks_sentences:
-            ends |= final & words
-        numbers = line + np.arange(len(which))
-        yield sentences.written(take(rows, which), words[which], ends[which], numbers, abreast=False)
-        line += len(which)
+        rows, (words, ends) = convert(piece, "\n")
+        yield sentences.written(rows, words, ends, line + np.arange(len(rows)), abreast=False)
+        line += len(rows)
+
+
+def _converted(lines: "pa.Array", layout: _Layout) -> tuple["pa.Array", list[np.ndarray]]:
+    """Each line in CoNLL-U, whether it is a word, and whether it ends a sentence."""
+    import pyarrow.compute as pc
+
+    if layout.separator == " ":
+        cells = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+    else:
+        cells = pc.split_pattern(lines, "\t")
+    rows, has_word, final = token_rows(cells, layout.columns)
+    structure = _STRUCTURE if layout.columns.number is None else _STRUCTURE + _RANGE
+    words = has_word & ~mask(pc.match_substring_regex(lines, structure))
+    rows = pc.if_else(flags(words), rows, replaced(lines, ~words, _comment))
+    ends = ~words & ~mask(pc.starts_with(rows, "#\n")) & ~mask(pc.starts_with(rows, "# meta::"))
+    return rows, [words, ends if layout.marks_sentences else ends | (final & words)]
 
 
 def _comment(line: str) -> str:

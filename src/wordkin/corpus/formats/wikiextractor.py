@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from wordkin.corpus.formats import CorpusFormat, Document, Split, vertical, whole_lines
+from wordkin.corpus.formats import CorpusFormat, Document, Marked, Split, vertical, whole_lines
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
 
 _START = re.compile(r"\s*<doc [^\n]*>[ \t]*\n\s*(?!<[\w/])\S|\s*<doc [^\n]*\burl=[^\n]*>\n")
 # Each begins with a fixed string, which is found at the speed of memory.
-_OPENER = re.compile(r"<doc(?<![^\n]<doc)(?: [^\n]*)?>[ \t]*\n")
+_OPENER = re.compile(r"<doc(?<![^\n]<doc)((?: [^\n]*)?)>[ \t]*\n")
 _SWITCH = re.compile(r"__[A-Z]{3,}__")  # such as __NOTOC__, which tell MediaWiki how to show a page
 
 
@@ -25,24 +25,28 @@ def _pieces(file: "OpenFile") -> Iterator[str]:
         yield _SWITCH.sub("", piece.replace("</doc>", "").replace("\f", " ").replace("\v", " "))
 
 
-def _running_text(file: "OpenFile") -> Iterator[str]:
-    for piece in _pieces(file):
-        yield "\n".join(part.replace("\n", "\v") for part in _OPENER.split(piece))
-    yield "\n"
-
-
 def _documents(file: "OpenFile") -> Iterator[Document]:
-    line, opener, held = 1, "", [""]
+    line = 1
+    for opener, text in _articles(file):
+        if text and not text.isspace():
+            yield (
+                line,
+                [Marked(text.rstrip().replace("\n", "\v"))],
+                vertical.attributes(opener) if file.wants_fields else {},
+            )
+        line += text.count("\n") + 1
+
+
+def _articles(file: "OpenFile") -> Iterator[tuple[str, str]]:
+    """The attributes of each `<doc>`, and the text up to the next."""
+    opener, held = "", [""]
     for piece in _pieces(file):
         first, *others = _OPENER.split(piece)
         held.append(first)
-        for following, other in zip(_OPENER.findall(piece), others, strict=True):
-            text = "".join(held)
-            if text.strip():
-                yield line, text.split("\n"), vertical.attributes(opener)
-            line, opener, held = line + text.count("\n") + 1, following, [other]
-    if (text := "".join(held)).strip():
-        yield line, text.split("\n"), vertical.attributes(opener)
+        for following, text in zip(others[::2], others[1::2], strict=True):
+            yield opener, "".join(held)
+            opener, held = following, [text]
+    yield opener, "".join(held)
 
 
 FORMATS = [
@@ -50,7 +54,6 @@ FORMATS = [
         name="wikiextractor",
         extensions=(),
         called="WikiExtractor's documents",
-        running_text=_running_text,
         documents=_documents,
         recognises=_recognises,
         split=lambda file: Split(re.compile(rb"\n(?=<doc )")),
