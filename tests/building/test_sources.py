@@ -219,6 +219,12 @@ def test_with_nothing_to_describe_they_are_the_corpus(tmp_path, write, names):
     assert documents(tmp_path) == ["otters"] * len(names)
 
 
+def test_metadata_is_left_out_under_any_input_format(tmp_path, write):
+    write("a.dat", "otters eat")
+    write("metadata.csv", "file,title\na,a title\n")
+    assert documents(tmp_path, input_format="text") == ["otters eat"]
+
+
 # Plain text
 
 PARAGRAPHS = [

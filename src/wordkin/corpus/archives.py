@@ -233,7 +233,7 @@ class _Archive:
         tar: Any = tarfile.TarFile(fileobj=self.content, tarinfo=_StrictHeader)  # type: ignore[arg-type]
         while header := tar.next():
             tar.members.clear()
-            allowance.spend(1, header.size)
+            allowance.spend(1, tarfile.BLOCKSIZE + header.size)
             if not header.isdir():
                 member = Member(header.name, header.size, header.offset_data)
                 yield member, header.isreg() and not header.issparse()

@@ -47,8 +47,8 @@ def _notices(files: list[Source]) -> set[Source]:
 
 
 def _metadata(files: list[Source], start_of: Callable[[Source], str]) -> list[Source]:
-    tables = [source for source in files if source.format.has_fields]
-    texts = {_stem(source.name) for source in files if not source.format.has_fields} if tables else set()
+    tables = [source for source in files if _is_table(source)]
+    texts = {_stem(source.name) for source in files if not _is_table(source)} if tables else set()
 
     def describes(table: Source) -> bool:
         stem = _stem(table.name)
@@ -73,6 +73,11 @@ def note_editions(sources: list[Source]) -> None:
             f"Found {counted(len(several), 'name')} in several formats, such as {' and '.join(several[0])}. "
             "Each file is counted. If they hold the same text, name the files of one format only."
         )
+
+
+def _is_table(source: Source) -> bool:
+    """Also by its name, which --input-format may have overruled."""
+    return source.format.has_fields or source.name.lower().endswith((".csv", ".tsv", ".json", ".xlsx"))
 
 
 def _lists(start: str, texts: set[str]) -> bool:

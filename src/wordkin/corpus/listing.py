@@ -325,17 +325,19 @@ def _in_archive(
             continue
         own = SourceListing(listing.reading)  # what it leaves out counts only if the member is in no model
         found.pop(path, None)
-        found[path], left_out[path] = [], own.left_out
+        found[path] = []
         if opener is None:
             own.left_out["links and special files"] += 1
         elif format := _format_in_folder(path, own):
             source = _member_source(archive, member, format)
             found[path] = _looked_into(source, _key(source), opener, own, allowance)
+        if own.left_out:
+            left_out[path] = own.left_out
     paths = _outside_models(found, listing)
     if not archives.reads_forwards(archive.name):
         paths.sort(key=lambda path: path.split("/"))
     for path in paths:
-        listing.left_out.update(left_out[path])
+        listing.left_out.update(left_out.get(path, ()))
     return [one for path in paths for one in found[path]]
 
 

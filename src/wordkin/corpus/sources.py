@@ -277,7 +277,7 @@ def _refuse_binary(start: bytes, source: Source) -> None:
 
 def _explained(source: Source, error: Exception) -> WordkinError:
     if isinstance(error, UnicodeError):
-        return undecodable(source.name, getattr(error, "encoding", "such"), error)
+        return undecodable(source.name, getattr(error, "encoding", ""), error)
     from_system = isinstance(error, TimeoutError | ConnectionError) or getattr(error, "errno", None)
     if source.compression and not from_system:
         return WordkinError(

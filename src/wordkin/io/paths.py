@@ -84,7 +84,7 @@ def undecodable(place: str, encoding: str, error: UnicodeError | None = None) ->
     if isinstance(error, UnicodeDecodeError):
         near = f" (near {bytes(error.object[max(error.start - 12, 0) : error.start + 6])!r})"
     return WordkinError(
-        f"{place} is binary data, or is not {encoding} text{near}. "
+        f"{place} is binary data, or is not {f'{encoding} text' if encoding else 'text in that encoding'}{near}. "
         "Save it as UTF-8, or name its encoding with --encoding, such as cp1252, latin-1, utf-16-le or utf-16-be."
     )
 
