@@ -1,7 +1,7 @@
 """What a sample shows of a corpus: its language, and whether it has spaces between its words."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from importlib.util import find_spec
@@ -49,7 +49,7 @@ def detected(items: Iterable[Item], settings: ReadingSettings) -> tuple[ReadingS
     return replace(settings, segmenter=None if segmenter == "characters" else segmenter), chain(first, rest)
 
 
-def detected_in(sources: Iterable[Source], settings: ReadingSettings) -> ReadingSettings:
+def detected_in(sources: Sequence[Source], settings: ReadingSettings) -> ReadingSettings:
     """As `detected`, for files that can be read again."""
     items: Any = Reader(replace(settings, parser=None)).files(sources)
     with closing(items):

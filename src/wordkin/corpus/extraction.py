@@ -204,7 +204,8 @@ def _extract(job: _Job, settings: ReadingSettings, wants_fields: bool) -> _Part:
     if job.data is None:
         return given_up
     stored = Metered(io.BytesIO(job.data), None, lambda amount: None)
-    file, found, size = OpenFile(job.source, settings, stored, wants_fields), [], 0
+    file, size = OpenFile(job.source, settings, stored, wants_fields), 0
+    found: list[Any] = []
     with suppress(Exception), stored.closing:  # streaming the file will say what is wrong
         for one in content(file):
             if isinstance(one, str):
