@@ -108,7 +108,7 @@ def _rules() -> dict[int, list[tuple[Any, Callable[[Any], bytes | None]]]]:
             (_COLOUR, lambda found: b""),
         )
     )
-    return {ord("&"): [tag, entity], ord("<"): [tag], 0x1B: [colour]} | {clue: [link] for clue in b"@/."}
+    return {ord("&"): [tag, entity], ord("<"): [tag], 0x1B: [colour], **{clue: [link] for clue in b"@/."}}
 
 
 def _for_entity(found: Any) -> bytes | None:
