@@ -390,7 +390,7 @@ def test_the_lines_of_a_pdf_become_paragraphs_again(write):
 
 
 def test_the_ligatures_of_a_font_without_names_are_letters(write):
-    assert paragraphs(write("a.pdf", pdf([r"Otters \034nd \035at \034sh"]))) == ["Otters find flat fish"]
+    assert paragraphs(write("download", pdf([r"Otters \034nd \035at \034sh"]))) == ["Otters find flat fish"]
 
 
 def test_a_scanned_or_locked_pdf_is_refused(write):

@@ -97,6 +97,7 @@ FORMATS = [
         extensions=(".epub",),
         called="EPUB",
         documents=_documents,
+        recognises=lambda start: start.startswith("PK\3\4") and "mimetypeapplication/epub+zip" in start[:100],
         place="chapter",
         slow=True,
         seeks=True,

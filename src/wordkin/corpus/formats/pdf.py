@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, Document
+from wordkin.corpus.formats.plain_text import START_CHARACTERS
 from wordkin.corpus.paragraphs import Paragraph, document, within_gutenberg_markers
 from wordkin.corpus.wrapping import Wrapping
 from wordkin.errors import WordkinError, import_extra
@@ -102,7 +103,7 @@ def _paragraphs(pages: list[Page]) -> Iterator[Paragraph]:
     # In characters. The longest few lines of a page may be in smaller type.
     widths = [sorted(map(len, page))[len(page) * 4 // 5] if page else 0 for page in pages]
     lines = [(number, line) for number, page in enumerate(pages, 1) for line in page]
-    wrapping = Wrapping("\n".join([line for _, line in lines]), RULES)
+    wrapping = Wrapping("\n".join([line for _, line in lines])[:START_CHARACTERS], RULES)
     text, first, reached, previous = "", 0, 0, ""
     for number, line in within_gutenberg_markers(lines):
         if not text or _ends_paragraph(previous, line, widths[reached - 1]):
@@ -139,6 +140,7 @@ FORMATS = [
         extensions=(".pdf",),
         called="PDF",
         documents=_documents,
+        recognises=lambda start: start.startswith("%PDF-"),
         place="page",
         slow=True,
         seeks=True,

@@ -53,6 +53,7 @@ FORMATS = [
         extensions=(".docx",),
         called="Word",
         documents=_documents,
+        recognises=lambda start: start.startswith("PK\3\4") and "word/document.xml" in start,
         place="paragraph",
         slow=True,
         seeks=True,
