@@ -35,7 +35,7 @@ main(arguments)
 """
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # on Windows, neither can be caught
 STAGES = {
-    "reading": ("wordkin.corpus.stream.text_chunk", 1),
+    "reading": ("wordkin.corpus.stream.tokenize", 1),
     "tallying": ("wordkin.counting.vocabulary._sum", 1),
     "counting": ("wordkin.io.arrays.GrowingArray.finish", 2),
     "saving": ("wordkin.model.file_format._write", 4),
