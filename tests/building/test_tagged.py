@@ -3,8 +3,12 @@
 import pytest
 
 import wordkin as wk
+from wordkin.building import reading
 from wordkin.corpus.formats import conllu
+from wordkin.corpus.listing import list_sources
 from wordkin.corpus.parse import read_block
+from wordkin.corpus.stream import Stream
+from wordkin.settings import Settings
 from wordkin.tags import find_tagset, universal
 
 SENTENCES = [
@@ -153,6 +157,7 @@ def test_numbered_sentences(cells, write):
         "<s> otters eat crabs </s>\n<s> herons eat eels </s>\n",
         "水獭吃螃蟹。\n苍鹭吃鳗鱼。\n",
         "Otters O\n",
+        "1990\tA good year.\nOtters ate crabs.\nHerons ate eels.\n",
     ],
 )
 def test_prose_is_none_of_these(write, text):
@@ -213,3 +218,22 @@ def test_documents_keep_their_lines_even_in_parts(documents_of, monkeypatch, wri
 def test_tagsets(tagset, tags, meanings):
     assert find_tagset(tags.split()) == tagset
     assert [universal(tag, tagset) for tag in tags.split()] == meanings.split()
+
+
+@pytest.mark.parametrize("first", ["doc1", "{n}000"])
+def test_a_first_column_that_is_no_word_is_refused(write, first):
+    path = write("a.conll", written(first + "\t{w}\t{t}", "{}\n\n") * 3)
+    with pytest.raises(wk.WordkinError, match="column 1 does not seem to hold the words"):
+        build(path)
+    assert len(build(path, columns="-,word,tag").words) == 6
+
+
+@pytest.mark.parametrize(
+    "text", [TAGGED["a.vert"], TAGGED["claws.txt"], WIKI, "1\ta b\n2\tc d\n"], ids=range(4)
+)
+def test_batches_give_the_words_of_the_whole(write, text):
+    [source] = list_sources(write("a.txt", text * 50)).sources
+    settings = Settings()
+    batches = reading._split(source, source.size // 4, settings.reading, None)
+    assert len(batches) > 2
+    assert list(Stream(batches, settings).words()) == list(Stream([source], settings).words())

@@ -55,6 +55,8 @@ def check_formats(sources: list[Source], needs: Needs) -> None:
     if settings.text_field is not None and not any(format.has_fields for format in formats):
         *others, last = (format.called for format in all_formats() if format.has_fields)
         raise WordkinError(f"--text-field is for {', '.join(others)} and {last} files, and there are none.")
+    if settings.columns and not any(format.name in ("vertical", "conll", "tagged") for format in formats):
+        raise WordkinError("--columns is for vertical or tagged text, and there is none. Add --input-format.")
     if settings.document not in (None, "line") and not any(format.layouts for format in formats):
         raise WordkinError(
             "--document is for plain text files. Elsewhere a record or `# newdoc` is a document."

@@ -11,7 +11,7 @@ from wordkin.errors import WordkinError
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
 
-_NUMBER = re.compile(r"\n *[0-9]+\t")
+_NUMBER = re.compile(r"\n *\d+\t")
 
 
 def _rows(start: str) -> list[list[str]]:
@@ -21,7 +21,7 @@ def _rows(start: str) -> list[list[str]]:
 def _recognises(start: str) -> bool:
     rows = _rows(start)
     numbered = sum(len(row) > 1 and row[0].isdecimal() for row in rows)
-    if 10 * numbered < 9 * len(rows) or numbered < 2:
+    if numbered < 2 or len(rows) - numbered > min(numbered - 1, max(2, len(rows) / 10)):  # such as a title
         return False
     return not conllu.recognises(start) and not vertical.recognises(start)
 

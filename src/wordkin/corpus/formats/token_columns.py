@@ -69,6 +69,11 @@ def columns_of(rows: Rows, declared: Sequence[str], name: str) -> Columns:
     """The columns of a file that starts with these tokens, as they are declared or else as they look."""
     if not declared:
         columns = infer_columns(rows)
+        if rows and not holds_words(rows, columns.word):
+            raise WordkinError(
+                f"{name}: column {columns.word + 1} does not seem to hold the words. Name the columns in order, "
+                "as in --columns id,word,lemma,tag, with - for one to pass over."
+            )
         if columns.rivals:
             note(
                 f"{name}: columns {' and '.join(str(place + 1) for place in columns.rivals)} could each hold "
@@ -105,6 +110,13 @@ def infer_columns(rows: Rows) -> Columns:
     if word and len(cells) in (8, 10) and all(map(str.isdecimal, filter(None, cells[6]))):  # CoNLL-X
         columns = replace(columns, head=6, relation=7)
     return _described(columns, cells)
+
+
+def holds_words(rows: Rows, place: int) -> bool:
+    """A column of numbers does not, nor one that names the document on every line."""
+    cells = _cells(rows)[place]
+    repeats = sum(cell == following for cell, following in pairwise(cells))
+    return 2 * sum(map(str.isdecimal, cells)) <= len(cells) and 2 * repeats <= max(len(cells), 10)
 
 
 def _cells(rows: Rows) -> list[list[str]]:
@@ -239,7 +251,7 @@ def token_rows(tokens: "pa.ListArray", columns: Columns) -> tuple["pa.Array", np
         choices = mask(pc.match_substring(lemmas, "|"))  # a tagger in doubt writes fallen|fällen
         lemmas = replaced(lemmas, choices, lambda lemma: lemma.strip("|").partition("|")[0] or lemma)
     tags = from_list(["_"])
-    which = np.zeros(len(forms), np.int64)
+    which: np.ndarray = np.zeros(len(forms), np.int64)
     if columns.tag is not None and columns.tagset:
         own = column(columns.tag).dictionary_encode()
         tags = from_list([universal(tag, columns.tagset) for tag in own.dictionary.to_pylist()])

@@ -22,6 +22,7 @@ from wordkin.corpus.formats.token_columns import (
     Sentences,
     columns_of,
     flags,
+    holds_words,
     infer_columns,
     mask,
     replaced,
@@ -90,7 +91,7 @@ def recognises(start: str) -> bool:
     if not _is_table(rows) or conllu.recognises(start) or "?curid=" in lines[0]:
         return False
     columns = infer_columns(rows)
-    if sum(any(map(str.isalpha, "".join(row[columns.word :][:1]))) for row in rows) * 3 < len(rows):
+    if not holds_words(rows, columns.word):
         return False
     labelled = len(rows[0]) > 1 and all(_CHUNK_LABEL.fullmatch(row[-1].strip()) for row in rows)
     if separator == " ":  # `in`, `to` and `at` are tags in capitals only
@@ -99,12 +100,14 @@ def recognises(start: str) -> bool:
     tags = [found[2].lower() for line in lines if (found := _TAG.match(line))]
     has_units = not set(tags).isdisjoint(_DOCUMENTS + _SENTENCES + _PARAGRAPHS[:2])
     has_lemmas = (columns.lemma is not None or bool(columns.rivals)) and usual_width(rows) > columns.word + 2
-    is_bare = not any("<" in row[0][1:] or row[0][1:].endswith(">") for row in rows)
+    has_marks = any(
+        row[columns.word :][:1] in (["."], [","], ["。"]) for row in rows
+    )  # as tokens of their own
     return (
-        (has_units and (usual_width(rows) > 1 or (is_bare and len(rows) > len(tags) / 2)))
-        or labelled
+        labelled
         or columns.tagset is not None
-        or (has_lemmas and any(row[0] in ".,。" or row[columns.word] in ".,。" for row in rows if row[1:]))
+        or (has_units and (usual_width(rows) > 1 or has_marks))
+        or (has_lemmas and has_marks)
     )
 
 
