@@ -38,7 +38,7 @@ from wordkin.corpus.sources import (
 )
 from wordkin.corpus.urls import file_system, is_url, remote_stamp, without_credentials
 from wordkin.errors import WordkinError
-from wordkin.io.paths import compressed, unreadable
+from wordkin.io.paths import compressed, shown_name, unreadable
 from wordkin.runtime.scratch import SCRATCH_NAME
 from wordkin.settings import ReadingSettings
 
@@ -163,7 +163,7 @@ def _list_named(name: str, listing: SourceListing) -> None:
             raise WordkinError(
                 f"There is no file {without_credentials(name)[:60]!r}. In Python, pass text itself as texts=."
             ) from None
-        cause = unreadable(getattr(error, "filename", None) or name, error)
+        cause = unreadable(getattr(error, "filename", None) or shown_name(name), error)
         raise WordkinError(without_credentials(str(cause))) from None
 
 

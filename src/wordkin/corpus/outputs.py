@@ -41,7 +41,7 @@ _BEGINNINGS = {
     PARSE: r"# newdoc\n# newpar\n# text = ",
 }
 _BEGINS = {kind: re.compile(pattern).match for kind, pattern in _BEGINNINGS.items()}
-_HEADER_WORD = re.compile("|".join(sorted({max(sorted(columns), key=len) for columns in _COLUMNS}))).search
+_HEADER_WORDS = {max(sorted(columns), key=len) for columns in _COLUMNS}  # every header has one of these
 _VECTORS = re.compile(r"\d+ (\d{1,9})\n\S+((?: [\d.e+-]+)+)(\n| ?\Z)")
 _REMARKS = re.compile(r'(?:"?#.*\n|[\t,; ]*\n)*')
 
@@ -69,7 +69,7 @@ def _header(start: str) -> list[str]:
     if start.startswith('[\n {\n  "'):  # --format json
         return re.findall(r'(?m)^  "(\w+)":', start)
     line, _, rest = _REMARKS.sub("", start, count=1).partition("\n")
-    if not _HEADER_WORD(line.lower()):
+    if not any(map(line.lower().__contains__, _HEADER_WORDS)):
         return []  # as for nearly every text, and sooner
     cells = line.split() if rest.startswith("─") else re.split("[\t,;]", line)  # a rule: --format table
     return [cell.strip('" ').lower() for cell in cells]

@@ -106,7 +106,7 @@ def _judged(lines: list[str], start: str) -> tuple[bool, int]:
     if 2 * _size(unfinished) <= _size(inner):
         return False, 0
     lengths = sorted(len(line) for line, _ in unfinished)
-    width = lengths[len(lengths) * 19 // 20]
+    width = lengths[(len(lengths) - 1) * 19 // 20]  # a stray long line does not set the margin
     has_blocks = 50 * lines.count("") >= len(lines)
     # Verse, titles and posts begin with capitals.
     openings = [after.lstrip()[0] for _, after in unfinished]

@@ -92,6 +92,8 @@ def _running_text(file: "OpenFile") -> Iterator[str]:
 
 def recognises(start: str) -> bool:
     """Ten columns, with the word's number first. Other tags than the universal ones make it CoNLL-X."""
+    if "\t" not in start:
+        return False
     rows = [
         line.rstrip("\t ").split("\t") for line in whole_lines_of(start) if line.strip() and line[0] != "#"
     ]

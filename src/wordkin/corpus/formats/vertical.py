@@ -81,8 +81,16 @@ def _is_table(rows: list[list[str]]) -> bool:
 def recognises(start: str) -> bool:
     """A table of tokens, with the structure of a corpus, or known tags, chunk labels or a tag and a lemma."""
     if "\t" not in start and "<" not in start:  # then only even columns can show it, and prose is soon told
-        widths = [len(line.split()) for line in start.split("\n", 12)[:12] if line.strip() and line[0] != "#"]
-        if len(set(widths)) > 2 or (len(widths) < 3 and start.count("\n") < 12):
+        widths = [
+            len(line.split(None, 20))
+            for line in start.split("\n", 12)[:12]
+            if line.strip() and line[0] != "#"
+        ]
+        if (
+            len(set(widths)) > 2
+            or max(widths, default=0) > 20
+            or (len(widths) < 3 and start.count("\n") < 12)
+        ):
             return False
     lines = whole_lines_of(start)
     if sum(line.count(" ") > 12 for line in lines[:20] if line[:1] not in "<#") > 2:  # prose, most often
