@@ -34,7 +34,10 @@ _LINE_NUMBER = re.compile(r"(# line = )(\d+)(?=\n)")
 def marked_documents(documents: Iterable[Document], rules: int) -> Iterator[Document]:
     """Each with one text, in which its fields are paragraphs, with the marks of `formats.plain_text`."""
     for place, texts, fields in documents:
-        yield place, ["\t".join([mark_record(text, rules) for text in texts if text])], fields
+        if len(texts) == 1:  # as in nearly every corpus
+            yield place, [mark_record(texts[0] or "", rules)], fields
+        else:
+            yield place, ["\t".join([mark_record(text, rules) for text in texts if text])], fields
 
 
 def content(file: OpenFile) -> Iterable[Any]:

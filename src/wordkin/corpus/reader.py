@@ -19,6 +19,7 @@ from wordkin.errors import WordkinError
 from wordkin.settings import ReadingSettings
 
 _PIECES_IN_BLOCK = 12
+_RECORDS_PIECE_CHARACTERS = 1 << 12
 _TOKENS_IN_BATCH = 1 << 19
 
 Text = str | Iterable[str]
@@ -106,18 +107,21 @@ class Reader:
         return joined(documents) if format.parsed else self._marked_records(documents)
 
     def _marked_records(self, found: Iterable[tuple[int, Any, Any]]) -> Iterator[str]:
-        """Each record on the line on which it starts in its file."""
-        line, least = 1, 0
+        """Each record on the line on which it starts in its file. Short ones share a piece."""
+        line, least, piece = 1, 0, ""
         for number, [text], _ in found:
             if not text:
                 self.notes["records without text"] += 1
                 continue
-            ends, least = max(number - line, least), 1  # two documents on one line are still two
-            yield "\n" * ends + text
-            line += ends
+            ends = number - line if number > line else least  # two documents on one line are still two
+            piece += "\n" * ends + text
+            line, least = line + ends, 1
+            if len(piece) >= _RECORDS_PIECE_CHARACTERS:
+                yield piece
+                piece = ""
             if "\f" in text or "\v" in text:
                 line += text.count("\f") + text.count("\v")
-        yield "\n"
+        yield piece + "\n"
 
 
 def whole_documents(pieces: Iterable[str]) -> Iterator[str]:

@@ -10,7 +10,7 @@ Text that was converted from another format says in comments where it stands in 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -57,13 +57,21 @@ def sentence(
     """A sentence on this line of its file, from each token's form, lemma and tag in any tagset."""
     rows = [f"# line = {line}"]
     for token in tokens:
-        form, lemma, tag = (" ".join(value.split()) if value else "" for value in token)
-        if form:
-            upos = universal(tag, tagset)
-            if upos == "_" and _is_punctuation()(form):
-                upos = "PUNCT"
-            rows.append(f"{len(rows)}\t{form}\t{lemma or '_'}\t{upos}\t{tag or '_'}\t_\t_\t_\t_\t_")
+        if columns := _columns(token, tagset):
+            rows.append(f"{len(rows)}\t{columns}")
     return "\n".join(rows) + "\n\n"
+
+
+@lru_cache(1 << 15)
+def _columns(token: tuple[str, str | None, str | None], tagset: str | None) -> str:
+    """Those after a token's number, or nothing if it has no form."""
+    form, lemma, tag = [" ".join(value.split()) if value else "" for value in token]
+    if not form:
+        return ""
+    upos = universal(tag, tagset)
+    if upos == "_" and _is_punctuation()(form):
+        upos = "PUNCT"
+    return f"{form}\t{lemma or '_'}\t{upos}\t{tag or '_'}\t_\t_\t_\t_\t_"
 
 
 @cache

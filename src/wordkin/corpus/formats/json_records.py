@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -228,11 +229,22 @@ class _Values:
             self.take("]")
             return
         while True:
+            yield from self._held_items()
             yield self.value()
             if comma := _COMMA.match(self.text, self.at):
                 self.at = comma.end()
             elif self.take(",]") == "]":
                 return
+
+    def _held_items(self) -> Iterator[Any]:
+        """Those that a comma shows to be whole. The next is the last, cut short or faulty: `value` sees to it."""
+        with suppress(ValueError, RecursionError):
+            while True:
+                item, end = _decode(self.text, self.at)
+                if not (comma := _COMMA.match(self.text, end)):
+                    return
+                self.at = comma.end()
+                yield item
 
     def keys(self) -> Iterator[str]:
         """Those of the object that comes next. The caller takes each one's value."""

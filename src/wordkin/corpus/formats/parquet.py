@@ -36,12 +36,12 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
             )
         file.text_fields = tuple(fields)
         columns = None if file.wants_fields else list(dict.fromkeys(fields))
-        numbers = count(1)
+        row = 1
         for batch in table.iter_batches(256, columns=columns, use_threads=False):
             texts = zip(*(batch[field].to_pylist() for field in fields), strict=True)
             others = batch.drop_columns(list(set(fields))).to_pylist() if file.wants_fields else []
-            for text, metadata in zip(texts, others or repeat({}), strict=False):
-                yield next(numbers), text, metadata
+            yield from zip(count(row), texts, others or repeat({}))
+            row += len(batch)
     except pa.ArrowException as error:
         raise WordkinError(f"{name} is truncated, damaged or not Parquet: {str(error)[:100]}") from None
 

@@ -99,7 +99,8 @@ def mark_record(text: str, rules: int = RULES) -> str:
     """One document, whatever lines it has. They count as one line, unless it is `Marked`."""
     if isinstance(text, Marked):
         return text
-    text = _without_marks(text)
+    if "\f" in text or "\v" in text:
+        text = _without_marks(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\n" not in text:

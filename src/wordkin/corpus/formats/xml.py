@@ -67,6 +67,7 @@ _ROLES = {
     }.items()
     for name in names.split()
 }
+_KEPT_ASIDE = frozenset([_SKIPPED, _NOTE, _HEADER, _CHOICE])
 _NEVER_TEXT = frozenset(["binaryObject", "fw", "script", "style"])
 _PREFERRED = frozenset(["corr", "reg", "expan", "lem"])  # of a choice's readings. Or else the first.
 
@@ -187,7 +188,7 @@ class _Reading:
             parts.append(_JOIN if in_word else "\f" if name in ("lb", "pb", "cb") else " ")
         elif name in ("w", "s"):
             parts.append(" ")
-        elif role in (_SKIPPED, _NOTE, _HEADER, _CHOICE):
+        elif role in _KEPT_ASIDE:
             self.aside.append(self.parser.CurrentLineNumber)
             if role == _CHOICE:
                 self.readings.append((False, []))
@@ -197,7 +198,7 @@ class _Reading:
         name, role, attributes, start = self.open.pop()
         if role == _BLOCK:
             self._end_paragraph()
-        elif role in (_SKIPPED, _NOTE, _HEADER, _CHOICE):
+        elif role in _KEPT_ASIDE:
             lines = self.parser.CurrentLineNumber - self.aside.pop()
             inside = self._take(start)
             if role == _NOTE and not any(outer in (_SKIPPED, _HEADER) for _, outer, _, _ in self.open):
@@ -472,7 +473,7 @@ def _pieces(file: "OpenFile") -> Iterator[str]:
             following = text.read(_PIECE_CHARACTERS)
             if following and (cut := piece.rfind("&", -202)) > 0:
                 piece, following = piece[:cut], piece[cut:] + following
-            yield _ENTITY.sub(_numbered, piece)
+            yield _ENTITY.sub(_numbered, piece) if "&" in piece else piece
             piece = following
     except UnicodeError:
         if declared:
