@@ -3,14 +3,17 @@
     python bench/formats.py FILE...
 
 A file is timed if `BARE` has a row for its format. To add one, write a function that takes the path and gets the text
-out with the library alone.
+out with the library alone, in the quickest way that it offers. The ratio is of CPU times, with one process.
 """
 
 import csv
 import json
 import re
 import sys
+import time
+import timeit
 from pathlib import Path
+from xml.parsers import expat
 from zipfile import ZipFile
 
 from harness import THREADS, report, timed
@@ -25,23 +28,31 @@ def plain_text(path):
         return file.read()
 
 
+def text_of(tree):
+    from lxml import etree
+
+    return etree.tostring(tree, method="text", encoding=str)  # five times as fast as itertext
+
+
 def web_page(path):
     from lxml import etree
 
-    return "".join(etree.parse(path, etree.HTMLParser()).getroot().itertext())
+    return text_of(etree.HTML(Path(path).read_bytes()))
 
 
 def xml(path):
-    from xml.etree import ElementTree  # on expat, as ours is
-
-    return "".join(ElementTree.parse(path).getroot().itertext())
+    parser, parts = expat.ParserCreate(), []
+    parser.buffer_text, parser.CharacterDataHandler = True, parts.append
+    parser.Parse(Path(path).read_bytes(), True)
+    return "".join(parts)
 
 
 def tagged_xml(path):
-    from xml.etree import ElementTree
-
-    words = ElementTree.parse(path).iterfind(".//{*}w")
-    return "\n".join(f"{word.text}\t{word.get('lemma')}\t{word.get('pos')}" for word in words)
+    parser, parts = expat.ParserCreate(), []
+    parser.buffer_text, parser.CharacterDataHandler = True, parts.append
+    parser.StartElementHandler = lambda _, given: parts.append((given.get("lemma"), given.get("pos")))
+    parser.Parse(Path(path).read_bytes(), True)
+    return parts
 
 
 def markdown(path):
@@ -62,7 +73,7 @@ def docx(path):
     from lxml import etree
 
     with ZipFile(path) as package:
-        return "".join(etree.fromstring(package.read("word/document.xml")).itertext())
+        return text_of(etree.fromstring(package.read("word/document.xml")))
 
 
 def epub(path):
@@ -70,7 +81,7 @@ def epub(path):
 
     with ZipFile(path) as book:
         pages = [book.read(name) for name in book.namelist() if name.endswith(("html", "htm"))]
-    return "".join(text for page in pages for text in etree.HTML(page).itertext())
+    return "".join(text_of(etree.HTML(page)) for page in pages)
 
 
 def subtitles(path):
@@ -90,7 +101,14 @@ def json_array(path):
 
 def json_lines(path):
     with Path(path).open(encoding="utf-8") as file:
-        return sum(1 for _ in map(json.loads, file))
+        return sum(1 for _ in map(json.JSONDecoder().raw_decode, file))
+
+
+def parquet(path):
+    import pyarrow.parquet as pq
+
+    batches = pq.ParquetFile(path).iter_batches(1024, columns=["text"], use_threads=False)
+    return sum(len(batch["text"].to_pylist()) for batch in batches)
 
 
 def workbook(path):
@@ -109,7 +127,8 @@ def token_columns(path, between="\n", separator="\t"):
 
 
 def without(pattern):
-    return lambda path: re.sub(pattern, "", plain_text(path))
+    """Each pattern starts with a fixed character, which `re` finds quickly."""
+    return lambda path: re.sub(pattern, "\n", plain_text(path))
 
 
 # By the name of the format.
@@ -118,11 +137,12 @@ BARE = {
     "csv": csv_rows,
     "json": json_array,
     "jsonl": json_lines,
+    "parquet": parquet,
     "xlsx": workbook,
     "vertical": token_columns,
     "tagged": lambda path: token_columns(path, " ", "_"),
     "wikiextractor": without(r"</?doc\b.*>"),
-    "numbered": without(r"(?m)^\d+\t"),
+    "numbered": without(r"\n\d+\t"),
     "html": web_page,
     "xml": xml,
     "markdown": markdown,
@@ -139,11 +159,15 @@ def ours(path, processes):
     return sum(1 for _ in Reader(settings, processes=processes).files(list_sources(path, settings).sources))
 
 
+def cpu_seconds(work):
+    return min(timeit.repeat(work, "import gc; gc.enable()", time.process_time, repeat=3, number=1))
+
+
 def compare(path):
     sources = list_sources(path).sources
     name = sources[0].format.name
-    _, bare = timed(lambda: [BARE[name](source.location) for source in sources], 3)
-    _, one = timed(lambda: ours(path, 1), 3)
+    bare = cpu_seconds(lambda: sum(BARE[name](source.location) is not None for source in sources))
+    one = cpu_seconds(lambda: ours(path, 1))
     _, every = timed(lambda: ours(path, THREADS), 3)
     megabytes = sum(source.size for source in sources) / 1e6
     report(name, megabytes=megabytes, bare=bare, one_core=one, all_cores=every, ratio=one / bare)
