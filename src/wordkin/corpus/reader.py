@@ -108,20 +108,21 @@ class Reader:
 
     def _marked_records(self, found: Iterable[tuple[int, Any, Any]]) -> Iterator[str]:
         """Each record on the line on which it starts in its file. Short ones share a piece."""
-        line, least, piece = 1, 0, ""
+        line, least, size = 1, 0, 0
+        held: list[str] = []
         for number, [text], _ in found:
             if not text:
                 self.notes["records without text"] += 1
                 continue
             ends = number - line if number > line else least  # two documents on one line are still two
-            piece += "\n" * ends + text
+            held += "\n" * ends, text
             line, least = line + ends, 1
-            if len(piece) >= _RECORDS_PIECE_CHARACTERS:
-                yield piece
-                piece = ""
+            if (size := size + len(text)) >= _RECORDS_PIECE_CHARACTERS:
+                yield "".join(held)
+                held, size = [], 0
             if "\f" in text or "\v" in text:
                 line += text.count("\f") + text.count("\v")
-        yield piece + "\n"
+        yield "".join(held) + "\n"
 
 
 def whole_documents(pieces: Iterable[str]) -> Iterator[str]:
