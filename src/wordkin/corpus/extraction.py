@@ -79,7 +79,8 @@ class Extraction:
     def read_ahead(self, sources: Iterable[Source], processes: int) -> None:
         """Let processes work on these sources, if that pays."""
         shared = [source for source in sources if _can_share(source)] if processes > 1 else []
-        if sum(map(_work, shared)) >= _LEAST_WORK:
+        is_one_job = len(shared) == 1 and not shared[0].format.split
+        if not is_one_job and sum(map(_work, shared)) >= _LEAST_WORK:
             self._shared = set(shared)
             self._parts = self._extracted(shared, processes)
 
