@@ -28,6 +28,13 @@ def plain_text(path):
         return file.read()
 
 
+def pieces(path):
+    """Whole lines. Decoding a large file at once takes several times as long."""
+    with Path(path).open(encoding="utf-8") as file:
+        while piece := file.read(1 << 18):
+            yield piece + file.readline()
+
+
 def text_of(tree):
     from lxml import etree
 
@@ -122,18 +129,18 @@ def token_columns(path, between="\n", separator="\t"):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    tokens = pc.split_pattern(pa.array([plain_text(path)], pa.large_string()), between).values
-    return pc.split_pattern(tokens, separator)
+    tokens = (pc.split_pattern(pa.array([piece]), between).values for piece in pieces(path))
+    return sum(len(pc.split_pattern(some, separator)) for some in tokens)
 
 
 def without(pattern):
     """Each pattern starts with a fixed character, which `re` finds quickly."""
-    return lambda path: re.sub(pattern, "\n", plain_text(path))
+    return lambda path: sum(len(re.sub(pattern, "\n", piece)) for piece in pieces(path))
 
 
 # By the name of the format.
 BARE = {
-    "text": plain_text,
+    "text": lambda path: sum(map(len, pieces(path))),
     "csv": csv_rows,
     "json": json_array,
     "jsonl": json_lines,
