@@ -45,9 +45,11 @@ def split_tag(word: str) -> tuple[str, str | None]:
 _MARKS = r"""[.,:;!?()\[\]{}"'`*-]+"""
 # For each tagset, the tags in capitals that mean each universal one. The first match counts.
 TAGSETS = {
-    "universal": {tag: tag for tag in TAGS} | {"CCONJ": "C?CONJ", "PART": "PART|PRT", "PUNCT": r"PUNCT|SPACE|\."},
+    "universal": {tag: tag for tag in TAGS} | {
+        "CCONJ": "CCONJ?|CONJ", "SCONJ": "SCONJ?", "PART": "PART|PRT", "PUNCT": r"PUNCT|SPACE|\.",
+    },
     "Penn": {  # also as TreeTagger and Sketch Engine write it
-        "NOUN": "NNS?Z?", "PROPN": "NN?PS?Z?", "VERB": "V[BHV][DGNPZ]?", "AUX": "MD", "ADJ": "JJ[RS]?|AFX",
+        "NOUN": "NNS?Z?", "PROPN": "NN?PS?Z?", "VERB": "V[BHV][DGNPZ]?|BES|HVS", "AUX": "MD", "ADJ": "JJ[RS]?|AFX",
         "ADV": "RB[RS]?|WRB", "SCONJ": "IN/THAT", "ADP": "IN|RP", "CCONJ": "CC", "DET": "[PW]?DT", "NUM": "CDZ?",
         "PRON": "(PRP|PP|WP)[$Z]?|EX", "PART": "TO|POS", "INTJ": "UH", "SYM": "SYM|[$#]", "X": "FW|LS|ADD|GW|XX",
         "PUNCT": f"{_MARKS}|SENT|HYPH|NFP|-[LR][RSC]B-|_SP",
@@ -59,14 +61,14 @@ TAGSETS = {
         "PUNCT": "PU[LNQR]",
     },
     "STTS": {
-        "NOUN": "NN", "PROPN": "NE", "VERB": "VV(FIN|IMP|INF|IZU|PP)", "AUX": "V[AM](FIN|IMP|INF|PP)",
+        "NOUN": "NN", "PROPN": "N?NE", "VERB": "VV(FIN|IMP|INF|IZU|PP)", "AUX": "V[AM](FIN|IMP|INF|PP)",
         "ADJ": "ADJ[AD]", "ADV": "ADV|P(A|RO|WA)A?V", "ADP": "APPR(ART)?|APPO|APZR|PTKVZ", "CCONJ": "KON|KOKOM",
         "SCONJ": "KOU[IS]", "DET": "ART|P(D|I|ID|POS|REL|W)AT", "PRON": "P(D|I|POS|REL|W)S|PPER|PRF", "NUM": "CARD",
-        "PART": "PTK(ZU|NEG|ANT|A)", "INTJ": "ITJ", "X": "FM|XY|TRUNC", "PUNCT": r"\$[.,(\[]",
+        "PART": "PTK(ZU|NEG|ANT|A)", "INTJ": "ITJ", "X": "FM|XY|TRUNC", "PUNCT": r"\$([.,(\[]|\*LRB\*)",
     },
     "Brown": {
         "NOUN": "N[NR]S?[$]?", "PROPN": "NPS?[$]?", "AUX": r"MD\*?", "ADJ": "JJ[RST]?[$]?|OD",
-        "VERB": r"(VB[DGNZ]?|BE(DZ?|[GMNRZ])?|HV[DGNZ]?|DO[DZ]?)\*?", "ADV": "RB[RT]?|RN|W?QLP?|WRB",
+        "VERB": r"(VB[DGNZ]?|BE(DZ?|[GMNRZ])?|HV[DGNZ]?|DO[DZ]?)\*?", "ADV": "RB[RT$]?|RN|W?QLP?|WRB",
         "ADP": "IN|RP", "CCONJ": "CC", "SCONJ": "CS", "DET": "AT|DT[ISX]?[$]?|AB[LNX]|AP[$]?|WDT", "NUM": "CD[$]?",
         "PRON": "PP(SS?|LS?|O|[$]+)|PN[$]?|WP[$OS]|EX", "PART": r"TO|\*", "INTJ": "UH", "X": "FW-.*|NIL",
         "PUNCT": _MARKS,

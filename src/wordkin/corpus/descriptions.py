@@ -28,12 +28,15 @@ _EXTENSIONS = re.compile(r"\.[a-z]\w{0,7}(?:\.(?:gz|bz2|xz|zstd?))?$")
 _CELL_END = re.compile(r'[\t,;"\n]')
 
 
-def descriptions(files: list[Source], start_of: Callable[[Source], str]) -> dict[Source, str]:
-    """Those of one folder's files that describe the others, each with its kind."""
+def descriptions(
+    files: list[Source], start_of: Callable[[Source], str], *, has_other_types: bool
+) -> dict[Source, str]:
+    """Those of one folder's files that describe the others, each with its kind. The others may be of types
+    that a walk leaves out."""
     notices = _notices(files)
     rest = [source for source in files if source not in notices] if notices else files
     metadata = _metadata(rest, start_of)
-    if len(metadata) == len(rest):  # with nothing to describe, they are the corpus
+    if len(metadata) == len(rest) and not has_other_types:  # with nothing to describe, they are the corpus
         return dict.fromkeys(notices if rest else (), NOTICES)
     return dict.fromkeys(notices, NOTICES) | dict.fromkeys(metadata, METADATA)
 

@@ -1,27 +1,37 @@
 """What a sample shows of a corpus: its language, and whether it has spaces between its words."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import cache, partial
 from importlib.util import find_spec
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, TypeVar
 
 import regex
 
 from wordkin.corpus.cleanup import cleaned
+from wordkin.corpus.formats import Split
 from wordkin.corpus.formats.conllu import Block
 from wordkin.corpus.language import UNDETERMINED, USUAL_CODES, language_of
-from wordkin.corpus.reader import Reader, TokenLists
-from wordkin.corpus.sources import Source
+from wordkin.corpus.reader import FileItems, Reader, TokenLists
+from wordkin.corpus.sources import Source, opened, split_of
 from wordkin.corpus.tokenizer import PASSAGE_BYTES, UNSPACED, Passage
+from wordkin.corpus.urls import is_url
+from wordkin.errors import WordkinError
 from wordkin.settings import ReadingSettings
 
 _SLICES, _SLICE_BYTES = 32, 1000
 _LEAST_BYTES = 30  # of letters in a slice
 _SURE = 0.99
 _MAJORITY = 0.6  # of the slices
+# In a sentence or two, the detector takes each of these for a close relative, and is sure of it.
+_RELATED = "af nl, bg mk ru, bs hr sr, cs sk, da no, es gl pt, hi mr ne, id ms".replace(",", "").split()
+_LEAST_BYTES_RELATED = 300
+_PLACES = 16  # from which a large corpus is sampled
+_SEARCH_BYTES = 1 << 16
 # The mean length of a run of letters, up to which the runs are words. Clauses are several times as long.
 _WORD_LETTERS_HAN, _WORD_LETTERS_OTHER = 3, 8
 
@@ -40,6 +50,8 @@ def detected(items: Iterable[Item], settings: ReadingSettings) -> tuple[ReadingS
         if size >= PASSAGE_BYTES // 4:
             break
     slices = _slices(b"\n".join(texts))
+    if size >= PASSAGE_BYTES // 4 and isinstance(items, FileItems):
+        slices = _spread_slices(items.sources, settings) or slices
     language = settings.language or _language(slices)
     settings = replace(settings, language=None if language == UNDETERMINED else language)
     segmenter = settings.segmenter
@@ -51,7 +63,7 @@ def detected(items: Iterable[Item], settings: ReadingSettings) -> tuple[ReadingS
 
 def detected_in(sources: Sequence[Source], settings: ReadingSettings) -> ReadingSettings:
     """As `detected`, for files that can be read again."""
-    items: Any = Reader(replace(settings, parser=None)).files(sources)
+    items = Reader(replace(settings, parser=None)).files(sources)
     with closing(items):
         return detected(items, settings)[0]
 
@@ -64,9 +76,53 @@ def _text_of(item: Passage | Block | TokenLists) -> bytes:
     return "\n".join(map(" ".join, item)).encode()
 
 
-def _slices(text: bytes) -> list[str]:
+def _spread_slices(sources: Sequence[Source], settings: ReadingSettings) -> list[str]:
+    """Slices from even places in all the files' bytes, or none if most of those are slow to reach."""
+    edges = [0, *accumulate(source.size or 0 for source in sources)]
+    reader, texts = Reader(replace(settings, parser=None)), []
+    splits = cache(partial(split_of, settings=settings))
+    for number in range(_PLACES if edges[-1] else 0):
+        at = edges[-1] * (2 * number + 1) // (2 * _PLACES)
+        file = bisect_right(edges, at) - 1
+        with suppress(WordkinError):  # it is raised in its turn, when the file is read
+            if part := _part_at(sources[file], at - edges[file], edges[-1], splits):
+                texts.append(_first_text(reader, part))
+    if 2 * len(texts) <= _PLACES:
+        return []
+    return [stretch for text in texts for stretch in _slices(text, _SLICES // _PLACES)]
+
+
+def _part_at(
+    source: Source, at: int, corpus_bytes: int, split_of: Callable[[Source], Split | None]
+) -> Source | None:
+    """The documents that follow a byte of a file, or else all of a file that is a small share of the corpus."""
+    size = source.size or 0
+    if source.spooled:
+        ends = list(accumulate(extent.size for extent in source.spooled))
+        return replace(source, spooled=(source.spooled[bisect_right(ends, at)],))
+    if source.within or is_url(source.location):
+        return None
+    if size > _SEARCH_BYTES and not source.compression and (split := split_of(source)):
+        with opened(replace(source, start=at)) as stored:
+            cuts = [at + found.end() for found in split.between.finditer(stored.read(_SEARCH_BYTES))]
+        if len(cuts) > 1:
+            return replace(source, start=cuts[0], stop=cuts[-1], from_start=split.from_start)
+    # A slow format's file is extracted whole, so it must be a very small share.
+    return source if size * _PLACES * (8 if source.format.slow else 1) <= corpus_bytes else None
+
+
+def _first_text(reader: Reader, source: Source) -> bytes:
+    pieces: Any = reader.marked(source)
+    text = b""
+    with closing(pieces):
+        while len(text) < _SEARCH_BYTES and (piece := next(pieces, None)) is not None:
+            text += piece[:_SEARCH_BYTES].encode(errors="ignore")
+    return b" ".join(_FORM.findall(text)) if source.format.parsed else text
+
+
+def _slices(text: bytes, count: int = _SLICES) -> list[str]:
     """Stretches from all over the text, so that a preface or a licence in another language is outvoted."""
-    step = max(_SLICE_BYTES, len(text) // _SLICES)
+    step = max(_SLICE_BYTES, -(-len(text) // count))
     stretches = (text[start : start + _SLICE_BYTES] for start in range(0, len(text), step))
     return [cleaned(stretch).text.decode(errors="ignore") for stretch in stretches]
 
@@ -80,7 +136,10 @@ def _language(slices: list[str]) -> str | None:
     # `ru-Latn` and its like are the detector's usual answer to what is no language at all.
     votes = Counter(a.language for a in answers if a.probability >= _SURE and "-" not in a.language)
     voters = sum(answer.language != UNDETERMINED for answer in answers)
-    return next((USUAL_CODES.get(code, code) for code, n in votes.items() if n >= _MAJORITY * voters), None)
+    code = next((code for code, n in votes.items() if n >= _MAJORITY * voters), None)
+    if code is None or (code in _RELATED and len("".join(slices).encode()) < _LEAST_BYTES_RELATED):
+        return None
+    return USUAL_CODES.get(code, code)
 
 
 def _segmenter(sample: str, settings: ReadingSettings) -> str | None:

@@ -15,7 +15,7 @@ from typing import IO, Any, NamedTuple
 
 from wordkin.corpus.formats import Document, Split
 from wordkin.corpus.formats.plain_text import mark_record
-from wordkin.corpus.sources import Checksum, Metered, OpenFile, Source, SourceRecord, opened
+from wordkin.corpus.sources import Checksum, Metered, OpenFile, Source, SourceRecord, opened, split_of
 from wordkin.errors import WordkinError
 from wordkin.io.paths import compressed
 from wordkin.runtime.processes import in_processes
@@ -141,17 +141,9 @@ class Extraction:
 
     def _split(self, source: Source) -> Split | None:
         format = source.format
-        if (
-            not format.split
-            or format.running_text
-            or format.place != "line"
-            or _work(source) < 2 * _TASK_WORK
-        ):
+        if format.running_text or format.place != "line" or _work(source) < 2 * _TASK_WORK:
             return None
-        if "a\n".encode(self.settings.encoding) != b"a\n":
-            return None
-        with opened(source) as stored:
-            return format.split(OpenFile(source, self.settings, stored))
+        return split_of(source, self.settings)
 
     def _batches(self, source: Source, split: Split) -> Iterator[_Job]:
         """They stop short of the end at a document that is too long to send."""

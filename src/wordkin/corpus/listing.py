@@ -4,6 +4,7 @@ import io
 import os
 import re
 import stat
+import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -227,11 +228,14 @@ def _with_format(source: Source, reading: ReadingSettings) -> Source:
     if not looks_inside(source.format, reading) and not (on_web and source.name.endswith("/")):
         return source
     if source.size is None and not is_url(source.location):
-        pipe = _Pipe(source)
-        source, start = (
-            replace(source, pipe=io.BufferedReader(pipe)),
-            _start(io.BytesIO(pipe.start), source, reading),
-        )
+        if source.location == "-" and sys.stdin.isatty():  # nobody should type a text only to have it refused
+            return source
+        try:
+            pipe = _Pipe(source)
+        except OSError:  # reading it will say what is wrong with it
+            return source
+        source = replace(source, pipe=io.BufferedReader(pipe))
+        start = _start(io.BytesIO(pipe.start), source, reading)
     else:
         with opened(source) as stored:
             start = _start(stored.file, source, reading)
@@ -255,8 +259,7 @@ class _Pipe(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        # At its end a terminal would wait for a second Ctrl-D.
-        return self.held.readinto(buffer) or (len(self.start) == _START_BYTES and self.file.readinto(buffer))  # type: ignore[attr-defined]
+        return self.held.readinto(buffer) or self.file.readinto(buffer)  # type: ignore[attr-defined]
 
     def close(self) -> None:
         self.closing.close()
@@ -415,7 +418,11 @@ def _add_found(files: list[_Found], listing: SourceListing) -> None:
     )
     described = {}
     if listing.reading.rules > 1:
-        described = descriptions([one.source for one in files], lambda table: starts.get(table.name, ""))
+        described = descriptions(
+            [one.source for one in files],
+            lambda table: starts.get(table.name, ""),
+            has_other_types=any(kind.startswith(".") for kind in listing.left_out),
+        )
     for found in files:
         if described and found.source in described:
             listing.left_out[described[found.source]] += 1

@@ -1,7 +1,7 @@
 """Reading a corpus in order, as passages of a few megabytes that can each be tokenized on their own."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -28,6 +28,20 @@ Sieve = Callable[[Source, Iterable[Document]], Iterable[Document]]  # lets those
 
 
 @dataclass
+class FileItems:
+    """Passages and blocks, with the files that they come from, of which a sample can be taken further on."""
+
+    sources: Sequence[Source]
+    _items: Generator[Passage | Block, None, None]
+
+    def __iter__(self) -> Iterator[Passage | Block]:
+        return self._items
+
+    def close(self) -> None:
+        self._items.close()
+
+
+@dataclass
 class Reader:
     """Reads sources, and keeps a record of what it has read."""
 
@@ -38,10 +52,9 @@ class Reader:
     notes: Counter[str] = field(default_factory=Counter)
     sieve: Sieve | None = None  # it is shown the documents with their fields
 
-    def files(self, sources: Sequence[Source]) -> Iterator[Passage | Block]:
+    def files(self, sources: Sequence[Source]) -> FileItems:
         """Passages of text, and blocks of CoNLL-U. Small text files share a passage."""
-        with self.reading_ahead(sources):
-            yield from self._files(sources)
+        return FileItems(sources, self._files(sources))
 
     @contextmanager
     def reading_ahead(self, sources: Sequence[Source]) -> Iterator[None]:
@@ -57,14 +70,15 @@ class Reader:
     def _extraction(self) -> Extraction:
         return Extraction(self.settings, self.advance, self.sieve is not None)
 
-    def _files(self, sources: Sequence[Source]) -> Iterator[Passage | Block]:
-        for parsed, run in groupby(sources, lambda source: source.format.parsed):
-            if parsed:
-                for source in run:
-                    pieces = _joined(piece.encode() for piece in self.marked(source))
-                    yield from blocks(pieces, source.name, converted=source.format.name != "conllu")
-            else:
-                yield from self._cut((source.name, self.marked(source)) for source in run)
+    def _files(self, sources: Sequence[Source]) -> Generator[Passage | Block, None, None]:
+        with self.reading_ahead(sources):
+            for parsed, run in groupby(sources, lambda source: source.format.parsed):
+                if parsed:
+                    for source in run:
+                        pieces = _joined(piece.encode() for piece in self.marked(source))
+                        yield from blocks(pieces, source.name, converted=source.format.name != "conllu")
+                else:
+                    yield from self._cut((source.name, self.marked(source)) for source in run)
 
     def texts(self, texts: Iterable[Text]) -> Iterator[Passage | Block | TokenLists]:
         """Documents given in Python, each a string or its tokens."""
@@ -102,6 +116,7 @@ class Reader:
             yield from found
         else:
             yield from self.running_text(self.sieve(source, found) if self.sieve else found, source.format)
+        self.notes.update(self.read[-1].get("left_out", {}) if self.read else {})
 
     def running_text(self, documents: Iterable[Document], format: CorpusFormat) -> Iterator[str]:
         return joined(documents) if format.parsed else self._marked_records(documents)

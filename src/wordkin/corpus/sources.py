@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, NotRequired, TypedDict
 
 from wordkin.corpus import archives
-from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat
+from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, Split
 from wordkin.corpus.urls import file_system, is_url, remote_stamp, without_credentials
 from wordkin.errors import WordkinError
 from wordkin.io.paths import DAMAGE, PathLike, cause_of, compressed, undecodable, unreadable
@@ -80,6 +80,7 @@ class SourceRecord(Checksum):
     document: NotRequired[str]  # the layout, if the format has several
     columns: NotRequired[str]
     fields_read: NotRequired[list[str]]  # those that held the text
+    left_out: NotRequired[dict[str, int]]  # the parts that could not be read, by kind
     fields: NotRequired[dict[str, str]]  # its row of the metadata table
     where: NotRequired[list[str]]  # what its documents' own fields had to meet
     # If `path` is an archive: the name, size and offset of each `Member` on the way to the file.
@@ -170,6 +171,7 @@ class OpenFile:
     wants_fields: bool = False  # whether anybody looks at its documents' metadata
     layout: str | None = None  # a format that has several says here which one it found
     text_fields: tuple[str, ...] = ()  # a format that has fields says here which ones it read
+    left_out: dict[str, int] = field(default_factory=dict)  # and any format what it could not read, by kind
 
     def start(self, characters: int) -> str:
         return self._checked(self._text.read(characters))
@@ -208,6 +210,8 @@ class OpenFile:
             record["columns"] = self.settings.columns
         if self.text_fields:
             record["fields_read"] = list(self.text_fields)
+        if self.left_out:
+            record["left_out"] = self.left_out
         if self.source.within:
             record["within"] = list(map(list, self.source.within))
         return record | self.stored.finish()
@@ -222,6 +226,14 @@ class OpenFile:
         if "\0" in start and 500 * start.count("\0") > len(start) and not self.source.start:
             raise undecodable(self.source.name, self.settings.encoding)
         return start.removeprefix("\ufeff")
+
+
+def split_of(source: Source, settings: ReadingSettings) -> Split | None:
+    """How a file's documents are found from the middle of its bytes, if they can be."""
+    if source.format.split is None or "a\n".encode(settings.encoding) != b"a\n":
+        return None
+    with opened(source) as stored:
+        return source.format.split(OpenFile(source, settings, stored))
 
 
 def _decoded(stored: Metered, source: Source, encoding: str) -> IO[str]:

@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 
 _NARROWEST, _WIDEST = 30, 200
-_LINES_JUDGED = 300
+_FEW_LINES, _LINES_JUDGED = 8, 300
+_FEW_ENDS = 12  # of fewer expected, chance alone may leave under a quarter
 _LONG_WORD = 15
 _FINAL, _CLOSING = ".!?…。！？।؟", "\"'”’»)]_* "
 _SENTENCE_END = re.compile(f"[{_FINAL}](?![a-zA-Z0-9])")
@@ -112,7 +113,8 @@ def _judged(lines: list[str], start: str) -> tuple[bool, int]:
     openings = [after.lstrip()[0] for _, after in unfinished]
     if 5 * sum(map(str.isupper, openings)) > 3 * len(openings) and not start.isupper():
         return False, 0
-    if has_blocks and _has_usual_width(list(map(len, lines))):
+    # So few lines show no margin.
+    if len(inner) < _FEW_LINES and has_blocks and _has_usual_width(list(map(len, lines))):
         return True, 0
     if not _NARROWEST <= width <= _WIDEST or len(unfinished) < 2:
         return False, 0
@@ -128,7 +130,7 @@ def _judged(lines: list[str], start: str) -> tuple[bool, int]:
         and 3 * sum(map(str.isalpha, openings)) >= 2 * len(openings)  # unlike a list or a log
         and (
             _ends_sentence(lines[-1])
-            if len(inner) < 8
+            if len(inner) < _FEW_LINES
             else 8 * len(_SENTENCE_END.findall(start)) >= len(lines) - lines.count("")
         )
     )
@@ -138,7 +140,17 @@ def _judged(lines: list[str], start: str) -> tuple[bool, int]:
         and sum(far > lengths[-1] for far in reach) >= 0.9 * len(reach)
         and len({len(line.split()) for line, _ in unfinished}) > 3
     )
-    return (True, 0 if has_blocks else width) if is_prose or is_folded else (False, 0)
+    if (is_prose or is_folded) and _stop_anywhere([line for line, _ in unfinished]):
+        return True, 0 if has_blocks else width
+    return False, 0
+
+
+def _stop_anywhere(lines: list[str]) -> bool:
+    """A margin falls after `the` or `of` as often as after any word, while a title or a post hardly ends so."""
+    words = Counter(filter(str.isalpha, " ".join(lines).split()))
+    commonest = dict(words.most_common(10))
+    expected = len(lines) * sum(commonest.values()) / max(words.total(), 1)
+    return expected < _FEW_ENDS or 4 * sum(line.split()[-1] in commonest for line in lines) >= expected
 
 
 def _ends_sentence(line: str) -> bool:

@@ -153,23 +153,32 @@ def _parts(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
 
 
 def blocks(pieces: Iterable[bytes], name: str, *, converted: bool = False) -> Iterator[Block]:
-    """Cut a file's bytes again, so that every block ends between two sentences."""
+    """Cut a file's bytes again, so that every block ends between two documents, or else two sentences."""
     rest, line, offset, opens = b"", 1, 0, DOCUMENT
     for piece in pieces:
-        rest += piece
-        if end := _BLOCK_END.match(rest):
-            data, rest = rest[: end.end()], rest[end.end() :]
+        if cut := _place_to_cut(rest, converted):
+            data, rest = rest[:cut], rest[cut:]
             yield Block(data, name, line, offset, opens, converted)
             line = _line_after(data, line)
             offset += len(data)
             opens = _left_open(data, opens)
-        if len(rest) > MAX_SENTENCE_BYTES:
+        elif len(rest) > MAX_SENTENCE_BYTES:
             raise WordkinError(
                 f"{name}, line {line}: no blank line follows within {MAX_SENTENCE_BYTES >> 20} MB. "
                 "CoNLL-U needs one after each sentence."
             )
+        rest += piece
     if rest:
         yield Block(rest, name, line, offset, opens, converted)
+
+
+def _place_to_cut(data: bytes, converted: bool) -> int:
+    """Before the last document that follows another, or else after the last whole sentence, or else 0."""
+    opener = max(data.rfind(b"\n# newdoc"), data.rfind(b"\n#newdoc")) + 1
+    if opener and converted:  # such text need have no blank line there
+        return opener
+    end = _BLOCK_END.match(data, 0, opener) or _BLOCK_END.match(data)
+    return end.end() if end else 0
 
 
 def _line_after(data: bytes, first_line: int) -> int:

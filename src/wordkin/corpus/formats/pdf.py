@@ -42,19 +42,22 @@ def _documents(file: "OpenFile") -> Iterator[Document]:
     stream = file.seekable()
     try:
         with _PDFIUM, pdfium.PdfDocument(stream) as pdf:
-            texts = _texts(pdfium, pdf, name)
+            texts, pictures = _texts(pdfium, pdf, name)
             about = pdf.get_metadata_dict(skip_empty=True) if file.wants_fields else {}
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise WordkinError(f"{name} is a locked PDF. Save a copy without its password.") from None
         raise WordkinError(f"{name} is truncated, damaged or not a PDF. Download or save it again.") from None
     fields = {key.lower(): about[key] for key in ("Title", "Author", "Subject", "Keywords") if key in about}
+    if pictures:
+        file.left_out["PDF pages with pictures and no text (scans need OCR)"] = pictures
     pages = list(map(_lines, texts))
     _drop_running_heads(pages)
     return document(_paragraphs(pages), fields)
 
 
-def _texts(pdfium: Any, pdf: Any, name: str) -> list[str]:
+def _texts(pdfium: Any, pdf: Any, name: str) -> tuple[list[str], int]:
+    """Each page's text, and how many pages have only pictures."""
     texts, pictures, size = [], 0, 0
     for page in pdf:
         text = page.get_textpage().get_text_range()
@@ -69,7 +72,7 @@ def _texts(pdfium: Any, pdf: Any, name: str) -> list[str]:
             f"{name} seems to be scanned: {pictures} of its {len(texts)} pages have pictures and no text. "
             "Run OCR on it first, for example with ocrmypdf."
         )
-    return texts
+    return texts, pictures
 
 
 def _lines(text: str) -> Page:

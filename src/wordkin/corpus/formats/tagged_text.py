@@ -38,7 +38,7 @@ _MARKUP = re.compile(
     r"""</?[A-Za-z]\w*(?: [\w:]+=(?:"[^"\n]*"|[^\s<>]*))* ?/?>(?![/_|])|^\*x\*.*""", re.MULTILINE
 )
 _BLANK_LINE = re.compile(r"(?m)^[ =]*\n")
-_TAG = re.compile(r"[A-Za-z][A-Za-z0-9$*+:-]{0,15}|[^\w\s]+")
+_TAG = re.compile(r"[A-Za-z][A-Za-z0-9$*+:|-]{0,15}|[^\w\s]+")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,10 @@ def _tokens(start: str) -> tuple[str, int, list[list[str]]]:
 
 
 def _recognises(start: str) -> bool:
-    """The tags are of a known tagset, or else they are short and few, and there are several to a line."""
+    """The tags are of a known tagset, or else they are short and few, and not those of a list of names.
+
+    Running text has several words to a line, or punctuation among its tokens.
+    """
     if not any(20 * start.count(mark, 0, 4000) > start.count(" ", 0, 4000) for mark in _SEPARATORS):
         return False
     _, _, rows = _tokens(start)
@@ -73,8 +76,9 @@ def _recognises(start: str) -> bool:
         return True
     tags = [row[-1] for row in rows]
     abreast = len(start.split()) >= 4 * len(start.split("\n")) - 4
+    punctuated = 50 * sum(row[0] in (",", *FINAL_MARKS) for row in rows) > len(rows)
     return (
-        abreast
+        (abreast or punctuated)
         and 2 < len(set(tags)) < len(tags) / 4
         and 10 * sum(map(bool, map(_TAG.fullmatch, tags))) >= 9 * len(tags)
     )
