@@ -8,7 +8,7 @@ from itertools import pairwise
 
 _NARROWEST, _WIDEST = 30, 200
 _FEW_LINES, _LINES_JUDGED = 8, 300
-_FEW_ENDS = 12  # of fewer expected, chance alone may leave under a quarter
+_FEW_ENDS = 12  # of fewer expected, chance alone may leave under an eighth
 _LONG_WORD = 15
 _FINAL, _CLOSING = ".!?…。！？।؟", "\"'”’»)]_* "
 _SENTENCE_END = re.compile(f"[{_FINAL}](?![a-zA-Z0-9])")
@@ -150,7 +150,7 @@ def _stop_anywhere(lines: list[str]) -> bool:
     words = Counter(filter(str.isalpha, " ".join(lines).split()))
     commonest = dict(words.most_common(10))
     expected = len(lines) * sum(commonest.values()) / max(words.total(), 1)
-    return expected < _FEW_ENDS or 4 * sum(line.split()[-1] in commonest for line in lines) >= expected
+    return expected < _FEW_ENDS or 8 * sum(line.split()[-1] in commonest for line in lines) >= expected
 
 
 def _ends_sentence(line: str) -> bool:
