@@ -393,6 +393,12 @@ def test_the_ligatures_of_a_font_without_names_are_letters(write):
     assert paragraphs(write("download", pdf([r"Otters \034nd \035at \034sh"]))) == ["Otters find flat fish"]
 
 
+def test_the_summary_counts_scanned_pages(cli, tmp_path, write):
+    path = write("a.pdf", pdf(["Otters eat"], None, ["Herons wait"], None))
+    said = cli("build", path, "-o", tmp_path / "m", "--window", 2, "--min-count", 1).err
+    assert "Left out: PDF pages with pictures and no text (scans need OCR) (2)." in said
+
+
 def test_a_scanned_or_locked_pdf_is_refused(write):
     with pytest.raises(wk.WordkinError, match=r"a\.pdf seems to be scanned.*OCR"):
         documents(write("a.pdf", pdf(["Cover"], None, None)))

@@ -1,13 +1,14 @@
 """A model's language, and the words that follow from it."""
 
 import io
+import json
 import sys
 from pathlib import Path
 
 import pytest
 
 import wordkin as wk
-from wordkin.corpus import detection
+from wordkin.corpus import detection, tokenizer
 
 FRENCH = "L'eau est froide.\nUn verre d’eau.\nCette eau est claire aujourd'hui.\n"
 TURKISH = "İki kedi var.\nBurada iki köpek var.\nIşık söndü.\nBu ışık parlak.\n"
@@ -60,15 +61,33 @@ def test_what_is_no_code_is_refused(code):
         (TURKISH, "tr"),
         (ENGLISH, "en"),
         ("le chat", None),
+        ("Die otters slaap die hele middag langs die rivier.", None),
+        (f"{DUTCH}\n" * 4, "nl"),
         ("cat dog fish " * 200, None),
         (" ".join(f"w{n}" for n in range(999)), None),
         (f"{ENGLISH}\n" * 30 + FRENCH * 300, "fr"),
         (f"{ENGLISH}\n" * 100 + FRENCH * 130, None),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_the_language_is_detected_where_it_is_clear(text, expected):
     assert language(build(text)) == expected
+
+
+@pytest.mark.parametrize("kind", ["one file", "many files", "records"])
+def test_a_large_corpus_is_sampled_throughout(tmp_path, write, monkeypatch, kind):
+    monkeypatch.setattr(tokenizer, "PASSAGE_BYTES", 1 << 16)
+    monkeypatch.setattr(detection, "PASSAGE_BYTES", 1 << 16)
+    lines = [ENGLISH] * 1000 + [" ".join(FRENCH.split())] * 6000
+    if kind == "many files":
+        for at in range(0, len(lines), 100):
+            write(f"{at:05}.txt", "\n".join(lines[at : at + 100]))
+    elif kind == "records":
+        write("a.jsonl", "\n".join(json.dumps({"text": line}) for line in lines))
+    else:
+        write("a.txt", "\n".join(lines))
+    space = wk.build(tmp_path, window=2)
+    assert (language(space), space.frequency("eau"), space.frequency("otters")) == ("fr", 18_000, 1000)
 
 
 def test_detection_needs_the_text_only_once(write, monkeypatch):

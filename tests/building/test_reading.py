@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 
 import wordkin as wk
 from wordkin.corpus import sources
-from wordkin.corpus.formats import format_of_extension
+from wordkin.corpus.formats import format_named
 from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Reader, whole_documents
 from wordkin.corpus.urls import without_credentials
@@ -332,7 +332,7 @@ def test_a_table_as_python_writes_it_reads_back(texts, separator):
     # With both a line end and a tab in it, a cell of a TSV can look exactly like two rows.
     assume(separator != "\t" or not any(re.search(r"\n.+\t", text) for text in texts))
     written = table([["id", "text"], *enumerate(texts)], delimiter=separator, lineterminator="\n")
-    source = sources.Source("a", "a", format_of_extension(".tsv" if separator == "\t" else ".csv"))
+    source = sources.Source("a", "a", format_named(".tsv" if separator == "\t" else ".csv"))
     stored = sources.Metered(io.BytesIO(written.encode()), None, lambda amount: None)
     found = source.format.documents(sources.OpenFile(source, ReadingSettings(), stored))
     assert [text for _, [text], _ in found] == texts

@@ -219,6 +219,13 @@ def test_with_nothing_to_describe_they_are_the_corpus(tmp_path, write, names):
     assert documents(tmp_path) == ["otters"] * len(names)
 
 
+def test_a_readme_beside_files_of_other_types_is_not_the_corpus(tmp_path, write):
+    write("README", "about it")
+    write("wsj_0001.pos", "otters/NNS eat/VBP")
+    with pytest.raises(wk.WordkinError, match=r"no text files.*\.pos files.*--input-format"):
+        build(tmp_path)
+
+
 def test_metadata_is_left_out_under_any_input_format(tmp_path, write):
     write("a.dat", "otters eat")
     write("metadata.csv", "file,title\na,a title\n")
@@ -312,3 +319,20 @@ def test_sentences_and_posts_are_not_wrapped_prose(write, written, blank):
     lines = [written(" ".join(words[n : n + 5 + n * 7 % 16]).capitalize() + ".") for n in range(90)]
     text = "".join(line + "\n" + blank * (n % 9 == 0) for n, line in enumerate(lines))
     assert documents(write("a.txt", text)) == lines
+
+
+def test_lower_case_lines_of_a_usual_width_are_documents(write):
+    words = re.findall(r"\w+", PARAGRAPHS[1].lower()) * 3
+    lines = [" ".join(words[n:])[: 62 + n * 17 % 38].rpartition(" ")[0] for n in range(40)]
+    text = "".join(line + "\n" + "\n" * (n % 6 == 5) for n, line in enumerate(lines))
+    assert documents(write("a.txt", text)) == lines
+
+
+def test_titles_of_one_length_never_stop_after_a_common_word(write):
+    lines = [
+        f"crash. the list of tabs in the window is lost on a restart, {n % 7 * 'very '}bug{n}"
+        for n in range(99)
+    ]
+    lines = [line[-66:].strip(" .,") for line in lines]
+    lines = [f"it fails. {line}" for line in lines]
+    assert documents(write("a.txt", "\n".join(lines))) == lines

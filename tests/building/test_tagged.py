@@ -208,6 +208,8 @@ def test_documents_keep_their_lines_even_in_parts(documents_of, monkeypatch, wri
     ("tagset", "tags", "meanings"),
     [
         ("Penn", "PRP VBD NNP JJR -LRB- PRP$", "PRON VERB PROPN ADJ PUNCT PRON"),
+        ("universal", "NOUN SCON CCON CONJ", "NOUN SCONJ CCONJ CCONJ"),
+        ("Penn", "PRP BES HVS NNP", "PRON VERB VERB PROPN"),
         ("CLAWS5", "PRP AT0 NN1-VVB PUN", "ADP DET NOUN PUNCT"),
         ("CLAWS7", "NP1s NNL1cb VVDv II21 YF", "PROPN NOUN VERB ADP PUNCT"),
         ("Brown", "at nn-tl pps+bez md* ,-hl", "DET NOUN PRON AUX PUNCT"),
@@ -237,3 +239,29 @@ def test_batches_give_the_words_of_the_whole(write, text):
     batches = reading._split(source, source.size // 4, settings.reading, None)
     assert len(batches) > 2
     assert list(Stream(batches, settings).words()) == list(Stream([source], settings).words())
+
+
+def test_a_word_and_an_unknown_tag_on_each_line(write):
+    text = "Lontras_N\ncomem_V\nem_PREP|+\no_ART\nrio_N\n._.\n" * 10
+    assert sorted(build(write("a.txt", text)).words) == ["comem", "em", "lontras", "o", "rio"]
+
+
+def test_a_list_of_the_tagged_files_is_no_text(tmp_path, write):
+    for name in "ca01", "ca02", "cb01":
+        write(name, written("{w}/{t}", "{}\n", " "))
+    write("cats.txt", "ca01 news\nca02 news\ncb01 editorial\n")
+    write("CONTENTS", "What each file holds.")
+    summary = build(tmp_path, pos="noun").model.summary
+    assert summary["left_out"] == {"READMEs and licences": 1, "files of metadata": 1}
+
+
+@pytest.mark.parametrize("size", [150, 400, 1000])
+@pytest.mark.parametrize("gap", ["\n", ""])
+def test_a_block_holds_whole_documents(size, gap):
+    word = "1\totters" + "\t_" * 8 + "\n"
+    data = (f"# newdoc\n{word}\n{word}\n{word}{gap}" * 40).encode()
+    pieces = (data[at : at + size] for at in range(0, len(data), size))
+    found = [block.data for block in conllu.blocks(pieces, "a", converted=not gap)]
+    assert b"".join(found) == data
+    assert len(found) > 1
+    assert all(block.startswith(b"# newdoc") for block in found)

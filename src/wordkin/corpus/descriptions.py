@@ -13,6 +13,7 @@ NOTICES, METADATA = "READMEs and licences", "files of metadata"
 
 _NOTICE = re.compile(
     r"(?:^|[/\\])(?:00|_)?(?:read_?me|licen[cs]e|copying|citation)(?:[._-][a-z]{2})?(?:\.[a-z]{2,8})?$"
+    r"|(?:^|[/\\])contents$"
 )
 _METADATA = re.compile(r"(?:.*[\W_])?(?:meta_?data|manifest)(?:[\W_].*)?")
 _RECORD_BYTES = 4096
@@ -35,7 +36,7 @@ def descriptions(
     that a walk leaves out."""
     notices = _notices(files)
     rest = [source for source in files if source not in notices] if notices else files
-    metadata = _metadata(rest, start_of)
+    metadata = _metadata(rest, start_of) + _file_lists(rest, start_of)
     if len(metadata) == len(rest) and not has_other_types:  # with nothing to describe, they are the corpus
         return dict.fromkeys(notices if rest else (), NOTICES)
     return dict.fromkeys(notices, NOTICES) | dict.fromkeys(metadata, METADATA)
@@ -62,6 +63,17 @@ def _metadata(files: list[Source], start_of: Callable[[Source], str]) -> list[So
         return bool(_METADATA.fullmatch(stem)) or _lists(start_of(table), texts)
 
     return list(filter(describes, tables))
+
+
+def _file_lists(files: list[Source], start_of: Callable[[Source], str]) -> list[Source]:
+    """Plain text beside an annotated corpus, whose lines begin with the names of its files."""
+    annotated = {_stem(source.name) for source in files if source.format.parsed}
+    plain = (
+        [source for source in files if source.format.name == "text" and not _is_table(source)]
+        if annotated
+        else []
+    )
+    return [source for source in plain if _lists(re.sub(r" .*", "", start_of(source)), annotated)]
 
 
 def note_editions(sources: list[Source]) -> None:

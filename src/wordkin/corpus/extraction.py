@@ -14,6 +14,7 @@ from functools import partial
 from typing import IO, Any, NamedTuple
 
 from wordkin.corpus.formats import Document, Split
+from wordkin.corpus.formats.conllu import count_lines, plain_line_ends
 from wordkin.corpus.formats.plain_text import mark_record
 from wordkin.corpus.sources import Checksum, Metered, OpenFile, Source, SourceRecord, opened, split_of
 from wordkin.errors import WordkinError
@@ -127,7 +128,7 @@ class Extraction:
             if split := self._split(source):
                 for job in self._batches(source, split):
                     yield job
-                    lines = job.lines_before + _count_lines(job.data or b"")
+                    lines = job.lines_before + count_lines(plain_line_ends(job.data or b""))
                     if job.checksum or source not in self._shared:
                         return
             elif (source.size or 0) * (_PACKED if source.compression else 1) <= _MOST_BYTES:
@@ -158,7 +159,11 @@ class Extraction:
                     data += more[: between.end()]
                     yield _Job(batch, data, lines, stored.size - told)
                     batch = replace(batch, start=batch.start + len(data))
-                    data, lines, told = more[between.end() :], lines + _count_lines(data), stored.size
+                    data, lines, told = (
+                        more[between.end() :],
+                        lines + count_lines(plain_line_ends(data)),
+                        stored.size,
+                    )
                 elif len(data := data + more) > _MOST_BYTES:
                     return
             checksum = stored.finish()
@@ -173,10 +178,6 @@ def _can_share(source: Source) -> bool:
 def _work(source: Source, size: int | None = None) -> int:
     size = (source.size or 0) if size is None else size
     return _FILE_WORK + size * (_SLOW if source.format.slow else 1) * (_PACKED if source.compression else 1)
-
-
-def _count_lines(data: bytes) -> int:
-    return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
 
 
 def _tasks(jobs: Iterable[_Job]) -> Iterator[list[_Job]]:

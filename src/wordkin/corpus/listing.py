@@ -16,11 +16,10 @@ from typing import IO, Any
 
 from wordkin.corpus import archives
 from wordkin.corpus.descriptions import descriptions, note_editions
-from wordkin.corpus.formats import CorpusFormat, format_named
+from wordkin.corpus.formats import START_CHARACTERS, CorpusFormat, format_named
 from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.corpus.reader import parses_of
 from wordkin.corpus.recognition import (
-    START_CHARACTERS,
     extension_of,
     known_extensions,
     looks_inside,
@@ -46,7 +45,7 @@ from wordkin.settings import ReadingSettings
 MODEL_MANIFEST = "wordkin.json"
 
 _START_BYTES = 4 * START_CHARACTERS
-_TABLE_CHARACTERS = 4096
+_TABLE_CHARACTERS, _LIST_CHARACTERS = 4096, 400
 _HIDDEN = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX(?:/|$))")  # `~$` marks a file that Office has open
 _IN_ARCHIVE = re.compile(r"(?:zip|tar)://(.*?)::(.+)")
 _CACHES = re.compile(r"(?:(?:simple|file|block)cache(?:://)?::)*")
@@ -406,6 +405,8 @@ def _looked_into(
             found.refusal = refusal
     if found.source.format.has_fields:
         found.table_start = start[:_TABLE_CHARACTERS]
+    elif found.source.format.name == "text":
+        found.table_start = start[:_LIST_CHARACTERS]
     return [found]
 
 

@@ -9,8 +9,6 @@ from wordkin.errors import WordkinError
 from wordkin.io.paths import COMPRESSIONS
 from wordkin.settings import ReadingSettings
 
-START_CHARACTERS = 1 << 16
-
 _FIRST_RULES = {
     **dict.fromkeys(["", ".txt", ".text", ".md", ".rst"], "text"),
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),

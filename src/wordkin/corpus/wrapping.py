@@ -103,7 +103,7 @@ def _judged(lines: list[str], start: str) -> tuple[bool, int]:
     so that verse and headings count for little."""
     inner = [pair for pair in pairwise(lines) if pair[0] and pair[1]]
     inner = inner[:: len(inner) // _LINES_JUDGED + 1]
-    unfinished = [pair for pair in inner if not _ends_sentence(pair[0])]
+    unfinished = [pair for pair in inner if not ends_sentence(pair[0])]
     if 2 * _size(unfinished) <= _size(inner):
         return False, 0
     lengths = sorted(len(line) for line, _ in unfinished)
@@ -129,7 +129,7 @@ def _judged(lines: list[str], start: str) -> tuple[bool, int]:
         _size(full) >= (0.55 if has_blocks else 0.85) * _size(unfinished)
         and 3 * sum(map(str.isalpha, openings)) >= 2 * len(openings)  # unlike a list or a log
         and (
-            _ends_sentence(lines[-1])
+            ends_sentence(lines[-1])
             if len(inner) < _FEW_LINES
             else 8 * len(_SENTENCE_END.findall(start)) >= len(lines) - lines.count("")
         )
@@ -153,7 +153,7 @@ def _stop_anywhere(lines: list[str]) -> bool:
     return expected < _FEW_ENDS or 8 * sum(line.split()[-1] in commonest for line in lines) >= expected
 
 
-def _ends_sentence(line: str) -> bool:
+def ends_sentence(line: str) -> bool:
     return line.rstrip(_CLOSING)[-1:] in _FINAL
 
 

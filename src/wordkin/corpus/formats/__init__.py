@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
 
 MAX_RECORD_CHARACTERS = 1 << 28
+START_CHARACTERS = 1 << 16  # how much of a file shows its format and its layout
 
 Fields = Mapping[str, Any]  # a document's metadata. It may stay empty unless the file `wants_fields`.
 # A document's place (see `CorpusFormat.place`), its paragraphs or the text of its fields, and its metadata.
@@ -81,11 +82,6 @@ def all_formats() -> tuple[CorpusFormat, ...]:
 @cache
 def by_extension() -> dict[str, CorpusFormat]:
     return {extension: format for format in all_formats() for extension in format.extensions}
-
-
-def format_of_extension(extension: str) -> CorpusFormat:
-    """A file with an unknown extension is read as one that has none."""
-    return by_extension().get(extension) or by_extension()[""]
 
 
 def format_named(name: str) -> CorpusFormat:

@@ -17,7 +17,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.corpus.chunk import DOCUMENT, PARAGRAPH, SENTENCE
-from wordkin.corpus.formats import CorpusFormat, Document, Fields, Split, whole_lines, whole_lines_of
+from wordkin.corpus.formats import (
+    START_CHARACTERS,
+    CorpusFormat,
+    Document,
+    Fields,
+    Split,
+    whole_lines,
+    whole_lines_of,
+)
 from wordkin.errors import WordkinError
 from wordkin.tags import find_tagset, universal
 
@@ -34,7 +42,6 @@ _DOCUMENT_OPENER = re.compile(r"\n(?=# *(?i:newdoc)(?:\b|_id\b))")
 _SENTENCES = re.compile(r"(?s:.*)\n[ \t]*\n")
 _WORD_LINE = re.compile(r"(?m)^\d+\t")
 _FIELD = re.compile(r"(?mi)^# *(?:newdoc[ _]+|meta::)([^=\n]+?) *= *(.*?)\s*$")
-_START_CHARACTERS = 1 << 16
 _PART_CHARACTERS = 1 << 22
 _PIECE_CHARACTERS = 1 << 18
 
@@ -95,7 +102,7 @@ def joined(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def _running_text(file: "OpenFile") -> Iterator[str]:
-    return chain([file.start(_START_CHARACTERS)], file.rest())
+    return chain([file.start(START_CHARACTERS)], file.rest())
 
 
 def recognises(start: str) -> bool:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from wordkin.corpus.formats import (
     MAX_RECORD_CHARACTERS,
+    START_CHARACTERS,
     CorpusFormat,
     Document,
     Split,
@@ -174,7 +175,7 @@ class _Values:
     """A stream of JSON, from which whole values are decoded one at a time."""
 
     def __init__(self, file: "OpenFile") -> None:
-        self.name, self.text, self.pieces = file.source.name, file.start(1 << 16), file.rest()
+        self.name, self.text, self.pieces = file.source.name, file.start(START_CHARACTERS), file.rest()
         self.at, self.line = 0, 1  # `line` is that of the start of `text`
 
     def _read_on(self) -> bool:

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from wordkin.corpus.formats import CorpusFormat, Split, conllu, vertical, whole_lines, whole_lines_of
+from wordkin.corpus.formats import (
+    START_CHARACTERS,
+    CorpusFormat,
+    Split,
+    conllu,
+    vertical,
+    whole_lines,
+    whole_lines_of,
+)
+from wordkin.corpus.formats.plain_text import without_marks
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
@@ -27,7 +36,7 @@ def _recognises(start: str) -> bool:
 
 
 def _running_text(file: "OpenFile") -> Iterator[str]:
-    start, name = file.start(1 << 16), file.source.name
+    start, name = file.start(START_CHARACTERS), file.source.name
     rows = _rows(start)
     if 2 * sum(len(row) > 2 for row in rows) > len(rows) and not file.source.start:
         raise WordkinError(
@@ -35,7 +44,7 @@ def _running_text(file: "OpenFile") -> Iterator[str]:
             "Leipzig's files other than *-sentences.txt, or give it a header and add --input-format tsv."
         )
     for piece in whole_lines(chain([start], file.rest()), name):
-        yield _NUMBER.sub("\n", f"\n{piece}")[1:].replace("\f", " ").replace("\v", " ")
+        yield without_marks(_NUMBER.sub("\n", f"\n{piece}")[1:])
     yield "\n"
 
 

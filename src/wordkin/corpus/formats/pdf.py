@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, CorpusFormat, Document
-from wordkin.corpus.formats.plain_text import START_CHARACTERS
+from wordkin.corpus.formats import MAX_RECORD_CHARACTERS, START_CHARACTERS, CorpusFormat, Document
 from wordkin.corpus.paragraphs import Paragraph, document, within_gutenberg_markers
-from wordkin.corpus.wrapping import Wrapping
+from wordkin.corpus.wrapping import Wrapping, ends_sentence
 from wordkin.errors import WordkinError, import_extra
 from wordkin.settings import RULES
 
@@ -24,7 +23,6 @@ _PAGE_NUMBER = re.compile(
     r"(?:\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))(?: ?(?:/|of) ?\d+)?[-\u2013\u2014\]) ]*"
 )
 _NUMBER = re.compile(r"\d+")
-_SENTENCE_END = re.compile(r"[.!?:\u2026\u3002][\"'\u2019\u201d\u00bb)\] ]{0,4}$")
 # TeX's bitmap fonts name no characters, so their ligatures come out as their places in the font.
 _LIGATURES = dict(
     zip(
@@ -132,7 +130,7 @@ def _ends_paragraph(line: str, following: str, width: int) -> bool:
     room = width - len(line) - len(following.partition(" ")[0])
     if room <= 0 or line.endswith(("-", ",")):
         return False
-    if _SENTENCE_END.search(line[-5:]):
+    if ends_sentence(line) or line.endswith(":"):
         return room > 0.03 * width and not following[0].islower()
     return room > 0.25 * width and not following[0].islower()  # a heading
 

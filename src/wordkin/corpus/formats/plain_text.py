@@ -12,14 +12,13 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from wordkin.corpus import gutenberg
-from wordkin.corpus.formats import CorpusFormat, Marked, Split
+from wordkin.corpus.formats import START_CHARACTERS, CorpusFormat, Marked, Split
 from wordkin.corpus.wrapping import Wrapping
 from wordkin.settings import RULES
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
 
-START_CHARACTERS = 1 << 16  # how much of a file shows whether it is hard-wrapped
 
 _BETWEEN = {"line": re.compile(rb"\n"), "paragraph": re.compile(rb"\n[ \t\r]*\n")}
 _BLANK_LINE = re.compile(r"\f([^\S\f]*)\f")
@@ -75,7 +74,7 @@ def _in_whole_lines(pieces: Iterable[str]) -> Iterator[str]:
 def _mark_text(pieces: Iterable[str], document: str, wrapping: Wrapping) -> Iterator[str]:
     """A plain file in which each `document` (line, paragraph or file) is one."""
     end = "\v" if document == "file" else "\n"
-    pieces = map(_without_marks, pieces)
+    pieces = map(without_marks, pieces)
     if document == "line" or (document == "file" and not wrapping.wrapped):
         yield from (piece.replace("\n", end) for piece in pieces)
         yield "\n"
@@ -100,7 +99,7 @@ def mark_record(text: str, rules: int = RULES) -> str:
     if isinstance(text, Marked):
         return text
     if "\f" in text or "\v" in text:
-        text = _without_marks(text)
+        text = without_marks(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\n" not in text:
@@ -118,7 +117,7 @@ def _mark_blocks(text: str, line_end: str, block_end: str, wrapping: Wrapping) -
     return wrapping.rejoined(text).replace("\f", line_end)
 
 
-def _without_marks(text: str) -> str:
+def without_marks(text: str) -> str:
     return text.replace("\f", " ").replace("\v", " ")
 
 

@@ -9,10 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.corpus.formats import CorpusFormat, Split, plain_text, whole_lines, whole_lines_of
+from wordkin.corpus.formats import (
+    START_CHARACTERS,
+    CorpusFormat,
+    Split,
+    plain_text,
+    whole_lines,
+    whole_lines_of,
+)
 from wordkin.corpus.formats.token_columns import (
     FINAL_MARKS,
-    START_CHARACTERS,
     Columns,
     Converter,
     Sentences,

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 FORMATS: list[CorpusFormat] = []
 
-START_CHARACTERS = 1 << 16
 MAX_SENTENCE_WORDS = 1000  # a longer one is cut, so that a file that marks none still streams
 FINAL_MARKS = (".", "!", "?", "。", "！", "？", "؟", "।")
 

@@ -14,9 +14,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.corpus.formats import CorpusFormat, Document, Fields, Split, conllu, whole_lines, whole_lines_of
-from wordkin.corpus.formats.token_columns import (
+from wordkin.corpus.formats import (
     START_CHARACTERS,
+    CorpusFormat,
+    Document,
+    Fields,
+    Split,
+    conllu,
+    whole_lines,
+    whole_lines_of,
+)
+from wordkin.corpus.formats.token_columns import (
     Columns,
     Converter,
     Sentences,

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from wordkin.corpus.formats import CorpusFormat, Document, Marked, Split, vertical, whole_lines
+from wordkin.corpus.formats import (
+    START_CHARACTERS,
+    CorpusFormat,
+    Document,
+    Marked,
+    Split,
+    vertical,
+    whole_lines,
+)
+from wordkin.corpus.formats.plain_text import without_marks
 
 if TYPE_CHECKING:
     from wordkin.corpus.sources import OpenFile
@@ -21,8 +30,8 @@ def _recognises(start: str) -> bool:
 
 
 def _pieces(file: "OpenFile") -> Iterator[str]:
-    for piece in whole_lines(chain([file.start(1 << 16)], file.rest()), file.source.name):
-        yield _SWITCH.sub("", piece.replace("</doc>", "").replace("\f", " ").replace("\v", " "))
+    for piece in whole_lines(chain([file.start(START_CHARACTERS)], file.rest()), file.source.name):
+        yield _SWITCH.sub("", without_marks(piece.replace("</doc>", "")))
 
 
 def _documents(file: "OpenFile") -> Iterator[Document]:
