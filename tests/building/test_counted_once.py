@@ -82,7 +82,8 @@ def test_printed_results_are_left_out(cli, command):
     put("c/windows.txt", "\ufeff" + printed.out.replace("\n", "\r\n"))
     Path("c/out.tsv.gz").write_bytes(gzip.compress(printed.out.encode()))
     assert read("c") == (12, {"wordkin's own tables": 3})
-    assert read(["c", "c/out.txt"], **({"input_format": "text"} if "json" in command else {}))[0] > 12
+    is_structured = "json" in command or "clusters" in command
+    assert read(["c", "c/out.txt"], **({"input_format": "text"} if is_structured else {}))[0] > 12
 
 
 def test_exports_and_reviews_are_left_out(cli):

@@ -61,8 +61,12 @@ def test_what_is_no_code_is_refused(code):
         (TURKISH, "tr"),
         (ENGLISH, "en"),
         ("le chat", None),
-        ("Die otters slaap die hele middag langs die rivier.", None),
-        (f"{DUTCH}\n" * 4, "nl"),
+        ("Ons gaan more met die trein na die see toe, want dit is nie koud nie.", None),
+        (
+            "Wij gaan morgen met de trein naar het strand, want het wordt mooi weer en niemand hoeft te werken.\n"
+            * 4,
+            "nl",
+        ),
         ("cat dog fish " * 200, None),
         (" ".join(f"w{n}" for n in range(999)), None),
         (f"{ENGLISH}\n" * 30 + FRENCH * 300, "fr"),

@@ -33,7 +33,7 @@ _COLUMNS = [
 # These headers are too plain to tell alone, so the file's name must agree.
 _MATRIX_LABELS = {".words.tsv": "word\tfrequency", ".contexts.tsv": "context"}
 _BEGINNINGS = {
-    "tables": r"property\tvalue\nformat_version\t|cluster\twords\n1\t",  # info, clusters
+    "tables": r"property\tvalue\nformat_version\t",  # info
     "Solr files": r"# Synonyms written by wordkin|(?P<word>[^\n]{1,200}?) => (?P=word), \S",
     "graphs": r"<\?xml .*\n<graphml |@prefix skos: ",
     "reports": r"\s*<!doctype html>\n(?:.*\n){5}<style>\nbody \{ margin: 0; color: #1d232a;",  # a study's

@@ -147,9 +147,9 @@ def _judged(lines: list[str], start: str) -> tuple[bool, int]:
 
 def _stop_anywhere(lines: list[str]) -> bool:
     """A margin falls after `the` or `of` as often as after any word, while a title or a post hardly ends so."""
-    words = Counter(filter(str.isalpha, " ".join(lines).split()))
-    commonest = dict(words.most_common(10))
-    expected = len(lines) * sum(commonest.values()) / max(words.total(), 1)
+    words = " ".join(lines).split()
+    commonest = dict(Counter(filter(str.isalpha, words)).most_common(10))
+    expected = len(lines) * sum(commonest.values()) / len(words)
     return expected < _FEW_ENDS or 8 * sum(line.split()[-1] in commonest for line in lines) >= expected
 
 
