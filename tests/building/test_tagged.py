@@ -265,3 +265,13 @@ def test_a_block_holds_whole_documents(size, gap):
     assert b"".join(found) == data
     assert len(found) > 1
     assert all(block.startswith(b"# newdoc") for block in found)
+
+
+@pytest.mark.parametrize("kind", ["txt", "xml"])
+def test_a_mark_that_is_tagged_as_a_noun_is_no_word(write, kind):
+    forms = "Otters", "—", "[", "%", "”", "crabs"
+    text = " ".join(f"{form}/NN" for form in forms)
+    if kind == "xml":
+        words = "".join(f'<w pos="NOUN">{form}</w>' for form in forms)
+        text = f"<TEI><text><body><p><s>{words}</s></p></body></text></TEI>"
+    assert sorted(build(write(f"a.{kind}", text), pos="noun").words) == ["%", "crabs", "otters"]

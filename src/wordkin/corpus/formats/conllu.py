@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 MAX_SENTENCE_BYTES = 32 * 2**20
 OPENERS = {PARAGRAPH: r"(?i)^# *newpar(\b|_id\b)", DOCUMENT: r"(?i)^# *newdoc(\b|_id\b)"}
 PUNCTUATION = r"^[\p{P}`]+$"  # how it is known where a converted file has no tag for it
+NEVER_A_WORD = r"^[^\P{P}%‰&#§@]+$"  # taggers take dashes, brackets and quotes that are new to them for nouns
 CONTINUED = "# continued\n"  # starts a further part of a document that is too long to hold
 _BLOCK_END = re.compile(rb"(?s:.*)\n[ \t]*\r?\n|(?s:.*)\r[ \t]*\r(?=[^\n])")
 _NEW_DOCUMENT = re.compile(rb"\n\r?\n(?=# newdoc\b)")
@@ -76,16 +77,16 @@ def _columns(token: tuple[str, str | None, str | None], tagset: str | None) -> s
     if not form:
         return ""
     upos = universal(tag, tagset)
-    if upos == "_" and _is_punctuation()(form):
+    if _matcher(PUNCTUATION if upos == "_" else NEVER_A_WORD)(form):
         upos = "PUNCT"
     return f"{form}\t{lemma or '_'}\t{upos}\t{tag or '_'}\t_\t_\t_\t_\t_"
 
 
 @cache
-def _is_punctuation() -> Callable[[str], object]:
+def _matcher(pattern: str) -> Callable[[str], object]:
     import regex
 
-    return regex.compile(PUNCTUATION).match
+    return regex.compile(pattern).match
 
 
 def joined(documents: Iterable[Document]) -> Iterator[str]:

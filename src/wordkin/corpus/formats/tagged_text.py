@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -60,9 +60,12 @@ class _Layout:
 def _tokens(start: str) -> tuple[str, int, list[list[str]]]:
     """The separator, the number of parts that nine in ten tokens have, and the parts of each token."""
     sample = _MARKUP.sub(" ", start[: 8 * _SAMPLE_TOKENS]).split()
-    tokens = [token for token in sample if not re.match(_BETWEEN, token)]
+    tokens = list(filterfalse(re.compile(_BETWEEN).match, sample))
+    joined = "".join(tokens)
     for width in 3, 2:
         for separator in _SEPARATORS:
+            if 10 * joined.count(separator) < 9 * (width - 1) * len(tokens):  # most are ruled out sooner so
+                continue
             if 10 * sum(token[1:].count(separator) >= width - 1 for token in tokens) >= 9 * len(tokens) > 0:
                 return separator, width, [token.rsplit(separator, width - 1) for token in tokens]
     return "", 1, []

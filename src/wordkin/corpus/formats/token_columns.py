@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.corpus.formats import CorpusFormat
-from wordkin.corpus.formats.conllu import PUNCTUATION
+from wordkin.corpus.formats.conllu import NEVER_A_WORD, PUNCTUATION
 from wordkin.errors import WordkinError
 from wordkin.runtime.progress import note
 from wordkin.tags import find_tagset, universal
@@ -124,6 +124,8 @@ def _cells(rows: Rows) -> list[list[str]]:
 
 def _numbers_words(cells: list[str]) -> bool:
     """Whether they count from 1 in each sentence. A range such as 2-3 is no word."""
+    if not cells[0][:1].isdecimal():
+        return False
     numbers = [cell for cell in cells if not re.fullmatch(r"\d+[-.]\d+", cell)]
     if not numbers or not all(re.fullmatch(r"[0-9]{1,3}", number) for number in numbers):
         return False
@@ -132,6 +134,8 @@ def _numbers_words(cells: list[str]) -> bool:
 
 def _lemma_columns(cells: list[list[str]], word: int, places: list[int]) -> list[int]:
     """Those in which a third of the words find their first two letters. A copy of another does not count."""
+    if not places:
+        return []
     words = [(row, form.lower()) for row, form in enumerate(cells[word]) if form.isalpha()]
     found: dict[tuple[str, ...], int] = {}
     for place in places:
@@ -261,6 +265,7 @@ def token_rows(tokens: "pa.ListArray", columns: Columns) -> tuple["pa.Array", np
         tags = pc.if_else(
             unknown, pc.if_else(pc.match_substring_regex(forms, PUNCTUATION), text("PUNCT"), other), tags
         )
+    tags = pc.if_else(pc.match_substring_regex(forms, NEVER_A_WORD), text("PUNCT"), tags)
     head, relation = (none if at is None else column(at) for at in (columns.head, columns.relation))
     parts = text(""), forms, lemmas, tags, text("_\t_"), head, relation, text("_\t_\n")
     final = mask(pc.is_in(forms, from_list(FINAL_MARKS)))
