@@ -28,6 +28,7 @@ class Documents(TypedDict, total=False):
     input_format: str | None
     document: str | None
     text_field: str | Iterable[str] | None
+    columns: str | None
 
 
 class FileSettings(Encoding, Documents, total=False):
@@ -39,6 +40,7 @@ class Tokenizing(TypedDict, total=False):
     token_pattern: str | None
     keep_case: bool
     language: str | None
+    segmenter: str | None
 
 
 class ReadingSettings(FileSettings, Tokenizing, total=False):
@@ -56,6 +58,7 @@ class Wording(TypedDict, total=False):
     terms: str | Iterable[str] | os.PathLike[str] | None
     find_terms: bool
     split_pos: bool
+    keep_forms: bool
 
 
 class VocabularySettings(TypedDict, total=False):

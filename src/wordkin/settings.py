@@ -167,6 +167,7 @@ class Wording(Options):
     )
     find_terms: bool = option(False, "Find terms such as `new york`.")
     split_pos: bool = option(False, "Keep plant/NOUN and plant/VERB apart.")
+    keep_forms: bool = option(False, "Do not fold `doctors` into `doctor`, as the default model does.")
 
 
 # Building: from tokens to counts
@@ -263,7 +264,10 @@ class Blend:
     reduced_from: Mapping[str, float]  # each view's share of what the reduced space is made from
     shift: float = 2.5
     cds: float = 0.75
-    dimensions: int = 384
+    dimensions: int = 320
+    cells: int | None = 300  # the most contexts that a word keeps in a view
+    set_back: float = 0.5  # the share of its score that a name loses beside an ordinary word
+    pooled: bool = False  # whether words that are spelled alike share their reduced vectors
 
     def __post_init__(self) -> None:
         if not self.shares or min(*self.shares.values(), self.reduced_share, self.shift, self.cds) <= 0:
@@ -290,14 +294,14 @@ def _near_and_wide(near: float, wide: float) -> Preset:
     return Preset(
         views,
         Blend(
-            shares={PRIMARY: near, "wide": wide}, reduced_share=0.35, reduced_from={PRIMARY: 0.6, "wide": 0.4}
+            shares={PRIMARY: near, "wide": wide}, reduced_share=0.4, reduced_from={PRIMARY: 0.6, "wide": 0.4}
         ),
     )
 
 
 PRESETS = {
-    "default": _near_and_wide(0.2, 0.45),
-    "similar": _near_and_wide(0.47, 0.18),
+    "default": _near_and_wide(0.2, 0.4),
+    "similar": _near_and_wide(0.45, 0.15),
     "related": Preset(
         {PRIMARY: ContextSettings(window=10, taper="linear")},
         Blend(shares={PRIMARY: 0.65}, reduced_share=0.35, reduced_from={PRIMARY: 1}),
@@ -330,6 +334,16 @@ class Settings:
     @property
     def primary(self) -> ContextSettings:
         return self.views[PRIMARY]
+
+    @property
+    def counts_repeats_once(self) -> bool:
+        return self.preset is not None and self.reading.rules > 1
+
+    @property
+    def folds_forms(self) -> bool:
+        wording = self.wording
+        literal = wording.keep_forms or wording.lemmas or wording.lemmatize or wording.split_pos
+        return self.preset is not None and not literal
 
     @property
     def relation_sets(self) -> list[str]:

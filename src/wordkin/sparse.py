@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 class Rows:
     """A sparse matrix as the three CSR arrays, which kernels read without SciPy.
 
-    `indptr` is int64, and `indices` int32 and rising within each row. The arrays may be memory-mapped.
+    `indptr` is int64, and `indices` int32 and rising within each row. The arrays may be memory-mapped, and a stored
+    matrix has its indices and counts in as few bytes as hold them. `row` and `to_scipy` widen those.
     """
 
     indptr: np.ndarray
@@ -32,7 +33,10 @@ class Rows:
 
         # With a narrow indptr, SciPy shares the indices and does not widen a copy.
         indptr = self.indptr.astype(np.int32) if len(self.data) < 2**31 else self.indptr
-        return csr_array((self.data, self.indices, indptr), shape=(len(self), self.n_columns))
+        return csr_array(
+            (widened(self.data), self.indices.astype(np.int32, copy=False), indptr),
+            shape=(len(self), self.n_columns),
+        )
 
     def __len__(self) -> int:
         return len(self.indptr) - 1
@@ -44,7 +48,12 @@ class Rows:
 
     def row(self, i: int) -> tuple[np.ndarray, np.ndarray]:
         cells = slice(self.indptr[i], self.indptr[i + 1])
-        return self.indices[cells], self.data[cells]
+        return self.indices[cells].astype(np.int32, copy=False), widened(self.data[cells])
+
+
+def widened(values: np.ndarray) -> np.ndarray:
+    """Whole numbers as int64, in which their sums and products have room. Others stay as they are."""
+    return values.astype(np.int64, copy=False) if values.dtype.kind in "iu" else values
 
 
 def batches(costs: np.ndarray, budget: int) -> list[slice]:
@@ -74,7 +83,7 @@ def expand_ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.
 def row_sums(indptr: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The sum of each row's `values`, of which there is one for each cell."""
     sums, filled = np.zeros(len(indptr) - 1), np.diff(indptr) > 0
-    sums[filled] = np.add.reduceat(values, indptr[:-1][filled])
+    sums[filled] = np.add.reduceat(values, indptr[:-1][filled], dtype=widened(values[:0]).dtype)
     return sums
 
 

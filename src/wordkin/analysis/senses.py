@@ -5,8 +5,8 @@ the hundred nearest to `mercury` are chemicals, while `venus` and `freddie` are 
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Unpack
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Unpack
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -136,8 +136,10 @@ def senses(
     if word not in model.index:
         raise WordkinError(f"{word!r} is not in the corpus, so it has no contexts to tell senses by.")
     neighbors = query.most_similar(word, max(k, _SEARCHED))
-    name, view = max([(None, model.primary), *model.views.items()], key=lambda v: len(v[1].counts.data))
-    weights, columns, strengths = _best_contexts(view, model.index[word], word)
+    name, view = [(None, model.primary), *model.views.items()][-1]  # the widest
+    pruned = model.blend is not None and model.blend.cells is not None
+    unshifted = ContextWeights(view, _expected_totals(model, name) if name and pruned else _totals(view))
+    weights, columns, strengths = _best_contexts(unshifted, model.index[word], word)
     words = weights.columns(columns)
     # The word itself has every one of these contexts, and would link them all to each other.
     row = model.index[word]
@@ -162,6 +164,13 @@ def senses(
     return Senses((sense(number, *each) for number, each in enumerate(filled, 1)), word, name, weights)
 
 
+class Margins(NamedTuple):
+    """The totals of a view."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class ContextWeights:
     """A few rows or columns of a view, weighted without weighing the whole matrix.
@@ -170,6 +179,7 @@ class ContextWeights:
     """
 
     view: View
+    totals: Margins
     shift: float = 0.0
 
     def rows(self, rows: np.ndarray) -> csr_array:
@@ -188,25 +198,38 @@ class ContextWeights:
         return self._weighted(np.concatenate([np.empty(0, np.int64), *in_threads(find, starts)]))[:, columns]
 
     def _weighted(self, cells: np.ndarray) -> csr_array:
-        counts, sums = self.view.counts, totals(self.view)
+        counts = self.view.counts
         rows, columns = (
             np.repeat(np.arange(len(counts)), np.diff(cells.searchsorted(counts.indptr))),
             counts.indices[cells],
         )
-        f, fw, fc = counts.data[cells], _row_totals(self.view)[rows], sums.columns[columns]
-        weights = discounted(discounted(pmi(f, fw, fc, sums.grand) - self.shift, f), np.minimum(fw, fc))
+        f, fw, fc = counts.data[cells].astype(float), self.totals.rows[rows], self.totals.columns[columns]
+        weights = discounted(
+            discounted(pmi(f, fw, fc, self.totals.rows.sum()) - self.shift, f), np.minimum(fw, fc)
+        )
         kept = weights > 1e-9
         return csr_array((weights[kept], (rows[kept], columns[kept])), (len(counts), counts.n_columns))
 
 
-def _row_totals(view: View) -> np.ndarray:
+def _totals(view: View) -> Margins:
     if view not in _ROW_TOTALS:
         _ROW_TOTALS[view] = row_sums(view.counts.indptr, view.counts.data)
-    return _ROW_TOTALS[view]
+    return Margins(_ROW_TOTALS[view], totals(view).columns)
 
 
-def _best_contexts(view: View, row: int, word: str) -> tuple[ContextWeights, np.ndarray, np.ndarray]:
+def _expected_totals(model: Model, name: str) -> Margins:
+    """A pruned view has lost its totals, but the primary counts show how many contexts each word had."""
+    width = model.settings.views[name].window / model.settings.primary.window
+    rows, columns = _totals(model.primary)
+    both_sides = np.bincount(np.arange(len(columns)) // 2, columns, len(model.views[name].contexts))
+    return Margins(rows * width, both_sides.clip(min=1) * width)
+
+
+def _best_contexts(
+    plain: ContextWeights, row: int, word: str
+) -> tuple[ContextWeights, np.ndarray, np.ndarray]:
     """A weighting fit for the word, its strongest contexts, and their strengths."""
+    view = plain.view
     own, counts = view.counts.row(row)
     itself = {word, split_tag(word)[0], f"left:{word}", f"right:{word}"}
 
@@ -218,10 +241,10 @@ def _best_contexts(view: View, row: int, word: str) -> tuple[ContextWeights, np.
         return cells.indices[best], strengths[best], cells.data[best]
 
     # Weak associations link everything to everything, so up to a bit is taken off: less where PMIs are small.
-    unshifted = strongest(ContextWeights(view))[2]
+    unshifted = strongest(plain)[2]
     if unshifted.max(initial=0) < 0.5:  # it goes with everything, as in a corpus of only its own two topics
-        return ContextWeights(view), *strongest(ContextWeights(view, -1))[:2]
-    weights = ContextWeights(view, min(1.0, float(np.median(unshifted)) / 2))
+        return plain, *strongest(replace(plain, shift=-1))[:2]
+    weights = replace(plain, shift=min(1.0, float(np.median(unshifted)) / 2))
     return weights, *strongest(weights)[:2]
 
 

@@ -9,12 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack, overload
 
+import numpy as np
+
 from wordkin import keywords
-from wordkin.building.assembly import TooLittleText, count_model, with_default_scoring
+from wordkin.building.assembly import assemble
 from wordkin.building.model_folder import model_folder, note_earlier_models, refuse_models, targets
 from wordkin.building.model_settings import barriers_of_lists, in_language, make_settings, sharing_language
 from wordkin.building.reading import Reading, check_formats, read_texts
 from wordkin.building.subcorpora import Selection
+from wordkin.building.views import TooLittleText
 from wordkin.building.wording import reworded
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.listing import list_sources
@@ -23,10 +26,11 @@ from wordkin.corpus.sources import BuildSummary, Corpus, SourceRecord
 from wordkin.corpus.stream import Needs, needs_of, stream_of
 from wordkin.corpus.subcorpus import Grouping
 from wordkin.counting.countable import Counted, Request
+from wordkin.counting.damping import damped, sum_usage
 from wordkin.counting.pairs import count_pairs
 from wordkin.counting.spills import StoredChunk, chained
 from wordkin.counting.syntax_relations import chosen_tags
-from wordkin.counting.vocabulary import StoredTally
+from wordkin.counting.vocabulary import StoredTally, Tally
 from wordkin.counting.windows import boundary, count_windows
 from wordkin.counting.workers import Workers, checked_limit, cluster_workers
 from wordkin.errors import WordkinError
@@ -178,9 +182,7 @@ def build_groups(
 def _count_and_score(reading: Reading, barriers: Barriers, settings: Settings, workers: Workers) -> Model:
     settings = in_language(settings, reading.settings)
     corpus = CountableCorpus.of(reading, settings, workers)
-    model, workers = count_model(corpus, settings, workers)
-    model = with_default_scoring(model, workers)
-    return replace(model, barriers=barriers)
+    return replace(assemble(corpus, settings, workers), barriers=barriers)
 
 
 def _without_resources(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -240,10 +242,16 @@ class CountableCorpus:
         }
         if found:
             summary["found_terms"] = found
+        if settings.counts_repeats_once and chunks:
+            chunks = damped(chunks, workers)
+            summary["repeated"] = sum(chunk.repeated for chunk in chunks)
         return cls(chunks, reading.sources, summary)
 
     def tallies(self) -> list[StoredTally]:
         return [chunk.tally for chunk in self.chunks]
+
+    def usage(self, tally: Tally, workers: Workers) -> np.ndarray:
+        return sum_usage(self.chunks, tally, workers.room.threads)
 
     def count(self, request: Request, workers: Workers) -> Counted:
         counted: Counted = {}

@@ -20,15 +20,16 @@ import pyarrow as pa
 import xxhash
 
 from wordkin import keywords
-from wordkin.building.assembly import count_model, with_default_scoring
+from wordkin.building.assembly import assemble
 from wordkin.building.build import Session
 from wordkin.corpus.language import counted_alike
 from wordkin.corpus.sources import BuildSummary, SourceRecord, identity
 from wordkin.corpus.strings import StringTable, from_list
 from wordkin.counting import windows
 from wordkin.counting.countable import Columns, Counted, Request
+from wordkin.counting.damping import DAMPED, ONCE, UNDAMPED, USAGE
 from wordkin.counting.pairs import column_numbers, document_columns, syntax_columns, with_columns
-from wordkin.counting.spills import CellSource, count_cells
+from wordkin.counting.spills import CellSource, Finish, count_cells
 from wordkin.counting.vocabulary import Selection, StoredTally, Tally
 from wordkin.counting.windows import window_columns
 from wordkin.counting.workers import Workers
@@ -40,8 +41,8 @@ from wordkin.model.model import MAX_COUNT, UNCUT, Model, View, model_from_counts
 from wordkin.model.store import load_model
 from wordkin.options import declared, flag, with_options
 from wordkin.scorers.space import Space
-from wordkin.settings import PRIMARY, ContextSettings, FileSettings, Resources
-from wordkin.sparse import Rows, batches
+from wordkin.settings import ContextSettings, FileSettings, Resources
+from wordkin.sparse import Rows, batches, widened
 
 _MAY_DIFFER = ("mergeable", "where", "language", *declared(FileSettings))
 _BATCH_CELLS = 1 << 19
@@ -62,7 +63,7 @@ def merge(
     """The model that one build of all the models' text would give, in that order.
 
     They must have the same settings, and have lost no counts to cut-offs or be built with `mergeable=True`.
-    No text may be in two of them.
+    No text may be in two of them. A passage that several of them have counts once in each.
     """
     listed = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
     if not listed:
@@ -84,11 +85,9 @@ def merge(
     shared = (text for text in settings.where if all(text in model.settings.where for model in loaded))
     settings = replace(settings, where=tuple(shared))
     settings = replace(settings, reading=replace(settings.reading, language=_main_language(loaded)))
-    blend = next((model.blend for model in loaded if model.blend is not None), None)
     with session.workers() as workers:
         try:
-            merged, left = count_model(CountableModels.of(loaded, workers), settings, workers)
-            merged = with_default_scoring(merged, left, blend)
+            merged = assemble(CountableModels.of(loaded, workers), settings, workers)
             return session.save(replace(merged, summary={**merged.summary, **held}, barriers=barriers))
         except (LookupError, ValueError, TypeError) as error:
             raise WordkinError("A model's counts do not match its settings. Build it again.") from error
@@ -215,9 +214,11 @@ def _fingerprint(model: Model) -> str:
     view = whole.primary
     for labels in whole.words, view.contexts, view.relations or ():
         checksum.update("\n".join(labels).encode(errors="surrogatepass") + b"\0")
-    for array in whole.frequencies, view.counts.indptr, view.counts.indices, view.counts.data:
-        for piece in slices(array):
-            checksum.update(np.ascontiguousarray(piece).data)
+    checksum.update(whole.frequencies.tobytes() + view.counts.indptr.tobytes())
+    for piece in slices(view.counts.indices):
+        checksum.update(piece.astype(np.int32).data)
+    for piece in slices(view.counts.data):
+        checksum.update(np.ascontiguousarray(widened(piece)).data)
     return checksum.hexdigest()
 
 
@@ -248,17 +249,29 @@ class CountableModels:
             "read_as": added("read_as"),
             "left_out": added("left_out"),
         }
+        if models[0].settings.counts_repeats_once:
+            summary["repeated"] = sum(model.summary.get("repeated", 0) for model in models)
         sources = [cast(SourceRecord, dict(source)) for model in models for source in model.sources]
         return cls(whole, [StoredTally.write(tally, path) for tally in tallies], sources, summary)
 
     def tallies(self) -> list[StoredTally]:
         return self.stored
 
+    def usage(self, tally: Tally, workers: Workers) -> np.ndarray:
+        total = np.zeros((len(tally) + 1, len(USAGE)), np.int64)
+        for model, own in zip(self.models, self.stored, strict=True):
+            unknown = np.outer(model.frequencies, np.equal(USAGE, ONCE))  # format 1 kept only frequencies
+            total[tally.table.find(own.words())] += model.arrays.get("usage", unknown)
+        return total[:-1]
+
     def count(self, request: Request, workers: Workers) -> Counted:
         rows = [_numbers(tally.words(), request.tally, request.rows) for tally in self.stored]
         counted: Counted = {}
         for name, (view, finish) in request.views.items():
-            parts = [model.primary if name == PRIMARY else model.views[name] for model in self.models]
+            parts = [
+                model.view(name if name in model.views else name.removesuffix(DAMPED))
+                for model in self.models
+            ]
             left = workers
             if not view.is_window:
                 left = with_columns(workers, sum(len(part.contexts) for part in parts), view)
@@ -266,7 +279,7 @@ class CountableModels:
             cells = [
                 CellSource(
                     int(part.counts.indptr[batch.stop] - part.counts.indptr[batch.start]),
-                    partial(_cells, part.counts, batch, own_rows, own_columns, view),
+                    partial(_cells, part.counts, batch, own_rows, own_columns, view, finish),
                 )
                 for part, own_rows, own_columns in zip(parts, rows, numbers, strict=True)
                 for batch in batches(part.counts.lengths, _BATCH_CELLS)
@@ -307,7 +320,7 @@ class CountableModels:
 
 def _numbers(words: pa.Array, tally: Tally, selection: Selection) -> np.ndarray:
     """Each word's number in the selection. One that is not in the tally is found at -1, which has none."""
-    return selection.numbers.reshape(len(tally) + 1, -1).min(axis=1)[tally.table.find(words)]
+    return selection.of_words[tally.table.find(words)]
 
 
 def _totals(counts: Rows, kept_rows: np.ndarray) -> np.ndarray:
@@ -319,11 +332,13 @@ def _totals(counts: Rows, kept_rows: np.ndarray) -> np.ndarray:
 
 
 def _cells(
-    counts: Rows, batch: slice, rows: np.ndarray, numbers: np.ndarray, view: ContextSettings
+    counts: Rows, batch: slice, rows: np.ndarray, numbers: np.ndarray, view: ContextSettings, finish: Finish
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     cell_rows, columns, values = _read(counts, batch, rows)
     if values.dtype.kind == "f":
         values = np.rint(values * windows.scale(view)).astype(np.int64)
+    if finish.damped and values.dtype.kind != "c":  # format 1 had no damping
+        values = values * UNDAMPED + 1j * np.ceil(values / windows.scale(view))
     return cell_rows, numbers.take(columns), values
 
 
@@ -331,7 +346,7 @@ def _read(counts: Rows, batch: slice, by_row: np.ndarray) -> tuple[np.ndarray, n
     """Some rows' cells: what `by_row` has for each, its column and its value."""
     start, stop = batch.start, batch.stop
     cells = slice(counts.indptr[start], counts.indptr[stop])
-    columns, values = counts.indices[cells].copy(), counts.data[cells].copy()
+    columns, values = counts.indices[cells].astype(np.int32), widened(counts.data[cells]).copy()
     release(counts.indices)
     release(counts.data)
     return by_row[start:stop].repeat(np.diff(counts.indptr[start : stop + 1])), columns, values

@@ -34,6 +34,7 @@ def closing_lines(model: Model) -> Iterator[str]:
             yield f"The tokenizer drops the symbols in terms such as {cut[0]!r}. --token-pattern can keep them."
         if terms := summary.get("found_terms"):
             yield f"Found {counted(len(terms), 'term')}, such as {', '.join(terms[:3])}."
+        yield from _tuning(model)
     sizes = (
         counted(len(model.words), "word"),
         counted(counts.n_columns, "context"),
@@ -72,6 +73,21 @@ def _language_lines(reading: ReadingSettings) -> Iterator[str]:
         yield "Each character is a word. Whole words need --segmenter jieba, from wordkin's 'chinese' extra."
 
 
+def _tuning(model: Model) -> Iterator[str]:
+    summary = model.summary
+    if repeated := summary.get("repeated"):
+        share = repeated / summary["tokens"]
+        yield f"Repeated passages count once: {counted(repeated, 'token')} ({share:.1%}) had come before."
+    if model.form_rows is not None:
+        first = int(model.form_rows.argmin())
+        yield (
+            f"Folded {counted(len(model.forms), 'form')}, such as {model.forms[first]!r} into "
+            f"{model.words[model.form_rows[first]]!r}. --keep-forms keeps them apart."
+        )
+    if least := summary.get("least_count"):
+        yield f"Forms seen under {least:,} times are left out, as there are so many. --max-words allows more."
+
+
 def facts(model: Model) -> Table:
     """What `wordkin info` prints."""
     try:
@@ -82,11 +98,15 @@ def facts(model: Model) -> Table:
 
 
 def _facts(model: Model) -> Iterator[tuple[str, Any]]:
-    yield "format_version", FORMAT_VERSION
+    yield "format_version", model.format_version or FORMAT_VERSION
     yield "words", len(model.words)
     yield "contexts", len(model.primary.contexts)
     yield "cells", len(model.primary.counts.data)
-    yield from ((name, model.summary[name]) for name in ("tokens", "documents") if name in model.summary)
+    yield from (
+        (name, model.summary[name]) for name in ("tokens", "documents", "repeated") if name in model.summary
+    )
+    if model.forms:
+        yield "folded_forms", len(model.forms)
     if model.path is not None:
         yield "bytes", sum(file.stat().st_size for file in model.path.iterdir())
     yield "default_scoring", _default_scoring(model)
@@ -123,6 +143,8 @@ def _default_scoring(model: Model) -> str:
     if "reduced" in model.arrays:
         terms.append(f"{blend.reduced_share:g} × reduced ({model.arrays['reduced'].shape[-1]} dimensions)")
     weighting = f"ppmi with cds {blend.cds:g} and shift {blend.shift:g}"
+    if blend.cells:
+        weighting += f", on each word's {blend.cells} best contexts; names set back by {blend.set_back:g}"
     return f"cosines scaled for crowding, {' + '.join(terms)}; {weighting}"
 
 

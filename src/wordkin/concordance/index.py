@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
@@ -15,8 +15,9 @@ import xxhash
 from wordkin.corpus.chunk import UNITS, Chunk, Offsets, passed
 from wordkin.corpus.formats import Document
 from wordkin.corpus.subcorpus import MAX_CITED_CHARACTERS, Chooser, flat, written
-from wordkin.io.arrays import map_bytes, store
+from wordkin.io.arrays import map_bytes, new_file, store
 from wordkin.runtime.cache import file_stamp
+from wordkin.runtime.scratch import scratch_folder
 from wordkin.runtime.threads import in_threads
 from wordkin.tags import TAGS
 
@@ -36,6 +37,7 @@ ARRAYS = {
     "tags": "u1",
     "starts": "<u4",  # in its chunk's text
     "lengths": "<u2",
+    "repeated": "?",  # if the model counts a repeated passage once
     # The place at which each of these begins:
     "document": "<i8",
     "paragraph": "<i8",
@@ -110,6 +112,10 @@ class Index:
         """Which tokens have one of `tags`. With none, all do."""
         return np.isin(TAGS, list(tags))[self["tags"][places]] if tags else np.ones(len(places), bool)
 
+    def counted(self, places: np.ndarray) -> np.ndarray:
+        """Which tokens are not in a passage that had come before."""
+        return ~self["repeated"][places] if len(self["repeated"]) else np.ones(len(places), bool)
+
     def places(self, word: str, tags: Collection[str]) -> np.ndarray:
         """Where a word occurs. A scan runs at the speed of memory, so no list of places is stored."""
         ids, number = self["ids"], self.number(word)
@@ -155,9 +161,19 @@ class Index:
         return dict(json.loads(self["fields"][ends[at - 1] if at else 0 : ends[at]].tobytes()))
 
 
-def write_index(folder: Path, stream: "Stream", files: Sequence["CorpusFile"]) -> None:
-    """The stream must give offsets. `files` say which documents of each source were counted."""
-    from wordkin.corpus.strings import StringTable, to_buffers  # opening an index needs no Numba
+def write_index(
+    folder: Path, stream: "Stream", files: Sequence["CorpusFile"], lemmas: Mapping[str, str]
+) -> None:
+    """The stream must give offsets.
+
+    `files` say which documents of each source were counted, and `lemmas` which word each folded form counted as.
+    """
+    from wordkin.corpus.strings import (
+        StringTable,
+        from_list,
+        take,
+        to_buffers,
+    )  # opening an index needs no Numba
 
     writer, types = (
         _Writer(folder, np.array([source.format.parsed for source in stream.sources])),
@@ -172,8 +188,12 @@ def write_index(folder: Path, stream: "Stream", files: Sequence["CorpusFile"]) -
         )
 
     stream.sieve = counted
-    for chunk in stream:
-        writer.add(chunk, types.add(chunk.types).take(chunk.ids))
+    forms, folded = StringTable(from_list(list(lemmas))), types.add(from_list(list(lemmas.values())))
+    for chunk in _noting_repeats(stream, writer) if stream.settings.counts_repeats_once else stream:
+        found = forms.find(chunk.types)
+        numbers = np.append(folded, 0).astype(np.int32)[found]
+        numbers[found < 0] = types.add(take(chunk.types, np.flatnonzero(found < 0)))
+        writer.add(chunk, numbers.take(chunk.ids))
     data, starts = to_buffers(types.strings)
     writer.append("types", np.insert(data, starts, SEPARATOR[0]))
     writer.append("type_starts", starts + np.arange(len(starts)))
@@ -185,6 +205,23 @@ def write_index(folder: Path, stream: "Stream", files: Sequence["CorpusFile"]) -
         "files": {path.name: (file_stamp(path), checksum(path)) for path in folder.iterdir()},
     }
     (folder / CONTENTS).write_text(json.dumps(contents), "utf-8")
+
+
+def _noting_repeats(chunks: Iterable[Chunk], writer: "_Writer") -> Iterator[Chunk]:
+    from wordkin.counting.repeats import find_repeats
+    from wordkin.counting.spills import StoredChunk
+    from wordkin.counting.workers import Workers
+
+    with scratch_folder(writer.folder) as folder:
+        stored, path = [], new_file(folder)
+        for chunk in chunks:
+            if len(chunk):
+                stored.append(StoredChunk.write(chunk, path))
+            yield chunk
+        for repeats in (
+            find_repeats(stored, Workers.local(folder, threads=None, memory=None)) if stored else ()
+        ):
+            writer.append("repeated", repeats.mask())
 
 
 class _Writer:

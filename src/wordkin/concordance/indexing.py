@@ -41,7 +41,7 @@ from wordkin.runtime.cache import (
 )
 from wordkin.runtime.progress import note, stage
 from wordkin.runtime.scratch import locked, scratch_folder
-from wordkin.settings import ReadingSettings, Settings
+from wordkin.settings import ReadingSettings
 
 _WAY_OUT = "Say where the corpus is with --corpus."
 
@@ -57,8 +57,7 @@ def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[I
     except WordkinError:
         drop_outdated_indexes()  # the copy of a corpus that has gone should go too
         raise
-    found_terms = [str(term) for term in model.summary.get("found_terms", ())]
-    index = _found_or_made(files, model.settings, found_terms, parser)
+    index = _found_or_made(files, model, parser)
     drop_outdated_indexes(keep=index.folder)
     for file, sha256 in zip(files, index.checksums, strict=True):
         file.verify(sha256)
@@ -187,9 +186,9 @@ def _changed(path: str) -> WordkinError:
 # The cache
 
 
-def _found_or_made(
-    files: list[CorpusFile], settings: Settings, found_terms: list[str], parser: str | None
-) -> Index:
+def _found_or_made(files: list[CorpusFile], model: Model, parser: str | None) -> Index:
+    settings = model.settings
+    findings = _found_terms(model), settings.counts_repeats_once, _folds_digest(model)
     readings = list(dict.fromkeys(file.reading for file in files))
     read = [
         (
@@ -202,7 +201,7 @@ def _found_or_made(
         for file in files
     ]
     stem = _digest(
-        wordkin.__version__, ARRAYS, readings, read, settings.wording, found_terms, settings.relation_sets
+        wordkin.__version__, ARRAYS, readings, read, settings.wording, findings, settings.relation_sets
     )
     name = f"{stem}-{_digest([file.stamp for file in files])}"
     if (index := _found(name)) is None:
@@ -214,12 +213,21 @@ def _found_or_made(
                         file.verify()
                     readable = _with_parser(files, parser)
                     origins = _make_room(stem, files)
-                    index = _make(parent / name, origins, readable, settings, found_terms)
+                    index = _make(parent / name, origins, readable, model)
         except OSError as error:
             raise WordkinError(
                 f"Cannot write an index in {parent}: {cause_of(error)}. WORDKIN_CACHE moves the cache."
             ) from error
     return index
+
+
+def _found_terms(model: Model) -> list[str]:
+    return [str(term) for term in model.summary.get("found_terms", ())]
+
+
+@lru_cache(maxsize=1)
+def _folds_digest(model: Model) -> str | None:
+    return None if model.form_rows is None else _digest(model.words, model.forms, model.form_rows.tobytes())
 
 
 def _digest(*values: object) -> str:
@@ -275,8 +283,7 @@ def _make(
     prefix: Path,
     origins: dict[str, Stamp | None],
     files: list[CorpusFile],
-    settings: Settings,
-    found_terms: list[str],
+    model: Model,
 ) -> Index:
     # Only making an index needs the kernels.
     from wordkin.building.reading import find_arcs
@@ -291,14 +298,14 @@ def _make(
         record_origins(scratch, origins)
         stream = Stream(
             sources,
-            settings,
+            model.settings,
             offsets=True,
-            findings=RecordedFindings(found_terms),
+            findings=RecordedFindings(_found_terms(model)),
             find_arcs=find_arcs,
             readings=[file.reading for file in files],
             advance=advance,
         )
-        write_index(scratch, stream, files)
+        write_index(scratch, stream, files, {form: model.words[row] for form, row in model.folded.items()})
         folder = prefix.with_name(f"{prefix.name}-{checksum(scratch / CONTENTS)}")
         scratch.rename(folder)
     note("Indexed the corpus. The index holds a copy of the text; `wordkin cache clear` removes it.")

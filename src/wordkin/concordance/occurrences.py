@@ -34,8 +34,10 @@ def find_context(model: Model, typed: str, view: str | None) -> Context:
     if view is not None:
         check_choice("view", view, views)
         views = {view: views[view]}
-    row = model.find(typed)
-    spellings = model.spellings(typed) + ([] if row is None else [model.words[row]])
+    spellings, (relation, _, word) = model.spellings(typed), typed.partition(":")
+    for prefix, named in ("", typed), (f"{relation}:", word):
+        if named and (found := model.resolve(named)) is not None:
+            spellings.append(prefix + found)
     for name, own in views.items():
         if spelling := next((spelling for spelling in spellings if spelling in own.contexts), None):
             relation, _, word = spelling.partition(":")
@@ -75,6 +77,7 @@ class Occurrences:
 
     def with_context(self, places: np.ndarray, context: Context) -> tuple[np.ndarray, Partners]:
         view, settings = self._view(context.view)
+        places = places[self.index.counted(places)]
         if settings.context == "document":
             units = self.index[settings.unit].searchsorted(places, "right")
             return places[units == int(context.word.rpartition("-")[2])], lambda place: places[:0]
@@ -173,11 +176,14 @@ class _Window:
     def pairs(self, places: np.ndarray) -> Iterator[_TokenPairs]:
         for owners, others in _ranges(*self._bounds(places, self.relations)):
             pairs = _TokenPairs(owners, others, (others > places[owners]).astype(np.int32))
-            yield pairs.where((others != places[owners]) & self.index.tagged(others, self.tags))
+            yield pairs.where(
+                (others != places[owners]) & self.index.tagged(others, self.tags) & self.index.counted(others)
+            )
 
     def having(self, places: np.ndarray, word: str, relations: Collection[str]) -> np.ndarray:
         """Which of `places` have `word` in one of these relations. It makes no pairs, which may be many."""
-        others = np.concatenate([[-1, -1], self.index.places(word, self.tags), [len(self.index)]])
+        others = self.index.places(word, self.tags)
+        others = np.concatenate([[-1, -1], others[self.index.counted(others)], [len(self.index)]])
 
         def batch(start: int) -> np.ndarray:
             own = places[start : start + _BATCH_PLACES]

@@ -49,6 +49,7 @@ class Chunk:
     tags: np.ndarray | None = None  # uint8: each token's place in TAGS
     arcs: Mapping[str, Arcs] = field(default_factory=dict)  # for each set of relations
     offsets: Offsets | None = None
+    capitals: np.ndarray | None = None  # bool: whether each token was written with a capital first letter
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -39,6 +39,9 @@ class Language:
     whole: str = ""  # words that only look as if they had enclitics
     capital_nouns: bool = False  # so a capital tells a noun from a verb, and lemmas need it
     auxiliaries: str = ""  # verbs that begin a sentence more often than the nouns that look like them
+    own_words: str = (
+        ""  # plurals that are mostly words of their own, though their contexts are the singular's
+    )
     segmenter: str | None = None  # for text with no spaces between its words
     first_edition: bool = False  # the rules of wordkin 0.1.0, which its models keep
 
@@ -54,6 +57,10 @@ LANGUAGES = {
     ),
     "de": Language(
         capital_nouns=True, auxiliaries="sein haben werden dürfen können mögen müssen sollen wollen"
+    ),
+    "en": Language(
+        own_words="belongings clothes customs earnings glasses goods means odds outskirts premises remains "
+        "savings shorts surroundings thanks"
     ),
     "fa": Language(respellings=(("ي", "ی"), ("ك", "ک"))),  # from Arabic keyboards
     "fr": Language(
@@ -92,7 +99,7 @@ def language_of(settings: Tokenizing) -> Language:
 def counted_alike(one: Tokenizing, other: Tokenizing) -> bool:
     """Whether two languages give the same words, under the same lemmatizer and segmenter."""
     own, others = (
-        replace(language_of(settings), capital_nouns=False, auxiliaries="", segmenter=None)
+        replace(language_of(settings), capital_nouns=False, auxiliaries="", own_words="", segmenter=None)
         for settings in (one, other)
     )
     return own == others

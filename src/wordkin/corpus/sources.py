@@ -95,6 +95,7 @@ class BuildSummary(TypedDict):
     read_as: dict[str, int]  # how many files had each format or layout
     left_out: dict[str, int]  # files and records, by kind
     found_terms: NotRequired[list[str]]
+    repeated: NotRequired[int]  # the tokens in passages that had come before
 
 
 def identity(location: str) -> Hashable:

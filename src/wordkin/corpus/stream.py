@@ -224,8 +224,9 @@ def _without_punctuation(chunk: Chunk) -> Chunk:
     before = np.append(np.maximum(chunk.breaks, marks * np.uint8(CLAUSE)), np.uint8(chunk.closing))
     breaks = np.maximum.reduceat(before, np.append(0, kept + 1))
     offsets = chunk.offsets and chunk.offsets.spanning(kept, kept)
+    capitals = None if chunk.capitals is None else chunk.capitals[kept]
     return Chunk(
-        chunk.types, chunk.ids[kept], breaks[:-1], int(breaks[-1]), chunk.tags[kept], offsets=offsets
+        chunk.types, chunk.ids[kept], breaks[:-1], int(breaks[-1]), chunk.tags[kept], {}, offsets, capitals
     )
 
 

@@ -101,12 +101,17 @@ class StringTable:
         return done
 
 
-def buckets(strings: pa.Array, count: int) -> np.ndarray:
-    """A bucket below `count` for each string, the same in every process."""
+def string_keys(strings: pa.Array) -> np.ndarray:
+    """A 64-bit hash of each string, the same in every process."""
     data, offsets = to_buffers(strings)
     keys = np.empty(len(strings), np.uint64)
     _fill_keys(read_only(data), offsets, keys)
-    return ((keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) % np.uint64(count)).astype(np.int32)
+    return keys * np.uint64(0x9E3779B97F4A7C15)
+
+
+def buckets(strings: pa.Array, count: int) -> np.ndarray:
+    """A bucket below `count` for each string."""
+    return ((string_keys(strings) >> np.uint64(32)) % np.uint64(count)).astype(np.int32)
 
 
 @kernel(nogil=True)

@@ -156,7 +156,8 @@ class Terms:
         types = pa.concat_arrays([chunk.types, self._names.take(used).cast(chunk.types.type)])
         tags = None if chunk.tags is None else _term_tags(chunk.tags, starts, ends)[kept]
         offsets = chunk.offsets and chunk.offsets.spanning(kept, np.append(kept, len(chunk))[1:] - 1)
-        return Chunk(types, ids[kept], chunk.breaks[kept], chunk.closing, tags, offsets=offsets), kept
+        capitals = None if chunk.capitals is None else chunk.capitals[kept]
+        return Chunk(types, ids[kept], chunk.breaks[kept], chunk.closing, tags, {}, offsets, capitals), kept
 
 
 def _numbers_in(words: pa.Array, chunk: Chunk) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 from numba import uint64
 
@@ -175,6 +176,7 @@ def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False, language
     data, offsets = to_buffers(chunk.types)
     if (lengths := np.diff(offsets)).max(initial=0) > MAX_TOKEN_BYTES:
         raise _too_long(chunk.types[int(lengths.argmax())].as_py())
+    chunk = replace(chunk, capitals=_capitalised(chunk.types).take(chunk.ids))
     # NumPy does the ASCII types, and lets other threads run meanwhile.
     plain = data if keep_case else _ASCII_LOWER[data]
     special = data >= 0x80
@@ -190,6 +192,12 @@ def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False, language
     places[others] = len(lengths) + np.arange(len(others))
     done = _normal_forms(take(chunk.types, others), keep_case=keep_case, respell=respell, language=language)
     return retyped(chunk, take(pa.concat_arrays([from_buffers(plain, offsets), done]), places))
+
+
+def _capitalised(words: pa.Array) -> np.ndarray:
+    upper = pc.utf8_is_upper(pc.utf8_slice_codeunits(words, 0, 1))
+    bits = np.frombuffer(upper.buffers()[1] or b"", np.uint8)  # `to_numpy` would import pandas
+    return np.unpackbits(bits, count=len(words), bitorder="little").view(bool)
 
 
 def _normal_forms(words: pa.Array, **rule: Any) -> pa.Array:

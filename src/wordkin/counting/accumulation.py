@@ -97,6 +97,7 @@ def accumulate(
     terms: np.ndarray,
     n_columns: int,
     threads: int,
+    dtype: type = np.int64,
 ) -> Iterator[RowBlock]:
     """Every row, in order. `inputs` gives the first arguments of the kernel `fill_rows` for a batch of rows.
 
@@ -111,16 +112,16 @@ def accumulate(
         try:
             accumulator = idle.pop()
         except IndexError:
-            sums = np.zeros(n_columns + 1, np.int64)
+            sums: np.ndarray = np.zeros(n_columns + 1, dtype)
             accumulator = sums, np.zeros(16 * n_pages, np.uint64), np.zeros(n_pages, np.uint8)
         start, stop = batch.start, batch.stop
         room = cells[start:stop].sum() + 1  # the kernels write one cell ahead
-        block = RowBlock(np.empty(stop - start, np.int64), np.empty(room, np.int32), np.empty(room, np.int64))
+        block = RowBlock(np.empty(stop - start, np.int64), np.empty(room, np.int32), np.empty(room, dtype))
         fill_rows(*inputs(start, stop), marked[start:stop], *accumulator, *block)
         idle.append(accumulator)
         return RowBlock(block.ends, block.columns[: block.ends[-1]], block.values[: block.ends[-1]])
 
-    return in_threads(fill, batches(cells + terms // 8, BLOCK_CELLS), threads)
+    return in_threads(fill, batches(cells + terms // 8, BLOCK_CELLS * 8 // np.dtype(dtype).itemsize), threads)
 
 
 def sum_cells(
@@ -128,8 +129,9 @@ def sum_cells(
 ) -> Iterator[RowBlock]:
     """The matrix of these cells, which count 1 without `values`. One just outside `shape` is left out."""
     found = group(rows, range(len(rows)), np.arange(shape[0] + 1, dtype=np.int32), shape[0], threads)
-    fill_rows = partial(_sum_cells, columns, np.empty(0, np.int64) if values is None else values)
-    return accumulate(fill_rows, found.of, np.diff(found.offsets), shape[1], threads)
+    values = np.empty(0, np.int64) if values is None else values
+    fill_rows = partial(_sum_cells, columns, values)
+    return accumulate(fill_rows, found.of, np.diff(found.offsets), shape[1], threads, values.dtype.type)
 
 
 @kernel(nogil=True)
@@ -138,6 +140,7 @@ def sum_windows(
     left: np.ndarray,
     right: np.ndarray,
     apart: int,
+    dampings: np.ndarray | None,
     offsets: np.ndarray,
     places: np.ndarray,
     marked: np.ndarray,
@@ -150,15 +153,19 @@ def sum_windows(
 ) -> None:
     """`left` and `right` hold each distance's weight. If `apart` is 1, a word has a column for each side.
 
-    The stream's first and last tokens must have the OPENS bit.
+    The stream's first and last tokens must have the OPENS bit. With `dampings`, one for each token, the sums are
+    those of a damped view: see `support`.
     """
     size, nowhere, shift = np.int64(0), uint64(len(sums) - 1), uint64(apart)
+    latest = np.zeros(0 if dampings is None else len(sums), np.int32)  # 1 + the last place that had each
     for row in range(len(ends)):
         mark = marked[row]
         for i in range(offsets[row], offsets[row + 1]):
             coming = np.int64(places[uint64(min(i + _AHEAD, len(places) - 1))])
             prefetch(stream, coming - min(len(left), 8))
             prefetch(stream, coming + min(len(right), 8))
+            if dampings is not None:
+                prefetch(dampings, coming)
             at = np.int64(places[uint64(i)])
             token = stream[uint64(at)]
             for distance in range(len(left)):
@@ -166,7 +173,13 @@ def sum_windows(
                     break
                 token = stream[uint64(at - 1 - distance)]
                 column = min(uint64(token & NUMBER) << shift, nowhere)
-                sums[column] += left[distance]
+                if dampings is None:
+                    sums[column] += left[distance]
+                else:
+                    sums[column] += complex(
+                        left[distance] * dampings[uint64(at)], int(latest[column] != at + 1)
+                    )
+                    latest[column] = at + 1
                 if mark:
                     _mark(bits, pages, column)
             for distance in range(len(right)):
@@ -174,7 +187,13 @@ def sum_windows(
                 if token < 0:
                     break
                 column = min(uint64(token) << shift | shift, nowhere)
-                sums[column] += right[distance]
+                if dampings is None:
+                    sums[column] += right[distance]
+                else:
+                    sums[column] += complex(
+                        right[distance] * dampings[uint64(at)], int(latest[column] != at + 1)
+                    )
+                    latest[column] = at + 1
                 if mark:
                     _mark(bits, pages, column)
         ends[row] = size = _emit(sums, bits, pages, mark, columns, values, size)

@@ -52,5 +52,8 @@ class Countable(Protocol):
     def tallies(self) -> list[StoredTally]:
         """How often each word occurs, in parts that are yet to be summed."""
 
+    def usage(self, tally: Tally, workers: Workers) -> np.ndarray:
+        """For a tuned model, the `damping.USAGE` of each of the tally's words."""
+
     def count(self, request: Request, workers: Workers) -> Counted:
         """The columns and the matrix of each view, in the order of the request."""

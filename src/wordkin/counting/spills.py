@@ -13,6 +13,7 @@ import numpy as np
 
 from wordkin.corpus.chunk import DOCUMENT, INSIDE, UNITS, Arcs, Chunk
 from wordkin.counting.accumulation import RowBlock, accumulate, sum_cells, sum_matrices
+from wordkin.counting.support import Support
 from wordkin.counting.vocabulary import StoredTally, Tally
 from wordkin.counting.workers import Room, Workers
 from wordkin.io.arrays import GrowingArray, Stored, concatenate, map_grown, store
@@ -33,6 +34,11 @@ class StoredChunk:
     closing: int
     later_units: Mapping[int, int]  # how many of each unit begin after its first token
     arcs: Mapping[str, tuple[Stored, list[str]]] = field(default_factory=dict)  # for each set of relations
+    capitals: Stored | None = None
+    # For a tuned model, `damping.damped` adds these:
+    dampings: Stored | None = None  # for each token
+    usage: Stored | None = None  # for each word of the tally
+    repeated: int = 0  # the tokens in repeated passages
 
     @classmethod
     def write(cls, chunk: Chunk, path: Path, arcs: Mapping[str, Arcs] | None = None) -> "StoredChunk":
@@ -46,6 +52,7 @@ class StoredChunk:
             chunk.closing,
             {unit: int(np.count_nonzero(chunk.breaks[1:] >= unit)) for unit in UNITS.values()},
             {name: (store(path, np.concatenate(a[:3])), a.names) for name, a in (arcs or {}).items()},
+            None if chunk.capitals is None else store(path, np.packbits(chunk.capitals)),
         )
 
     def __len__(self) -> int:
@@ -58,7 +65,10 @@ class StoredChunk:
         breaks = self.breaks.read()
         breaks[0] = self.opening
         tags = None if self.tags is None else self.tags.read()
-        return Chunk(self.tally.words(), self.ids.read(), breaks, self.closing, tags)
+        capitals = None
+        if self.capitals is not None:
+            capitals = np.unpackbits(self.capitals.read(), count=len(self)).view(bool)
+        return Chunk(self.tally.words(), self.ids.read(), breaks, self.closing, tags, capitals=capitals)
 
     def read_arcs(self, relations: str) -> Arcs:
         stored, names = self.arcs[relations]
@@ -82,6 +92,16 @@ class Finish:
 
     scale: int | None = None  # what a tapered count is divided by
     least: float = 0
+    damped: bool = False  # whether its cells are those of a damped view: see `support`
+    support: Support | None = None  # prunes a damped view
+
+    @property
+    def dtype(self) -> type:
+        """Of the cells while they are summed."""
+        return np.complex128 if self.damped else np.int64
+
+    def unfinished(self) -> "Finish":
+        return Finish(damped=self.damped)
 
 
 @dataclass(frozen=True)
@@ -94,12 +114,11 @@ class Partial:
     all_kept: bool = True  # whether no cell fell under the cut-off
 
     @classmethod
-    def write(
-        cls, blocks: Iterable[RowBlock], finish: Finish | None, room: Room, most: float = np.inf
-    ) -> "Partial":
-        """`most` bounds the values, so that an unfinished matrix can take less of the disk."""
-        whole_numbers = np.int32 if finish is None and most < 2**31 else np.int64
-        finish = finish or Finish()
+    def write(cls, blocks: Iterable[RowBlock], finish: Finish, room: Room, most: float = np.inf) -> "Partial":
+        """`most` bounds the values, so that the matrix can take less of the disk."""
+        whole_numbers = np.int32 if most < 2**31 and not finish.damped else finish.dtype
+        if finish.support:
+            blocks = in_threads(finish.support.pruned, blocks, room.threads)
         indptr, columns = GrowingArray(room.folder, np.int64), GrowingArray(room.folder, np.int32)
         values = GrowingArray(room.folder, np.float64 if finish.scale else whole_numbers)
         indptr.append(np.zeros(1))
@@ -150,16 +169,21 @@ def count_cells(
     sources: Sequence[CellSource], shape: tuple[int, int], finish: Finish, workers: Workers
 ) -> Partial:
     """Add cells up. One whose row or column is just outside `shape` is left out."""
-    groups = [sources[batch] for batch in workers.share_out([_CELL_BYTES * s.most for s in sources])] or [[]]
-    parts = list(workers.map("Counting", _count_group, groups, shape, finish if len(groups) == 1 else None))
+    groups = [
+        sources[batch]
+        for batch in workers.share_out([(_CELL_BYTES + 8 * finish.damped) * s.most for s in sources])
+    ] or [[]]
+    own = finish if len(groups) == 1 else finish.unfinished()
+    parts = list(workers.map("Counting", _count_group, groups, shape, own))
     return sum_partials(parts, shape, finish, workers)
 
 
 def _count_group(
-    sources: Sequence[CellSource], shape: tuple[int, int], finish: Finish | None, room: Room
+    sources: Sequence[CellSource], shape: tuple[int, int], finish: Finish, room: Room
 ) -> Partial:
     most = sum(source.most for source in sources)
-    rows, columns, values = np.empty(most, np.int32), np.empty(most, np.int32), None
+    rows, columns = np.empty(most, np.int32), np.empty(most, np.int32)
+    values = np.empty(most, finish.dtype) if finish.damped else None
     size = 0
     for new_rows, new_columns, new_values in in_threads(lambda source: source.read(), sources, room.threads):
         at, size = size, size + len(new_rows)
@@ -178,12 +202,12 @@ def sum_partials(parts: list[Partial], shape: tuple[int, int], finish: Finish, w
         most = max(
             2, min(_MOST_SUMMED, workers.task_memory // (3 * _CELL_BYTES * workers.room.threads * shape[1]))
         )
-        last = finish if len(parts) <= most else None
+        last = finish if len(parts) <= most else finish.unfinished()
         parts = [_sum(parts[at : at + most], shape, last, workers) for at in range(0, len(parts), most)]
     return parts[0]
 
 
-def _sum(parts: list[Partial], shape: tuple[int, int], finish: Finish | None, workers: Workers) -> Partial:
+def _sum(parts: list[Partial], shape: tuple[int, int], finish: Finish, workers: Workers) -> Partial:
     sizes = np.zeros(shape[0], np.int64)
     for part in parts:
         sizes += np.diff(part.indptr.read())
@@ -194,7 +218,7 @@ def _sum(parts: list[Partial], shape: tuple[int, int], finish: Finish | None, wo
 
 
 def _sum_rows(
-    share: tuple[int, np.ndarray], parts: list[Partial], n_columns: int, finish: Finish | None, room: Room
+    share: tuple[int, np.ndarray], parts: list[Partial], n_columns: int, finish: Finish, room: Room
 ) -> Partial:
     first_row, sizes = share
     total = max(sizes.sum(), 1)
@@ -202,11 +226,12 @@ def _sum_rows(
     def read(start: int, stop: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         offsets = np.array([part.indptr.read(first_row + start, first_row + stop + 1) for part in parts])
         ends = np.append(0, np.cumsum(offsets[:, -1] - offsets[:, 0]))
-        columns, values = np.empty(ends[-1], np.int32), np.empty(ends[-1], np.int64)
+        columns, values = np.empty(ends[-1], np.int32), np.empty(ends[-1], finish.dtype)
         for part, first, (at, end) in zip(parts, offsets[:, 0], pairwise(ends), strict=True):
             part.columns.read_into(columns[at:end], first)
             values[at:end] = part.values.read(first, first + end - at)
         room.done(ends[-1] / total)
         return columns, values, offsets - offsets[:, :1] + ends[:-1, None]
 
-    return Partial.write(accumulate(sum_matrices, read, sizes, n_columns, room.threads), finish, room)
+    blocks = accumulate(sum_matrices, read, sizes, n_columns, room.threads, finish.dtype)
+    return Partial.write(blocks, finish, room)

@@ -95,8 +95,13 @@ class StoredTally:
 _Slice = tuple[StoredTally, int, int]  # the start and stop of some of its words
 
 
-def sum_tallies(tallies: list[StoredTally], min_count: int, workers: Workers) -> tuple[Tally, Workers]:
-    """The words that occur at least `min_count` times, in no order, and the workers that hold them."""
+def sum_tallies(
+    tallies: list[StoredTally], min_count: int, workers: Workers, most: int | None = None
+) -> tuple[Tally, Workers]:
+    """The words that occur at least `min_count` times, in no order, and the workers that hold them.
+
+    If they are over `most`, `min_count` is raised until they are not.
+    """
     width = max(tally.width for tally in tallies)
     costs = [len(tally) * (130 + 16 * width) + 4 * tally.data.length for tally in tallies]
     groups = [[(t, 0, len(t)) for t in tallies[batch]] for batch in workers.share_out(costs)]
@@ -105,6 +110,10 @@ def sum_tallies(tallies: list[StoredTally], min_count: int, workers: Workers) ->
         dealt = list(workers.map("Counting words", _deal, groups, width, len(groups)))
         groups = [list(bucket) for bucket in zip(*dealt, strict=True)]
     kept = list(workers.map("Counting words", _keep, groups, width, min_count))
+    if most is not None and sum(map(len, kept)) > most:
+        min_count = count_that_leaves(most, (tally.read() for tally in kept))
+        groups = [[(tally, 0, len(tally))] for tally in kept]
+        kept = list(workers.map("Counting words", _keep, groups, width, min_count))
     size = sum(map(len, kept))
     advice = "raise --min-count" if min_count > 1 else "build with a --min-count and without --mergeable"
     if size > MAX_WORDS:
@@ -113,6 +122,14 @@ def sum_tallies(tallies: list[StoredTally], min_count: int, workers: Workers) ->
     needed = size * (400 + 36 * width) + 6 * sum(tally.data.length for tally in kept)
     workers = workers.holding(needed, f"{size:,} distinct words", advice)
     return Tally.sum((tally.read() for tally in kept), most=size, width=width), workers
+
+
+def count_that_leaves(most: int, tallies: Iterable[Tally]) -> int:
+    """The lowest `min_count` that leaves at most `most` words, of tallies that have none in common."""
+    largest = np.empty(0, np.int64)
+    for tally in tallies:
+        largest = np.sort(np.append(largest, tally.counts.sum(axis=1)))[-most - 1 :]
+    return int(largest[0]) + 1 if len(largest) > most else 1
 
 
 def _deal(slices: list[_Slice], width: int, count: int, room: Room) -> list[_Slice]:
@@ -163,6 +180,21 @@ class Selection:
         if limit is None or limit >= len(self):
             return self
         return Selection(self.words[:limit], self.counts[:limit], np.minimum(self.numbers, limit))
+
+    def take(self, places: np.ndarray) -> "Selection":
+        numbers = np.full(len(self) + 1, len(places), np.int32)
+        numbers[places] = np.arange(len(places))
+        return Selection(take(self.words, places), self.counts[places], numbers[self.numbers])
+
+    @property
+    def of_words(self) -> np.ndarray:
+        """The number of each of the tally's words, under any tag. One more stands for a word that it lacks."""
+        return self.numbers.reshape(-1, self.counts.shape[1]).min(axis=1)
+
+    def through(self, places: np.ndarray) -> "Selection":
+        """The same words, for another tally whose words count as those at `places` in this one's."""
+        numbers = self.numbers.reshape(-1, self.counts.shape[1])
+        return Selection(self.words, self.counts, numbers[np.append(places, -1)].ravel())
 
 
 def select(tally: Tally, tags: Collection[str], stopped: np.ndarray, min_count: int | None) -> Selection:

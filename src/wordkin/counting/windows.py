@@ -14,7 +14,7 @@ import numpy as np
 from wordkin.corpus.chunk import DOCUMENT, UNITS
 from wordkin.counting.accumulation import OPENS, RowBlock, RowPlaces, accumulate, group, renumber, sum_windows
 from wordkin.counting.countable import Columns, Counted, Labels, Request
-from wordkin.counting.spills import Partial, StoredChunk, sum_partials
+from wordkin.counting.spills import Finish, Partial, StoredChunk, sum_partials
 from wordkin.counting.vocabulary import Selection, Tally
 from wordkin.counting.workers import Room, Workers
 from wordkin.errors import WordkinError
@@ -39,6 +39,8 @@ def count_windows(chunks: list[StoredChunk], request: Request, workers: Workers)
     columns = {name: window_columns(view, request.contexts) for name, (view, _) in request.views.items()}
     widths = [len(named) for named in columns.values()]
     token_bytes = 8 if views[0].context == "window" else 12
+    if chunks[0].dampings:
+        token_bytes += 1
     margin = max(map(reach, views))
     batches = workers.share_out([token_bytes * len(chunk) for chunk in chunks])
     segments = [_segment(chunks, batch.start, batch.stop, margin) for batch in batches]
@@ -79,7 +81,7 @@ def _count_segment(
     segment: Segment, request: Request, widths: list[int], whole_corpus: bool, room: Room
 ) -> list[Partial]:
     views = list(request.views.values())
-    stream = _stream(segment.chunks, request.tally, boundary(views[0][0]), room.threads)
+    stream, dampings = _stream(segment.chunks, request.tally, boundary(views[0][0]), room.threads)
     found = group(stream, segment.own, request.rows.numbers, len(request.rows), room.threads)
     renumber(stream[:-1], request.contexts.numbers)
 
@@ -92,30 +94,42 @@ def _count_segment(
 
     parts, commonest = [], int(np.diff(found.offsets).max())
     for (view, finish), width in zip(views, widths, strict=True):
-        blocks = watched(_sum_windows(stream, found, view, width, room.threads))
-        parts.append(
-            Partial.write(blocks, finish if whole_corpus else None, room, largest_count(view, commonest))
-        )
+        blocks = _sum_windows(stream, dampings if finish.damped else None, found, view, width, room.threads)
+        own = finish if whole_corpus else finish.unfinished()
+        parts.append(Partial.write(watched(blocks), own, room, largest_count(view, commonest)))
     return parts
 
 
-def _stream(chunks: list[StoredChunk], tally: Tally, boundary: int, threads: int) -> np.ndarray:
-    """Each token's entry in the tally, and one more to close the last window."""
+def _stream(
+    chunks: list[StoredChunk], tally: Tally, boundary: int, threads: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each token's entry in the tally, and one more to close the last window. Then any dampings.
+
+    A token that counts nothing keeps its position, as a word that the tally lacks.
+    """
     starts = np.cumsum([0, *map(len, chunks)])
     stream = np.zeros(starts[-1] + 1, np.int32)
+    dampings = np.empty(starts[-1] if chunks[0].dampings else 0, np.uint8)
 
     def fill(i: int) -> None:
-        chunk = chunks[i].read()
-        stream[starts[i] : starts[i + 1]] = tally.entries(chunk)
+        chunk, own = chunks[i].read(), slice(starts[i], starts[i + 1])
+        stream[own] = tally.entries(chunk)
+        if stored := chunks[i].dampings:
+            stream[own][stored.read_into(dampings[own], 0) == 0] = tally.counts.size
         stream[starts[i] + np.flatnonzero(chunk.breaks >= boundary)] |= OPENS
 
     list(in_threads(fill, range(len(chunks)), threads))
     stream[[0, -1]] |= OPENS
-    return stream
+    return stream, dampings
 
 
 def _sum_windows(
-    stream: np.ndarray, found: RowPlaces, view: ContextSettings, n_columns: int, threads: int
+    stream: np.ndarray,
+    dampings: np.ndarray | None,
+    found: RowPlaces,
+    view: ContextSettings,
+    n_columns: int,
+    threads: int,
 ) -> Iterator[RowBlock]:
     """`stream` has each token's number as a context, and the OPENS bit at the view's boundaries."""
     by_distance = weights(view)
@@ -125,8 +139,8 @@ def _sum_windows(
         terms = np.diff(found.offsets) * (len(left) + len(right))
     else:
         terms = _unit_sizes(stream, found, view.context)
-    kernel = partial(sum_windows, stream, left, right, int(len(sides(view)) == 2))
-    return accumulate(kernel, found.of, terms, n_columns, threads)
+    kernel = partial(sum_windows, stream, left, right, int(len(sides(view)) == 2), dampings)
+    return accumulate(kernel, found.of, terms, n_columns, threads, Finish(damped=dampings is not None).dtype)
 
 
 def _unit_sizes(stream: np.ndarray, found: RowPlaces, unit: str) -> np.ndarray:

@@ -20,7 +20,7 @@ import numpy as np
 import xxhash
 
 from wordkin.errors import WordkinError
-from wordkin.io.arrays import SLICE_BYTES, link_grown, map_bytes, npy_header, release, slices
+from wordkin.io.arrays import SLICE_BYTES, link_grown, map_bytes, npy_header, read_only, release, slices
 from wordkin.io.paths import PathLike
 from wordkin.model.model import Model, View
 from wordkin.settings import Blend, Settings
@@ -31,7 +31,11 @@ MANIFEST = "wordkin.json"
 # A file's name holds its checksum, so the files of an old and a new model can stand side by side.
 PART_NAME = re.compile(r"[\w.-]+\.[0-9a-f]{16}\.(npy|txt)")
 
-_COUNT_TYPES = ("<i8", "<f8")
+_WHOLE_TYPES = ("|u1", "<u2", "<u4", "<i8")  # narrowest first
+_COUNT_TYPES = (*_WHOLE_TYPES, "<f8", "<c16")  # the last for a damped view that is kept for merging
+_INDEX_TYPES = ("<u2", "<i4")
+_ESCAPE = 255  # among packed counts: the next of the `large` ones
+_MOST_PACKED = 1 << 25  # cells, since packed counts are unpacked in memory
 _ARRAY_TYPES = ("<f4", "<f8", "<i4", "<i8", "|i1", "|u1", "|b1")
 _CHECKED_AT_ONCE = 1 << 23  # bytes
 
@@ -71,7 +75,9 @@ def decode_manifest(text: bytes, path: Path) -> dict[str, Any]:
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     """Its files are valid as they are. What it does not say is spelled out, so that it answers as it did."""
     if content["settings"]:
-        content["settings"]["rules"] = 1
+        content["settings"] |= {"rules": 1, "keep_forms": content["settings"]["preset"] is not None}
+    if "shares" in content["scoring"]:
+        content["scoring"] |= {"cells": None, "set_back": 0, "pooled": True}
     for companion in content.get("companions", {}).values():
         _from_format_1(companion)
     return content
@@ -87,6 +93,7 @@ def write_model(model: Model, folder: Path) -> None:
 
 
 def _write_parts(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
+    written = _Written(folder)
     return {
         "settings": model.settings.to_json(),
         "scoring": _scoring(model),
@@ -95,9 +102,9 @@ def _write_parts(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
         "words": _write_strings(model.words, folder, f"{prefix}words"),
         "frequencies": _write_array(model.frequencies, folder, f"{prefix}frequencies"),
         "tags": _write_strings(model.tags, folder, f"{prefix}tags"),
-        "primary": _write_view(model.primary, folder, f"{prefix}counts"),
+        "primary": _write_view(model.primary, written, f"{prefix}counts"),
         "views": {
-            name: _write_view(view, folder, f"{prefix}view-{i}")
+            name: _write_view(view, written, f"{prefix}view-{i}", packed=name in model.weighted)
             for i, (name, view) in enumerate(model.views.items(), 1)
         },
         "arrays": {
@@ -105,9 +112,17 @@ def _write_parts(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
             for i, (name, array) in enumerate(model.arrays.items(), 1)
         },
         "weighted": {
-            name: _write_rows(rows, folder, f"{prefix}weighted-{i}") | {"columns": rows.n_columns}
+            name: written.rows(rows, f"{prefix}weighted-{i}") | {"columns": rows.n_columns}
             for i, (name, rows) in enumerate(model.weighted.items(), 1)
         },
+        "support": {
+            name: written.rows(rows, f"{prefix}support-{i}", packed=True) | {"columns": rows.n_columns}
+            for i, (name, rows) in enumerate(model.support.items(), 1)
+        },
+        "forms": _write_strings(model.forms or None, folder, f"{prefix}forms"),
+        "form_rows": None
+        if model.form_rows is None
+        else _write_array(model.form_rows, folder, f"{prefix}form-rows"),
         "companions": {
             name: _write_parts(other, folder, f"{name}-") for name, other in model.companions.items()
         },
@@ -120,25 +135,66 @@ def _scoring(model: Model) -> dict[str, Any]:
     return {"reduced": 1} if "reduced" in model.arrays else {}
 
 
-def _write_view(view: View, folder: Path, name: str) -> dict[str, Any]:
+def _write_view(view: View, written: "_Written", name: str, *, packed: bool = False) -> dict[str, Any]:
     return {
-        "contexts": _write_strings(view.contexts, folder, f"{name}.contexts"),
-        "relations": _write_strings(view.relations, folder, f"{name}.relations"),
-        **_write_rows(view.counts, folder, name),
+        "contexts": _write_strings(view.contexts, written.folder, f"{name}.contexts"),
+        "relations": _write_strings(view.relations, written.folder, f"{name}.relations"),
+        **written.rows(view.counts, name, packed=packed),
     }
 
 
-def _write_rows(rows: Rows, folder: Path, name: str) -> dict[str, Any]:
-    arrays = {"indptr": rows.indptr, "indices": rows.indices, "data": rows.data}
-    return {part: _write_array(array, folder, f"{name}.{part}") for part, array in arrays.items()}
+class _Written:
+    """Writes sparse matrices in as few bytes as hold them. Two with the same cells share their indices."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._cells: list[tuple[Rows, Entry]] = []
+
+    def rows(self, rows: Rows, name: str, *, packed: bool = False) -> Entry:
+        """`packed` counts take a byte each, and the few that need more are in a file of their own."""
+        data, folder = rows.data, self.folder
+        if data.dtype.kind not in "iu":
+            values = {"data": _write_array(data, folder, f"{name}.data")}
+        elif packed and len(data) <= _MOST_PACKED:
+            small = np.concatenate(
+                [np.empty(0, np.uint8), *(piece.clip(max=_ESCAPE).astype(np.uint8) for piece in slices(data))]
+            )
+            large = np.concatenate(
+                [np.empty(0, np.int64), *(piece[piece >= _ESCAPE] for piece in slices(data))]
+            )
+            values = {
+                "data": _write_array(small, folder, f"{name}.data"),
+                "large": _write_array(large, folder, f"{name}.large"),
+            }
+        else:
+            largest = max((int(piece.max()) for piece in slices(data)), default=0)
+            dtype = next(dtype for dtype in _WHOLE_TYPES if largest <= np.iinfo(dtype).max)
+            values = {"data": _write_array(data, folder, f"{name}.data", dtype)}
+        return self._cells_of(rows, name) | values
+
+    def _cells_of(self, rows: Rows, name: str) -> Entry:
+        for other, entry in self._cells:
+            if other.indptr is rows.indptr and other.indices is rows.indices:
+                return entry
+        index_type = _INDEX_TYPES[rows.n_columns >= 2**16]
+        entry = {
+            "indptr": _write_array(rows.indptr, self.folder, f"{name}.indptr"),
+            "indices": _write_array(rows.indices, self.folder, f"{name}.indices", index_type),
+        }
+        self._cells.append((rows, entry))
+        return entry
 
 
-def _write_array(array: np.ndarray, folder: Path, name: str) -> dict[str, Any]:
-    path = folder / f"{name}.npy"
-    content = (np.ascontiguousarray(piece).data for piece in slices(array))
-    pieces: Iterable[bytes | memoryview] = chain([npy_header(array.dtype, array.shape)], content)
-    file = _name_by_checksum(path, _write(path, pieces, written=link_grown(array, path)))
-    return {"file": file, "dtype": array.dtype.str, "shape": array.shape}
+def _write_array(array: np.ndarray, folder: Path, name: str, dtype: str | None = None) -> dict[str, Any]:
+    path, dtype = folder / f"{name}.npy", dtype or array.dtype.str
+    content = (np.ascontiguousarray(piece, dtype).data for piece in slices(array))
+    pieces: Iterable[bytes | memoryview] = chain([npy_header(dtype, array.shape)], content)
+    linked = dtype == array.dtype.str and link_grown(array, path)
+    return {
+        "file": _name_by_checksum(path, _write(path, pieces, written=linked)),
+        "dtype": dtype,
+        "shape": array.shape,
+    }
 
 
 def _write_strings(strings: Sequence[str] | None, folder: Path, name: str) -> dict[str, Any] | None:
@@ -180,7 +236,7 @@ def read_model(folder: Path, path: PathLike) -> Model:
 
 def check_whole(model: Model) -> Model:
     """Check the extras that have not been used yet."""
-    for extras in model.views, model.arrays, model.weighted:
+    for extras in model.views, model.arrays, model.weighted, model.support:
         list(extras.values())
     for companion in model.companions.values():
         check_whole(companion)
@@ -211,6 +267,7 @@ class _PartFiles:
 
     def __init__(self, folder: Path, entries: list[Entry]) -> None:
         self._contents = {entry["file"]: _mapped(folder, entry) for entry in entries}
+        self._arrays: dict[tuple[str, tuple[str, ...]], np.ndarray] = {}
 
     def size(self, entry: Entry) -> int:
         return sum(len(self._contents[file["file"]]) for file in _files_in(entry))
@@ -237,10 +294,26 @@ class _PartFiles:
 
     def rows(self, entry: Entry, dtypes: tuple[str, ...], shape: tuple[int, int]) -> Rows:
         _require(type(shape[1]) is int and 0 <= shape[1] < 2**31, "a matrix has too many columns")
-        indptr, indices = self.array(entry["indptr"], ("<i8",)), self.array(entry["indices"], ("<i4",))
-        rows = Rows(indptr, indices, self.array(entry["data"], dtypes), shape[1])
+        indptr, indices = (
+            self._shared(entry["indptr"], ("<i8",)),
+            self._shared(entry["indices"], _INDEX_TYPES),
+        )
+        data = self.array(entry["data"], dtypes)
+        if "large" in entry:
+            large = self.array(entry["large"], ("<i8",))
+            data = data.astype(np.int32 if large.max(initial=0) < 2**31 else np.int64)
+            _require(large.shape == (np.count_nonzero(data == _ESCAPE),), "its packed counts do not match")
+            data[data == _ESCAPE] = large
+        rows = Rows(indptr, indices, read_only(data), shape[1])
         _check_rows(rows, shape[0])
         return rows
+
+    def _shared(self, entry: Entry, dtypes: tuple[str, ...]) -> np.ndarray:
+        """The same array for every matrix that names it, so that a copy of the model shares it too."""
+        key = entry["file"], dtypes
+        if key not in self._arrays:
+            self._arrays[key] = self.array(entry, dtypes)
+        return self._arrays[key]
 
     def _checked(self, entry: Entry) -> np.ndarray:
         content, checksum = self._contents[entry["file"]], xxhash.xxh3_64()
@@ -287,7 +360,16 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
         return View(counts, contexts, labels(entry["relations"], contexts))
 
     def weights(entry: Entry) -> Rows:
-        return parts.rows(entry, ("<f4",), (len(words), entry["columns"]))
+        return parts.rows(entry, ("|u1", "<f4"), (len(words), entry["columns"]))
+
+    def support(entry: Entry) -> Rows:
+        return parts.rows(entry, _WHOLE_TYPES, (len(words), entry["columns"]))
+
+    forms, form_rows = [], None
+    if content.get("forms"):
+        forms = parts.strings(content["forms"])
+        form_rows = parts.array(content["form_rows"], ("<i4",), len(forms))
+        _require(form_rows.ndim == 1 and form_rows.view(np.uint32).max() < len(words), "a form has no word")
 
     def extras(kind: str, read: Callable[[Entry], Extra]) -> Mapping[str, Extra]:
         return _Extras(content.get(kind, {}), read, parts, path)
@@ -299,6 +381,10 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
         views=extras("views", view),
         arrays=extras("arrays", lambda entry: parts.array(entry, _ARRAY_TYPES, len(words))),
         weighted=extras("weighted", weights),
+        support=extras("support", support),
+        format_version=content.get("format_version"),
+        forms=forms,
+        form_rows=form_rows,
         companions=extras("companions", lambda entry: _read_parts(entry, parts, path)),
         tags=labels(content["tags"], words),
         settings=Settings.from_json(content["settings"]),
@@ -365,11 +451,11 @@ def _check_rows(rows: Rows, n_words: int) -> None:
     step = SLICE_BYTES // 8
     for start in range(0, len(indices), step):
         columns, values = indices[start : start + step + 1], rows.data[start : start + step]
-        _require(columns.view(np.uint32).max() < rows.n_columns, "a count lies outside the matrix")
+        _require(columns.min() >= 0 and columns.max() < rows.n_columns, "a count lies outside the matrix")
         falls = start + 1 + np.flatnonzero(columns[1:] <= columns[:-1])
         _require((indptr[indptr.searchsorted(falls)] == falls).all(), "a row's contexts are out of order")
-        finite = values.dtype.kind == "i" or values.max() < np.inf
-        _require(finite and values.min() > 0, "a count is not a positive number")
+        finite = values.dtype.kind in "iu" or np.isfinite(values).all()
+        _require(finite and values.real.min() > 0, "a count is not a positive number")
         release(indices)
         release(rows.data)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordkin.corpus.forms import guessed_lemmas
 from wordkin.corpus.language import stored_forms
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import release
@@ -34,7 +35,7 @@ PRIVATE: Barriers = frozenset({Barrier()})  # for whatever does not say who may 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """The words' counts in one kind of context: int64, or float64 under a taper. No cell holds 0.
+    """The words' counts in one kind of context: whole numbers, or float64 under a taper. No cell holds 0.
 
     A built view has its most frequent contexts first, which the engine's speed relies on.
     """
@@ -59,7 +60,12 @@ class Model:
     summary: Mapping[str, Any] = field(default_factory=dict)  # what was read
     blend: Blend | None = None  # its default scoring, if it was built from a preset
     path: Path | None = None  # where it was loaded from
-    weighted: Mapping[str, Rows] = field(default_factory=dict)  # float32, for the default scoring, by view
+    format_version: int | None = None  # of the files there
+    weighted: Mapping[str, Rows] = field(default_factory=dict)  # for the default scoring, by view
+    # The whole counts behind `weighted`, for a view whose own counts are not those.
+    support: Mapping[str, Rows] = field(default_factory=dict)
+    forms: Sequence[str] = ()  # those that were folded into another word
+    form_rows: np.ndarray | None = None  # the word that each was folded into
     companions: Mapping[str, "Model"] = field(default_factory=dict)  # UNCUT, if it was kept for merging
     barriers: Barriers = PRIVATE  # what kept other accounts from its sources
 
@@ -71,7 +77,7 @@ class Model:
         return self.primary if name == PRIMARY else self.views[name]
 
     def find(self, word: str) -> int | None:
-        """The row of `word`, tried as typed and then in the model's normal form.
+        """The row of `word`, tried as typed and then in the model's normal form. A form finds its lemma.
 
         Where parts of speech are kept apart, a word given without one is found under its commonest.
         """
@@ -79,10 +85,25 @@ class Model:
             return self.index[word]
         spellings = self.spellings(word)
         if not self.settings.wording.split_pos:
-            return next((self.index[form] for form in spellings if form in self.index), None)
+            row = self._first_known(spellings)
+            return self._unseen_form(spellings[-1]) if row is None else row
         stem, tag = split_tag(word.strip())
         tagged = (self.index.get(f"{form}/{tag}") for form in self.spellings(stem))
         return next((row for row in (*tagged, *map(self._untagged.get, spellings)) if row is not None), None)
+
+    def _first_known(self, spellings: Sequence[str]) -> int | None:
+        rows = (self.index[form] if form in self.index else self.folded.get(form) for form in spellings)
+        return next((row for row in rows if row is not None), None)
+
+    def _unseen_form(self, form: str) -> int | None:
+        if not self.settings.folds_forms or form in self.settings.vocabulary.stop_words:
+            return None
+        return self._first_known(guessed_lemmas(form, self.settings.reading))
+
+    @cached_property
+    def folded(self) -> dict[str, int]:
+        """The row that each folded form counts in."""
+        return {} if self.form_rows is None else dict(zip(self.forms, self.form_rows.tolist(), strict=True))
 
     def resolve(self, word: str) -> str | None:
         """`word` as this model writes it."""
@@ -172,7 +193,7 @@ def take_rows(matrix: Rows, rows: np.ndarray | None) -> Rows:
     starts, stops = matrix.indptr[rows], matrix.indptr[rows + 1]
     lengths = stops - starts
     indptr = np.concatenate([[0], np.cumsum(lengths)])
-    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], matrix.data.dtype)
+    indices, data = (np.empty(indptr[-1], array.dtype) for array in (matrix.indices, matrix.data))
     # The rows that are passed over cost memory too, since the system reads ahead.
     for batch in batches(np.diff(stops, prepend=0), _BATCH_CELLS):
         into = slice(indptr[batch.start], indptr[batch.stop])

@@ -50,9 +50,9 @@ def reduce_rows(
 
 
 def truncated_svd(
-    matrix: Rows, dimensions: int, *, seed: int = 0, threads: int | None = None
+    matrix: Rows, dimensions: int, *, seed: int = 0, threads: int | None = None, rough: bool = False
 ) -> Decomposition:
-    """The largest singular values and their left vectors."""
+    """The largest singular values and their left vectors. If `rough`, the last are less exact, in half the time."""
     check_integer("dimensions", dimensions, 1, MAX_DIMENSIONS)
     check_integer("seed", seed, 0)
     shorter = min(len(matrix), matrix.n_columns)
@@ -67,7 +67,7 @@ def truncated_svd(
     short, long = (rows, columns) if wide else (columns, rows)
     with one_blas_thread():
         solver = _Solver(np.random.default_rng(seed), threads)
-        directions = solver.leading_directions(short, long, dimensions)
+        directions = solver.leading_directions(short, long, dimensions, rough=rough)
         # One more pass sharpens left vectors, and gives equal rows equal vectors and empty rows zeros.
         if wide:
             directions = solver.principal_axes(solver.multiply(columns, directions)).vectors
@@ -79,9 +79,11 @@ class _Solver:
     random: np.random.Generator
     threads: int | None
 
-    def leading_directions(self, short: Rows, long: Rows, count: int) -> np.ndarray:
+    def leading_directions(self, short: Rows, long: Rows, count: int, *, rough: bool) -> np.ndarray:
         """The leading eigenvectors of `short · long`, where each is the other's transpose."""
         size = _BLOCK * max(16, 9 + 5 * count // (2 * _BLOCK))  # found by trial, on counts and on PPMI
+        if rough:
+            size = _BLOCK * max(8, 2 * count // _BLOCK)
         if len(short) <= size + _BLOCK:
             gram = short.to_scipy().astype(np.float64) @ long.to_scipy().astype(np.float64)
             return _leading_eigenvectors(gram.toarray(), count)

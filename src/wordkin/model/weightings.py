@@ -6,7 +6,7 @@ Mohammad and Hirst (2005).
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -109,12 +109,14 @@ def weigh(
     batches = row_batches(counts)
     kept = list(in_threads(weigh_batch, batches, threads))
     whole = Rows(counts.indptr, counts.indices, data, counts.n_columns)
-    return whole if all(places is None for places in kept) else _thinned(whole, batches, kept)
+    if all(places is None for places in kept):
+        return replace(whole, indices=counts.indices.astype(np.int32, copy=False))
+    return _thinned(whole, batches, kept)
 
 
 def _thinned(whole: Rows, batches: list[slice], kept: list[np.ndarray | None]) -> Rows:
     """The kept cells, moved to the front of `whole.data`."""
-    indptr, indices, size = np.zeros_like(whole.indptr), np.empty_like(whole.indices), 0
+    indptr, indices, size = np.zeros_like(whole.indptr), np.empty(len(whole.indices), np.int32), 0
     for rows, places in zip(batches, kept, strict=True):
         start, ends = whole.indptr[rows.start], whole.indptr[rows.start + 1 : rows.stop + 1]
         columns, weights, ends = whole.indices[start : ends[-1]], whole.data[start : ends[-1]], ends - start

@@ -4,12 +4,13 @@
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.measures.engine.engines import Dense, Engine, Scores, Sum, whole_numbers
+from wordkin.measures.engine.engines import Adjusted, Dense, Engine, Scores, Sum, whole_numbers
 from wordkin.measures.explanation import Contexts, ordered, total
 from wordkin.measures.formula import A, B, make
 from wordkin.model.model import Model, take, take_rows
@@ -22,7 +23,7 @@ DOT = ("shared", make("multiply", A, B))
 
 
 class Blended(Method):
-    """The stored rows are already scaled, so the score is a sum of dot products."""
+    """A sum of dot products of scaled rows, set back where only one of the two words is a name."""
 
     name = "default"
 
@@ -42,8 +43,24 @@ class Blended(Method):
         )
 
     def make_engine(self, threads: int | None, rows: np.ndarray | None = None) -> Scores:
-        engines: list[Scores] = [Engine(take_rows(view, rows), DOT) for view in self.model.weighted.values()]
-        return Sum([*engines, *self._reduced(rows)])
+        engines = [
+            Adjusted(Engine(take_rows(view, rows), DOT), take(self._by_word(f"{name}-scale", 1), rows))
+            for name, view in self.model.weighted.items()
+        ]
+        return Adjusted(Sum([*engines, *self._reduced(rows)]), take(self._names, rows), self._set_back)
+
+    def _by_word(self, name: str, otherwise: float) -> np.ndarray:
+        values = self.model.arrays.get(name, np.full(len(self.words), otherwise, float))
+        if values.ndim != 1:
+            raise _damaged()
+        return values
+
+    @cached_property
+    def _names(self) -> np.ndarray:
+        return self._by_word("names", 0)
+
+    def _set_back(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return 1 - np.float32(self.blend.set_back) * abs(first - second)
 
     def _reduced(self, rows: np.ndarray | None) -> list[Dense]:
         if "reduced" not in self.model.arrays:  # the vocabulary was too small for one
@@ -54,23 +71,33 @@ class Blended(Method):
         return [Dense(take(codes, rows), take(scales, rows))]
 
     def explain(self, i: int, j: int, score: float) -> Explanation:
-        views = [self._evidence(name, rows, i, j) for name, rows in self.model.weighted.items()]
+        factor = float(self._set_back(self._names[i], self._names[j]))
+        views = [self._evidence(name, rows, i, j, factor) for name, rows in self.model.weighted.items()]
         evidence = {name: np.concatenate([view[name] for view in views]) for name in views[0]}
         rows = list(ordered(evidence, "score"))
+        if self.blend.cells is not None:  # a word may well have a context that it did not keep
+            rows = [row | {count: row[count] or None for count in ("count1", "count2")} for row in rows]
         for dense in self._reduced(np.array([i, j])):
-            part = float(dense.pairs(np.zeros(1, np.int32), np.ones(1, np.int32), 1)[0])
+            part = factor * float(dense.pairs(np.zeros(1, np.int32), np.ones(1, np.int32), 1)[0])
             rows.insert(
                 0, {"context": "(all, reduced)", "group": "reduced", "score": part, "view": "reduced"}
             )
         table = Table.from_rows(rows, list(evidence))
         words = self.words[i], self.words[j]
         rule = "Each view has its own window, and the reduced space mixes all contexts. All parts add up to the score"
+        if factor < 0.9:
+            name = words[int(self._names[j] > self._names[i])]
+            rule += f", and are {1 - factor:.0%} lower because {name!r} is used as a name or a number"
         return Explanation(*words, self.name, score, rule, table, {"score": total(np.array(table["score"]))})
 
-    def _evidence(self, name: str, rows: Rows, i: int, j: int) -> dict[str, np.ndarray]:
-        contexts = Contexts(self.model.view(name), i, j, weighted=rows)
-        a, b = (contexts.spread(columns, weights.astype(float)) for columns, weights in map(rows.row, (i, j)))
-        return contexts.evidence(a, b, {"score": a * b, "view": np.full(len(a), name, object)})
+    def _evidence(self, name: str, rows: Rows, i: int, j: int, factor: float) -> dict[str, np.ndarray]:
+        view, scales = self.model.view(name), self._by_word(f"{name}-scale", 1)
+        view = replace(view, counts=self.model.support.get(name, view.counts))
+        if not rows.n_columns <= view.counts.n_columns <= len(view.contexts):
+            raise _damaged()
+        contexts = Contexts(view, i, j, weighted=rows)
+        a, b = (contexts.spread(*rows.row(n)).astype(float) * scales[n] for n in (i, j))
+        return contexts.evidence(a, b, {"score": a * b * factor, "view": np.full(len(a), name, object)})
 
 
 class Cosine(Method):

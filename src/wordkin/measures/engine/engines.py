@@ -18,6 +18,7 @@ from wordkin.runtime.threads import in_threads, thread_count
 from wordkin.sparse import Rows, even_batches, reciprocal
 
 _CELLS_PER_THREAD = 200_000  # less work than this is not worth a thread
+_CACHED_ROWS = 32  # of a tile: NumPy's temporaries for this many stay in the processor's cache
 
 
 class Scores(Protocol):
@@ -52,7 +53,8 @@ class Engine:
         self._formula, self._parameters = formula, parameters
         self.lengths = np.diff(rows.indptr)
         self._kernels = load_kernels(formula)
-        self._rows = tuple(map(read_only, (rows.indptr, rows.indices.view(np.uint32), rows.data)))
+        unsigned = rows.indices.view(f"u{rows.indices.itemsize}")
+        self._rows = tuple(map(read_only, (rows.indptr, unsigned, rows.data)))
         self._background = read_only(np.zeros(rows.n_columns) if background is None else background)
         named = [parameters[name] for _, name in self._kernels.PLAN.parameters[2:]]
         self._p = tuple(map(float, (*range, *named)))
@@ -196,6 +198,37 @@ class Sum:
     def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         tiles = [engine.against(candidates) for engine in self._engines]
         return lambda words: _added([tile(words) for tile in tiles])
+
+
+class Adjusted:
+    """A symmetric engine's scores, each times a factor that the two words' `values` give in either order."""
+
+    symmetric, tile_rows = True, 256
+
+    def __init__(
+        self,
+        engine: Scores,
+        values: np.ndarray,
+        factor: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.multiply,
+    ) -> None:
+        self._engine, self._values, self._factor, self.lengths = engine, values, factor, engine.lengths
+
+    def pairs(self, firsts: np.ndarray, seconds: np.ndarray, threads: int | None) -> np.ndarray:
+        return self._engine.pairs(firsts, seconds, threads) * self._factor(
+            self._values[firsts], self._values[seconds]
+        )
+
+    def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        unadjusted, values = self._engine.against(candidates), self._values[candidates]
+
+        def tile(words: np.ndarray) -> np.ndarray:
+            scores = unadjusted(words)
+            for start in range(0, len(words), _CACHED_ROWS):
+                rows = slice(start, start + _CACHED_ROWS)
+                scores[rows] *= self._factor(self._values[words[rows], np.newaxis], values)
+            return scores
+
+        return tile
 
 
 def _added(scores: list[np.ndarray]) -> np.ndarray:

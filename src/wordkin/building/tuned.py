@@ -1,0 +1,170 @@
+"""Counting a tuned model, which is what a preset builds: of lemmas, and with well-supported contexts alone.
+
+The tokens come damped (`counting.damping`). A form is folded by giving it its lemma's number, so the corpus is not
+rewritten, and a merge folds the counts of forms in just the same way.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from wordkin.building.blend_fitting import FITTED_CELLS, Damped, cosine_engine, fit_blend
+from wordkin.building.folding import Cosines, Forms, find_lemmas
+from wordkin.building.names import Names, capitalised_share
+from wordkin.building.views import Counting, Wanted, finish_of
+from wordkin.building.wording import stopped
+from wordkin.corpus.forms import Dictionary
+from wordkin.corpus.strings import StringTable, from_list, take
+from wordkin.counting import windows
+from wordkin.counting.damping import DAMPED, ONCE, UNDAMPED
+from wordkin.counting.spills import Finish
+from wordkin.counting.support import MOST_COLUMNS, Support
+from wordkin.counting.vocabulary import Selection, Tally, code_point_order, count_that_leaves, select
+from wordkin.model.model import Model
+from wordkin.settings import PRESETS, PRIMARY, Blend, ContextSettings, Settings
+
+MOST_FORMS = 500_000  # so that memory need not grow with the corpus
+CONTEXT_WORDS = MOST_COLUMNS // 2  # the commonest
+_FOLDING_CONTEXTS, _FOLDING_CELLS, _FOLDING_SHIFT = 8_000, 300, 2
+
+
+def most_forms(settings: Settings) -> int:
+    return max(MOST_FORMS, 2 * (settings.vocabulary.max_words or 0))
+
+
+@dataclass(frozen=True)
+class TunedCounting(Counting):
+    def model(self) -> tuple[Model, bool]:
+        vocabulary = self.settings.vocabulary
+        lemmas, places = self._lemmas()
+        candidates, contexts = self._select(lemmas, vocabulary.min_count)
+        targets = candidates.first(vocabulary.max_words)
+        self._check_words(targets, contexts)
+        targets, contexts = targets.through(places), contexts.through(places)
+        names = Names.of(targets.names, self._usage_of(targets), self._dictionary)
+
+        primary = self.settings.primary
+        views = {PRIMARY: (primary if primary.max_contexts else _narrowed(primary), finish_of(primary))}
+        for name, view in self.settings.views.items():
+            views[name + DAMPED] = self._damped(_narrowed(view), contexts, shift=1, cells=FITTED_CELLS)
+        counted = self._count(self._forms, targets, contexts, views)
+        built = {name: self._view(name, counted, {}) for name in views}
+        damped = {
+            name: Damped(built[name + DAMPED], support)
+            for name in self.settings.views
+            if (support := views[name + DAMPED][1].support)
+        }
+        model = Model(targets.names, targets.frequencies, built[PRIMARY], tags=targets.tags)
+        model = fit_blend(model, self._blend, damped, self._usage_of(targets)[:, ONCE], names, self.workers)
+        return self._with_forms(model, targets), False
+
+    @property
+    def _blend(self) -> Blend:
+        assert self.settings.preset
+        return PRESETS[self.settings.preset].blend
+
+    @cached_property
+    def _forms(self) -> Tally:
+        least = 1 if self.settings.folds_forms else self.settings.vocabulary.min_count
+        return self.tally.at_least(max(least, count_that_leaves(most_forms(self.settings), [self.tally])))
+
+    @cached_property
+    def _usage(self) -> np.ndarray:
+        return self.countable.usage(self._forms, self.workers)
+
+    def _dictionary(self) -> Dictionary:
+        return Dictionary(self.settings.reading)
+
+    def _usage_of(self, words: Selection) -> np.ndarray:
+        """Summed over each word's forms. Where only some tags count, a form has its share."""
+        numbers, frequencies = words.of_words[:-1], self._forms.counts.sum(axis=1)
+        *usage, whole = (
+            np.bincount(numbers, each, len(words) + 1)[:-1] for each in (*self._usage.T, frequencies)
+        )
+        return np.transpose(usage * (words.frequencies / whole))
+
+    def _damped(
+        self, view: ContextSettings, contexts: Selection, *, shift: float, cells: int
+    ) -> tuple[ContextSettings, Finish]:
+        words = windows.window_columns(view, contexts).words
+        smoothed = self._usage_of(contexts)[words, ONCE].clip(min=1) ** self._blend.cds
+        support = Support(
+            smoothed / smoothed.sum(), UNDAMPED * windows.scale(view), shift, cells, view.min_pair_count or 0
+        )
+        return view, Finish(damped=True, support=support)
+
+    # Folding
+
+    def _lemmas(self) -> tuple[Tally, np.ndarray]:
+        """The words that the forms count as, and each form's place among them."""
+        tally = self._forms
+        if not self.settings.folds_forms or not len(tally):
+            return tally, np.arange(len(tally))
+        # In an order that does not depend on how the tallies were summed.
+        ordered = select(tally, (), np.zeros(len(tally), bool), 1)
+        numbers = ordered.of_words[:-1]
+        own = np.argsort(numbers)[: len(ordered)]
+        targets, contexts = self._select(tally, 1)
+        rows, usage = targets.of_words[own], self._usage[own]
+        counted = np.minimum(np.append(targets.frequencies, 0)[rows], usage[:, ONCE])
+
+        def count_contexts(forms: np.ndarray) -> Cosines:
+            cosines = self._cosines(targets.take(rows[forms]), contexts)
+            return lambda firsts, seconds: cosines(forms.searchsorted(firsts), forms.searchsorted(seconds))
+
+        forms = Forms(ordered.words.to_pylist(), usage[:, ONCE], capitalised_share(usage), counted)
+        words, lemmas = find_lemmas(forms, self._dictionary(), count_contexts)
+        lemmas = np.where(stopped(tally, self.settings)[own], np.arange(len(own)), lemmas)
+        table = StringTable(tally.words)
+        places = np.arange(len(tally))
+        places[own] = table.add(take(from_list(words), lemmas))
+        counts = np.zeros((len(table), tally.counts.shape[1]), np.int64)
+        np.add.at(counts, places, tally.counts)
+        return Tally(table.strings, counts), places
+
+    def _cosines(self, forms: Selection, contexts: Selection) -> Cosines:
+        """In the widest view."""
+        if not len(contexts):
+            return lambda firsts, seconds: np.zeros(len(firsts))
+        name, view = list(self.settings.views.items())[-1]
+        view = replace(view, max_contexts=_FOLDING_CONTEXTS, min_pair_count=None)
+        view, finish = self._damped(view, contexts, shift=_FOLDING_SHIFT, cells=_FOLDING_CELLS)
+        columns, part = self._count(self._forms, forms, contexts, {name + DAMPED: (view, finish)})[
+            name + DAMPED
+        ]
+        assert finish.support
+        engine = cosine_engine(finish.support.kept(part.mapped(len(columns)), self.workers.room))
+        return lambda *pairs: engine.pairs(
+            pairs[0].astype(np.int32), pairs[1].astype(np.int32), self.workers.room.threads
+        )
+
+    def _with_forms(self, model: Model, targets: Selection) -> Model:
+        rows = targets.of_words[:-1].copy()
+        lemmas = self._forms.table.find(targets.words)
+        rows[lemmas[lemmas >= 0]] = len(targets)
+        folded = np.flatnonzero(rows < len(targets))
+        folded = folded[code_point_order(take(self._forms.words, folded))]
+        summary = {}
+        least = int(self._forms.counts.sum(axis=1).min())
+        if len(self._forms) > most_forms(self.settings) // 2 and least > self.settings.vocabulary.min_count:
+            summary["least_count"] = least
+        if not len(folded):
+            return replace(model, summary=summary)
+        return replace(
+            model, forms=take(self._forms.words, folded).to_pylist(), form_rows=rows[folded], summary=summary
+        )
+
+    # What a merge needs
+
+    def _wanted(self) -> tuple[Wanted, Wanted]:
+        damped = {name + DAMPED: (view, Finish(damped=True)) for name, view in self.settings.views.items()}
+        return {PRIMARY: (self.settings.primary, Finish()), **damped}, {}
+
+    def _by_word(self, tally: Tally) -> dict[str, np.ndarray]:
+        return super()._by_word(tally) | {"usage": self.countable.usage(tally, self.workers)}
+
+
+def _narrowed(view: ContextSettings) -> ContextSettings:
+    most = CONTEXT_WORDS * (len(windows.sides(view)) or 1)
+    return replace(view, max_contexts=min(view.max_contexts or most, most))
