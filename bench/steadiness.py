@@ -18,7 +18,9 @@ from harness import report
 
 import wordkin as wk
 
-FOOTER = "Thank you for reading this page. Please share the story with a friend, and write to our office for help."
+FOOTER = (
+    "Thank you for reading this page. Please share the story with a friend, and write to our office for help."
+)
 SENTENCE = "The doctor sold a green horse to the king of music."
 
 
@@ -49,12 +51,18 @@ def main(corpus, language):
         size = sum(file.stat().st_size for file in Path(folder, "m.wk").iterdir())
         report("size", megabytes=size / 1e6, times_the_text=size / corpus.stat().st_size)
         words, written = ordinary_words(text, space)
-        names = {word.lower() for word, n in written.items() if word.istitle() and n > 9 * written[word.lower()]}
+        names = {
+            word.lower() for word, n in written.items() if word.istitle() and n > 9 * written[word.lower()]
+        }
         lower = wk.build(texts=[document.lower() for document in documents])
         for label, model in ("as written", space), ("in lower case", lower):
             lists = dict(model.thesaurus(10, words).items())
-            found = [word in names or any(map(str.isdigit, word)) for own in lists.values() for word, _ in own]
-            report(label, lists_with_a_form=share_with_forms(lists, language), names_and_numbers=np.mean(found))
+            found = [
+                word in names or any(map(str.isdigit, word)) for own in lists.values() for word, _ in own
+            ]
+            report(
+                label, lists_with_a_form=share_with_forms(lists, language), names_and_numbers=np.mean(found)
+            )
         footer = wk.build(texts=[f"{document} {FOOTER}" for document in documents])
         report("a footer on every document", survive=survival(space, footer, FOOTER))
         repeated = wk.build(texts=[*documents, " ".join([SENTENCE] * 300)])

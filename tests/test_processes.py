@@ -36,7 +36,7 @@ def rows(text):
 def sentences():
     letters = "bdfgklmnprstvz"
     words = np.array([f"q{a}{b}{c}" for a in letters for b in letters for c in letters])
-    filler = np.random.default_rng(0).choice(words, (20_000, 10))
+    filler = np.random.default_rng(0).choice(words, (32_000, 10))
     return [*map(" ".join, filler), *[SENTENCE, SENTENCE.replace(WORD, TWIN)] * 60]
 
 

@@ -9,6 +9,7 @@ import pytest
 from wordkin.corpus import sources, tokenizer
 from wordkin.corpus.listing import list_sources
 from wordkin.settings import ReadingSettings
+from wordkin.sparse import widened
 
 
 def _cells(space, view=None):
@@ -19,10 +20,11 @@ def _cells(space, view=None):
 
 
 def _content(model):
-    """Everything that was counted, down to the bytes."""
+    """Everything that was counted, down to the bytes, but for the width of whole numbers."""
     views = {"primary": model.primary, **model.views}
+    matrices = [*(view.counts for view in views.values()), *model.weighted.values()]
     arrays = [model.frequencies, *model.arrays.values()]
-    arrays += [a for v in views.values() for a in (v.counts.indptr, v.counts.indices, v.counts.data)]
+    arrays += [widened(array) for rows in matrices for array in (rows.indptr, rows.indices, rows.data)]
     return (
         list(model.words),
         model.tags,

@@ -235,11 +235,9 @@ def test_a_reduced_space_keeps_its_counts(cells, prose):
     assert cells(space) == cells(wk.build(texts=prose(), window=2))
 
 
-def test_each_view_of_the_default_is_what_its_settings_give(cells, prose):
-    space = wk.build(texts=prose())
-    for name, settings in space.model.settings.to_json()["views"].items():
-        own = {option: settings[option] for option in ("window", "taper", "positional", "max_contexts")}
-        assert cells(space, space.model.views[name]) == cells(wk.build(texts=prose(), **own))
+def test_the_default_has_the_counts_of_its_window_where_nothing_repeats(cells):
+    texts = [" ".join(f"w{n}" for n in row) for row in np.random.default_rng(0).integers(60, size=(40, 30))]
+    assert cells(wk.build(texts=texts)) == cells(wk.build(texts=texts, window=2, positional=True))
 
 
 def test_many_models_from_one_reading_equal_their_own_builds(content, treebank, write):

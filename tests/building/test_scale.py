@@ -22,9 +22,11 @@ from wordkin.runtime.memory import free_in_container, memory_limit
     ids=str,
 )
 @pytest.mark.parametrize("one_line", [False, True])
-def test_spilling_changes_no_byte(files_of, prose, squeeze, tmp_path, write, options, one_line):
+def test_spilling_changes_no_byte(files_of, prose, squeeze, tmp_path, write, options, one_line, monkeypatch):
     text = "\n".join(prose(30))
     path = write("a.txt", " ".join(text.replace(".", "").split()) if one_line else text)
+    if options.keys() <= {"find_terms"}:  # the default model takes a long document a passage at a time
+        monkeypatch.setattr("wordkin.corpus.tokenizer.PASSAGE_BYTES", 200)
     wk.build(path, min_count=2, threads=1, output=tmp_path / "whole", **options)
     squeeze()
     wk.build(path, min_count=2, threads=3, output=tmp_path / "spilled", **options)

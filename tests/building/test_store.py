@@ -62,7 +62,7 @@ def test_a_later_format_is_refused_naming_both_versions(saved):
     (saved / MANIFEST).write_text(
         json.dumps(json.loads((saved / MANIFEST).read_text("utf-8")) | {"format_version": 999}), "utf-8"
     )
-    with pytest.raises(wk.WordkinError, match=r"version 999.*version 1\b"):
+    with pytest.raises(wk.WordkinError, match=r"version 999.*version 2\b"):
         wk.load(saved)
 
 

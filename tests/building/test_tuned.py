@@ -126,7 +126,9 @@ def test_forms_can_be_kept(corpus, options):
 
 def test_forms_fold_without_a_dictionary():
     chance = random.Random(0)
-    stems = ["".join(chance.choices("bdgklmnprst", k=2)) + "o" + chance.choice("klmn") + "e" for _ in range(80)]
+    stems = [
+        "".join(chance.choices("bdgklmnprst", k=2)) + "o" + chance.choice("klmn") + "e" for _ in range(80)
+    ]
     stems = list(dict.fromkeys(stems))
 
     def sentence():
@@ -148,10 +150,12 @@ def test_a_name_is_set_back_beside_an_ordinary_word_and_not_beside_a_name(space)
 
 def test_names_are_known_in_lower_case():
     chance = random.Random(0)
-    ordinary = "house table river stone garden window letter market winter bridge forest".split()
+    ordinary = ["house", "table", "river", "stone", "garden", "window", "letter", "market", "winter"]
     texts = [" ".join(chance.choices([*ordinary, "zxorbin"], k=3)) for _ in range(300)]
     model = wk.build(texts=texts, language="en").model
-    assert [word for word, name in zip(model.words, model.arrays["names"], strict=True) if name] == ["zxorbin"]
+    assert [word for word, name in zip(model.words, model.arrays["names"], strict=True) if name] == [
+        "zxorbin"
+    ]
 
 
 @pytest.mark.parametrize("pair", [("dog", "cat"), ("the", "a"), ("otter", "river")])

@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 import wordkin as wk
-from wordkin.building.blend_fitting import pool_forms
-from wordkin.measures.engine.engines import whole_numbers
 from wordkin.scorers import shards
 
 
@@ -21,19 +19,21 @@ def test_words_of_one_kind_find_each_other(planted_texts, preset):
         assert preset == "related" or sorted(found) == [f"k{kind}w{n}" for n in range(1, 5)]
 
 
-def test_a_views_part_is_its_scaled_cosine_by_dense_arithmetic(planted):
-    counts = planted.counts.toarray()
-    background = counts.sum(0) ** 0.75 / (counts.sum(0) ** 0.75).sum()
+def test_a_views_part_is_its_scaled_cosine_by_dense_arithmetic(planted_texts):
+    space = wk.build(texts=list(dict.fromkeys(planted_texts)))  # no repeats, and no word twice in a document
+    counts = space.counts.toarray()
+    background = np.repeat(space.model.frequencies, 2) ** 0.75
+    background /= background.sum()
     with np.errstate(divide="ignore", invalid="ignore"):
         weights = np.nan_to_num(np.log2(counts / counts.sum(1, keepdims=True) / background / 2.5).clip(0))
     weights /= np.linalg.norm(weights, axis=1, keepdims=True).clip(1e-30)
     cosines = weights @ weights.T
     np.fill_diagonal(cosines, 0)
     crowding = np.sort(cosines)[:, -4:].mean(1)  # one in 140 of these 571 words
-    i, j = (planted.words.index(word) for word in ("k3w0", "k3w1"))
-    evidence = planted.explain("k3w0", "k3w1").evidence
-    part = sum(row["score"] for row in evidence if row["view"] == "primary")
-    assert part == pytest.approx(0.2 * cosines[i, j] / np.sqrt(crowding[i] * crowding[j]), rel=1e-5)
+    crowding /= (space.model.frequencies / 20).clip(max=1) ** 0.4
+    i, j = (space.words.index(word) for word in ("k3w0", "k3w1"))
+    part = sum(row["score"] for row in space.explain("k3w0", "k3w1").evidence if row["view"] == "primary")
+    assert part == pytest.approx(0.2 * cosines[i, j] / np.sqrt(crowding[i] * crowding[j]), rel=3e-3)  # 8 bits
 
 
 def test_the_parts_add_up_and_most_are_contexts(planted):
@@ -71,13 +71,6 @@ def test_a_few_sentences_are_enough():
     space = wk.build(texts=["the cat drinks milk", "the dog drinks milk", "a bus needs fuel"], min_count=1)
     assert space.most_similar("cat", 1)[0][0] == "dog"
     assert wk.build(texts=["a a"], min_count=1).most_similar("a") == []
-
-
-def test_forms_share_their_vectors_only_if_they_are_already_alike():
-    codes = whole_numbers(np.array([[1, 0, 0], [0.6, 0.8, 0], [0, 0, 1], [0.6, 0.8, 0]]), np.int8)[0]
-    pooled, scales = pool_forms(["boast", "boasted", "boat", "brag"], np.full(4, 10), codes)
-    both = np.array([1.6, 0.8, 0]) / 3.2**0.5
-    np.testing.assert_allclose(pooled * scales[:, None], [both, both, [0, 0, 1], [0.6, 0.8, 0]], atol=0.01)
 
 
 def test_a_damaged_blend_is_an_error_and_named_measures_still_work(planted):

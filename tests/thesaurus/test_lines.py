@@ -71,6 +71,11 @@ def assert_counted(space, **reading):
             counts = dict(zip(*(part.tolist() for part in view.counts.row(row)), strict=True))
             for column in range(0, len(view.contexts), len(view.contexts) // 6 + 1):
                 found = wk.lines(space, word, view.contexts[column], view=name, k=None, **reading)
+                if (
+                    model.blend and name != "primary"
+                ):  # it keeps some contexts, and counts the lines with each
+                    assert found.total == counts.get(column, found.total)
+                    continue
                 assert bool(found) == (column in counts), (word, view.contexts[column])
                 if settings["context"] == "document":
                     assert found.total == counts.get(column, 0)

@@ -222,7 +222,7 @@ def _expected_totals(model: Model, name: str) -> Margins:
     width = model.settings.views[name].window / model.settings.primary.window
     rows, columns = _totals(model.primary)
     both_sides = np.bincount(np.arange(len(columns)) // 2, columns, len(model.views[name].contexts))
-    return Margins(rows * width, both_sides.clip(min=1) * width)
+    return Margins(rows.clip(min=1) * width, both_sides.clip(min=1) * width)
 
 
 def _best_contexts(

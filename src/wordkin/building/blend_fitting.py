@@ -6,7 +6,7 @@ so that a hub does not turn up on everyone's list.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 
@@ -78,7 +78,7 @@ def cosine_engine(kept: Kept) -> Scores:
 
 
 class _Crowds:
-    def __init__(self, words: list[str], seen: np.ndarray, threads: int) -> None:
+    def __init__(self, words: Sequence[str], seen: np.ndarray, threads: int) -> None:
         frequent = from_list(words[:REFERENCE_WORDS])
         # By their spelling and not their rank, so that a little more text leaves nearly the same ones.
         n_samples = math.ceil(len(frequent) / REFERENCES)

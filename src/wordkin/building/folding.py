@@ -175,7 +175,11 @@ class _Pairs:
         """Each word's lemma."""
         own, of_lemma = self.frequencies[self.form], self.frequencies[self.lemma]
         family = (self.frequencies + self._sum_for_lemmas(self.listed, self.frequencies))[self.lemma]
-        name = (self.capitalised[self.form] > 0.75) & ~(self.capitalised[self.lemma] >= 0.5)
+        # `Americans` is a form of `American`, but `Queens` is mostly no form of `Queen`.
+        apart = ~(self.capitalised[self.lemma] >= 0.5) | (
+            (self.cosines < self.usual / 2) & (self.seen >= LEAST_SEEN)
+        )
+        name = (self.capitalised[self.form] > 0.75) & apart
         outnumbers = ((own > 15 * (of_lemma + 1)) & (2 * own > family)) | (own == family)
         unlike = (self.cosines < self.chance) & (self.seen >= _WELL_SEEN) & (self.form >= _FUNCTION_WORDS)
         listed = self.listed & ~name & ~outnumbers & ~unlike

@@ -17,7 +17,7 @@ from wordkin.corpus.formats import all_formats
 from wordkin.corpus.language import own_stop_list
 from wordkin.corpus.parse import Parse
 from wordkin.corpus.reader import Reader, Text, total_size
-from wordkin.corpus.sources import Checksum, OpenFile, Source, SourceRecord, opened
+from wordkin.corpus.sources import Checksum, Source, SourceRecord, opened, split_of
 from wordkin.corpus.stream import Item, Needs, check_parsed, chunks_of
 from wordkin.counting.spills import StoredChunk
 from wordkin.counting.workers import Room, Workers
@@ -188,14 +188,9 @@ def _joined(readings: list[Reading], pieces: list[Source], checksums: dict[str, 
 
 def _split(source: Source, share: int, settings: ReadingSettings, room: Room) -> list[Source]:
     """A file's batches. One whose documents cannot be found from the middle stays whole."""
-    if source.format.split is None or source.location.startswith("http"):
-        return [source]
-    if "a\n".encode(settings.encoding) != b"a\n":
+    if source.location.startswith("http") or (split := split_of(source, settings)) is None:
         return [source]
     with opened(source) as stored:
-        split = source.format.split(OpenFile(source, settings, stored))
-        if split is None:
-            return [source]
         starts = {_next_start(stored.file, at, split.between) for at in range(share, source.size or 0, share)}
     cuts = sorted({0, source.size or 0, *starts})
     return [

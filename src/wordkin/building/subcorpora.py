@@ -259,6 +259,8 @@ class _Sorter:
         if whole:
             self._write(part, [""])  # an empty file too is read from here
             self.parts.append(part)
+        elif self.parts and self.parts[-1].source == source:  # what the file itself left out is said once
+            self.parts[-1].notes.update(part.notes)
 
     def _divert(self, source: Source, documents: Iterable[Document]) -> Iterator[Document]:
         """Write each document to its groups, and pass none on."""

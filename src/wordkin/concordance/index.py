@@ -191,9 +191,9 @@ def write_index(
     forms, folded = StringTable(from_list(list(lemmas))), types.add(from_list(list(lemmas.values())))
     for chunk in _noting_repeats(stream, writer) if stream.settings.counts_repeats_once else stream:
         found = forms.find(chunk.types)
-        numbers = np.append(folded, 0).astype(np.int32)[found]
-        numbers[found < 0] = types.add(take(chunk.types, np.flatnonzero(found < 0)))
-        writer.add(chunk, numbers.take(chunk.ids))
+        ids = np.append(folded, 0).astype(np.int32)[found]
+        ids[found < 0] = types.add(take(chunk.types, np.flatnonzero(found < 0)))
+        writer.add(chunk, ids.take(chunk.ids))
     data, starts = to_buffers(types.strings)
     writer.append("types", np.insert(data, starts, SEPARATOR[0]))
     writer.append("type_starts", starts + np.arange(len(starts)))
@@ -212,7 +212,7 @@ def _noting_repeats(chunks: Iterable[Chunk], writer: "_Writer") -> Iterator[Chun
     from wordkin.counting.spills import StoredChunk
     from wordkin.counting.workers import Workers
 
-    with scratch_folder(writer.folder) as folder:
+    with scratch_folder(writer.folder.parent) as folder:
         stored, path = [], new_file(folder)
         for chunk in chunks:
             if len(chunk):

@@ -183,7 +183,7 @@ def _count_group(
 ) -> Partial:
     most = sum(source.most for source in sources)
     rows, columns = np.empty(most, np.int32), np.empty(most, np.int32)
-    values = np.empty(most, finish.dtype) if finish.damped else None
+    values: np.ndarray | None = np.empty(most, finish.dtype) if finish.damped else None
     size = 0
     for new_rows, new_columns, new_values in in_threads(lambda source: source.read(), sources, room.threads):
         at, size = size, size + len(new_rows)
