@@ -3,24 +3,21 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.errors import WordkinError, check_integer
+from wordkin.errors import WordkinError
 from wordkin.exports.writer import joined, quoted, register_format, strings
 from wordkin.model.cells import row_batches
-from wordkin.model.model import Model
 from wordkin.model.weightings import find_weighting, weigh
+from wordkin.model.word_vectors import word_vectors
 from wordkin.runtime.progress import note
 from wordkin.runtime.threads import in_threads
 from wordkin.scorers.query import Query
 from wordkin.settings import WeightingOptions
 from wordkin.sparse import Rows
-
-DIMENSIONS = 300
 
 _BATCH_ROWS = 1000
 _SPACE = re.compile(r"\s")
@@ -31,7 +28,7 @@ def write_word2vec(query: Query, path: Path, *, binary: bool = False, dimensions
     """Dense vectors in word2vec's text or binary format."""
     model, words, threads = query.scorer.require_space("word2vec").model, query.heads, query.threads
     rows, keys = np.array([model.index[word] for word in words]), _keys(words)
-    vectors = _vectors(model, dimensions, threads, query.options.keywords(WeightingOptions))
+    vectors = word_vectors(model, dimensions, threads, **query.options.keywords(WeightingOptions))
 
     def encoded(start: int) -> bytes | memoryview:
         batch = slice(start, start + _BATCH_ROWS)
@@ -41,25 +38,6 @@ def write_word2vec(query: Query, path: Path, *, binary: bool = False, dimensions
         file.write(f"{len(rows)} {vectors.shape[1]}\n".encode())
         file.writelines(in_threads(encoded, range(0, len(rows), _BATCH_ROWS), threads))
     return f"{len(rows):,} vectors of {vectors.shape[1]:,} dimensions"
-
-
-def _vectors(
-    model: Model, dimensions: int | None, threads: int | None, options: dict[str, Any]
-) -> np.ndarray:
-    """The model's own reduced space, or else its weighted rows, reduced if they are too long."""
-    if "reduced" in model.arrays and dimensions is None and not options:
-        scales = model.arrays.get("reduced-scale")  # the default model stores each row as small integers
-        return model.arrays["reduced"] * (1 if scales is None else scales.astype(np.float32)[:, None])
-    from wordkin.model.reduction import MAX_DIMENSIONS, reduce_rows
-
-    dimensions = DIMENSIONS if dimensions is None else dimensions
-    check_integer("dimensions", dimensions, 1, MAX_DIMENSIONS)
-    weighted = weigh(model.primary, options.pop("weighting", "ppmi"), threads=threads, **options)
-    if weighted.n_columns <= dimensions:
-        return weighted.to_scipy().toarray()
-    if len(weighted) <= dimensions:  # nothing need be lost: these rows have the same cosines
-        return reduce_rows(weighted, len(weighted), exponent=1, threads=threads)
-    return reduce_rows(weighted, dimensions, exponent=0.5, threads=threads)
 
 
 def _keys(words: Sequence[str]) -> list[str]:

@@ -154,7 +154,7 @@ class Listing:
             yield lists if wanted is listed else lists.keep(wanted)
 
     def _nearest(self, heads: Sequence[str], among: Sequence[str] | None) -> Iterator[Lists]:
-        k, lemmas = self.k, self._lemmas
+        k, lemmas = self.k, self.lemmas
         # With room for every other form of a word, k are still left when those have gone.
         room = (
             0 if lemmas is None else int(np.bincount(lemmas)[lemmas[self.numbers(heads)]].max(initial=1)) - 1
@@ -192,7 +192,7 @@ class Listing:
             yield lists.keep(_among_sorted(self.keys(lists.heads[:, None], lists.neighbors), reverse))
 
     @cached_property
-    def _lemmas(self) -> np.ndarray | None:
+    def lemmas(self) -> np.ndarray | None:
         """The same number for all the forms of a word."""
         if (language := self.query.options.fold_inflections) is None:
             return None

@@ -25,9 +25,21 @@ if TYPE_CHECKING:
     from wordkin.review.review import Review
     from wordkin.scorers.scorer import Scorer
 
+MAX_SCORES = 500_000_000  # in one matrix: 4 GB
 _SCORES_AT_ONCE = 1 << 21
 
 Against = Callable[[Sequence[str]], np.ndarray]  # gives each word a row of scores with some fixed candidates
+
+
+def word_list(words: Iterable[str], name: str) -> list[str]:
+    """Words in the order given, with any repeats. A string is one word."""
+    if not isinstance(words, Iterable):
+        raise WordkinError(f"{name} must be a list of words, not {words!r}.")
+    words = [words] if isinstance(words, str) else list(words)
+    for word in words:
+        if not isinstance(word, str):
+            raise WordkinError(f"A word must be a string, not {word!r}.")
+    return words
 
 
 class Query(ABC):
@@ -161,9 +173,24 @@ class Query(ABC):
         """The score of each first word with its second; NaN where it is undefined or a word is unknown."""
         return self._pairs(self._all_tagged(firsts), self._all_tagged(seconds))
 
-    def matrix(self, words: Sequence[str], among: Sequence[str]) -> np.ndarray:
-        """The score of each of `words` with each of `among`."""
+    def matrix(self, words: Iterable[str], among: Iterable[str] | None = None) -> np.ndarray:
+        """The score of each of `words` with each of `among`, or with each other."""
+        words = word_list(words, "words")
+        among = words if among is None else word_list(among, "among")
+        if len(words) * len(among) > MAX_SCORES:
+            raise WordkinError(
+                f"{len(words):,} by {len(among):,} words is over the limit of {MAX_SCORES:,} scores in a matrix. "
+                "Give fewer words, or use thesaurus() for each word's nearest."
+            )
+        if not words or not among:
+            return np.empty((len(words), len(among)))
         return self._against(self._all_tagged(among))(self._all_tagged(words))
+
+    def distances(self, words: Iterable[str]) -> np.ndarray:
+        """A true distance between each two of `words`."""
+        from wordkin.scorers.distances import distances
+
+        return distances(self, list(map(self.require, word_list(words, "words"))))
 
     def explain(self, word1: str, word2: str) -> Explanation:
         return self._explain(self.require(word1), self.require(word2))

@@ -7,7 +7,7 @@ Everything above this package is written against those two classes alone.
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
 
@@ -16,12 +16,15 @@ from wordkin.errors import UnknownWordError, WordkinError, near_spellings, some_
 from wordkin.options import declared, with_options
 from wordkin.results import Explanation, Neighbors, Thesaurus
 from wordkin.runtime.progress import note
-from wordkin.scorers.query import Query
+from wordkin.scorers.query import Query, word_list
 from wordkin.settings import ScoringOptions, ThesaurusOptions
 
 if TYPE_CHECKING:
     from wordkin.scorers.network import WordNet
     from wordkin.scorers.space import Space
+
+Addend = str | np.ndarray  # a word or a vector
+Addends = Addend | Iterable[Addend | tuple[Addend, float]]  # each may have a weight
 
 
 class Scorer(ABC):
@@ -166,6 +169,24 @@ class Scorer(ABC):
         return self.using(**options).score_pairs(pairs)
 
     @with_options
+    def matrix(
+        self,
+        words: Iterable[str],
+        among: Iterable[str] | None = None,
+        **options: Unpack[keywords.ScoringOptions],
+    ) -> np.ndarray:
+        """The score of each of `words` with each of `among`, or with each other. At most 500 million scores.
+
+        NaN where a score is undefined or a word is unknown.
+        """
+        return self.using(**options).matrix(words, among)
+
+    @with_options
+    def distances(self, words: Iterable[str], **options: Unpack[keywords.ScoringOptions]) -> np.ndarray:
+        """A square matrix of true distances, for scikit-learn and SciPy. An unknown word is an error."""
+        return self.using(**options).distances(words)
+
+    @with_options
     def explain(self, word1: str, word2: str, **options: Unpack[keywords.ScoringOptions]) -> Explanation:
         """The evidence for the score of two words."""
         return self.using(**options).explain(word1, word2)
@@ -176,13 +197,28 @@ class Scorer(ABC):
     @with_options
     def most_similar(  # type: ignore[misc]
         self,
-        word: str,
+        word: str | None = None,
         k: int = 10,
         among: Iterable[str] | None = None,
+        *,
+        positive: Addends | None = None,
+        negative: Addends | None = None,
         **options: Unpack[keywords.QueryOptions],
     ) -> Neighbors:
-        """The `k` nearest neighbours of `word`, closest first. `among` and the other filters choose the candidates."""
-        return self.using(among=among, **options).most_similar(word, k)
+        """The `k` nearest neighbours of `word`, closest first. `among` and the other filters choose the candidates.
+
+        With `positive` or `negative`, the words whose `vectors` are nearest to the sum of the first less the second.
+        """
+        query = self.using(among=among, **options)
+        if word is not None and positive is None and negative is None:
+            return query.most_similar(word, k)
+        from wordkin.scorers.sums import nearest_to_sum
+
+        if word is not None and positive is not None:
+            raise WordkinError(f"Give a word or positive, not both. Put {word!r} into positive.")
+        if word is None and positive is None and negative is None:
+            raise WordkinError("most_similar needs a word, or some in positive or negative.")
+        return nearest_to_sum(query, self._vectors, positive if word is None else word, negative, k)
 
     @with_options
     def thesaurus(  # type: ignore[misc]
@@ -210,3 +246,37 @@ class Scorer(ABC):
     ) -> Iterator[Thesaurus]:
         """`thesaurus` for one batch of words after another, so that the process stays within `memory`."""
         return self.using(words=words, among=among, top=top, **options).thesaurus_parts(k)
+
+    # Word vectors
+
+    @property
+    def _vectors(self) -> np.ndarray:
+        """A float32 row for each of `words`, which must not be changed."""
+        advice = "Use a model or wk.Vectors." if self.space is None else "Its model, .space, has them."
+        raise WordkinError(f"This {self.family} scorer has no word vectors. {advice}")
+
+    def vectors(self, words: Iterable[str] | None = None) -> np.ndarray:
+        """A new float32 array with a row for each of `words`, or for every word. An unknown word is an error."""
+        if words is None:
+            return self._vectors.copy()
+        known = [self.require(word) for word in word_list(words, "words")]
+        return self._vectors[[self.index[word] for word in known]]
+
+    def score_phrases(self, phrase1: str | Iterable[str], phrase2: str | Iterable[str]) -> float:
+        """The cosine of two phrases' mean `vectors`. Each is text or a list of words. Unknown words are skipped."""
+        from wordkin.scorers.sums import phrase_cosine
+
+        return phrase_cosine(self, self._vectors, phrase1, phrase2)
+
+    def to_gensim(self) -> Any:
+        """Its `vectors` as gensim's `KeyedVectors`, with each word's frequency as `count` where that is known."""
+        try:
+            from gensim.models import KeyedVectors
+        except ModuleNotFoundError as error:
+            raise WordkinError("to_gensim needs the package gensim. Run: pip install gensim") from error
+        keyed = KeyedVectors(self._vectors.shape[1])
+        keyed.add_vectors(list(self.words), self._vectors)
+        if self.space is not None:
+            for row, count in enumerate(self.space.model.frequencies.tolist()):
+                keyed.set_vecattr(row, "count", count)
+        return keyed

@@ -7,6 +7,8 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
+
 from wordkin import keywords
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import read_only
@@ -92,6 +94,12 @@ class Space(Scorer):
             read_only, (counts.data, counts.indices, counts.indptr)
         )
         return counts
+
+    @cached_property
+    def _vectors(self) -> np.ndarray:
+        from wordkin.model.word_vectors import word_vectors
+
+        return word_vectors(self.model)
 
     def __repr__(self) -> str:
         return f"<Space of {len(self.words):,} words and {len(self.contexts):,} contexts>"

@@ -46,7 +46,7 @@ class Vectors(Scorer):
             words, vectors = [words[n] for n in rows], vectors[rows]
         self._words, self._index = words, {word: place for place, word in enumerate(words)}
         self._method = Cosine("cosine", words, vectors, vectors.any(axis=1))
-        self._dimensions = vectors.shape[1]
+        self._rows = vectors
         self._files: list[Path] = []
 
     @classmethod
@@ -80,8 +80,12 @@ class Vectors(Scorer):
     def files(self) -> list[Path]:
         return self._files
 
+    @property
+    def _vectors(self) -> np.ndarray:
+        return self._rows
+
     def __repr__(self) -> str:
-        return f"<Vectors of {len(self.words):,} words in {self._dimensions} dimensions>"
+        return f"<Vectors of {len(self.words):,} words in {self._rows.shape[1]} dimensions>"
 
     @property
     def measures(self) -> Collection[str]:
