@@ -114,7 +114,7 @@ def test_a_wordnet_has_neither_vectors_nor_distances(counted, net):
 
 def test_a_matrix_holds_the_score_of_each_pair(counted, dense, net):
     words, among = ["w2", "zebra", "W0", "w2"], ["w1", "w0", "yak"]
-    scorers = counted, dense, net, wk.Hybrid(counted, net)
+    scorers = counted, dense, net, wk.Hybrid(counted, net), wk.Concepts(counted, net)
     for scorer, options in (counted, {"measure": "skew", "alpha": 0.9}), *((s, {}) for s in scorers):
         found = scorer.matrix(iter(words), np.array(among), **options)
         pairs = scorer.score_pairs([(a, b) for a in words for b in among], **options)

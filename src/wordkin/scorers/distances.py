@@ -1,6 +1,7 @@
 """True distances: the scorings from which a metric follows, and how."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def distances(query: Query, words: Sequence[str]) -> np.ndarray:
     empty = np.isnan(own) if query.kind == "distance" else ~(own > 0)
     if empty.any():
         raise WordkinError(
-            f"{query.name} has nothing to compare {some_of([words[n] for n in np.flatnonzero(empty)])} by: "
+            f"{query.name} has nothing to compare {some_of(list(compress(words, empty)))} by: "
             "no context with a weight, or another part of speech. Leave such words out."
         )
     if not np.isfinite(found).all():
