@@ -219,7 +219,14 @@ def _totals(view: View) -> Margins:
 
 def _expected_totals(model: Model, name: str) -> Margins:
     """A pruned view has lost its totals, but the primary counts show how many contexts each word had."""
-    width = model.settings.views[name].window / model.settings.primary.window
+    length = max(
+        model.summary["tokens"] / model.summary["documents"], 2
+    )  # a document's end cuts a window short
+    wide, narrow = (
+        (1 - np.arange(1, view.window + 1) / length).clip(min=0).sum()
+        for view in (model.settings.views[name], model.settings.primary)
+    )
+    width = wide / narrow
     rows, columns = _totals(model.primary)
     both_sides = np.bincount(np.arange(len(columns)) // 2, columns, len(model.views[name].contexts))
     return Margins(rows.clip(min=1) * width, both_sides.clip(min=1) * width)

@@ -35,8 +35,8 @@ def find_context(model: Model, typed: str, view: str | None) -> Context:
         check_choice("view", view, views)
         views = {view: views[view]}
     spellings, (relation, _, word) = model.spellings(typed), typed.partition(":")
-    for prefix, named in ("", typed), (f"{relation}:", word):
-        if named and (found := model.resolve(named)) is not None:
+    for prefix, part in ("", typed), (f"{relation}:", word):
+        if part and (found := model.resolve(part)) is not None:
             spellings.append(prefix + found)
     for name, own in views.items():
         if spelling := next((spelling for spelling in spellings if spelling in own.contexts), None):
