@@ -266,7 +266,7 @@ class Blend:
     cds: float = 0.75
     dimensions: int = 320
     cells: int | None = 300  # the most contexts that a word keeps in a view
-    set_back: float = 0.5  # the share of its score that a name loses beside an ordinary word
+    set_back: float = 0.35  # the share of its score that a name loses beside an ordinary word
     pooled: bool = False  # whether words that are spelled alike share their reduced vectors
 
     def __post_init__(self) -> None:

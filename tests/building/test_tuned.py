@@ -145,7 +145,7 @@ def test_a_name_is_set_back_beside_an_ordinary_word_and_not_beside_a_name(space)
     why = space.explain("dog", "rex")
     assert "'rex' is used as a name" in why.rule
     assert sum(row["score"] for row in why.evidence) == pytest.approx(why.score)
-    assert why.score < 0.6 * space.score("fido", "rex")
+    assert why.score < 0.75 * space.score("fido", "rex")
 
 
 def test_names_are_known_in_lower_case():

@@ -37,7 +37,7 @@ class Names:
         capitalised = share > 0.5
         if capitalised.mean() >= _FEWEST_NAMES and capitalised[:_COMMONEST].mean() <= _MOST_NAMES:
             # `king` and `university` have a capital more often than not, as parts of names.
-            return cls(numbers, ((share - 0.75) / 0.2).clip(0, 1), True)
+            return cls(numbers, ((share - 0.85) / 0.12).clip(0, 1), True)
         unlisted = _unlisted(words, dictionary())
         return cls(numbers, unlisted & capitalised if capitalised.mean() > _MOST_NAMES else unlisted, False)
 
