@@ -346,6 +346,11 @@ class Settings:
         return self.preset is not None and not literal
 
     @property
+    def least_form_count(self) -> int:
+        """A form under `min_count` may still add to a lemma that reaches it."""
+        return 1 if self.folds_forms else self.vocabulary.min_count
+
+    @property
     def relation_sets(self) -> list[str]:
         """The sets of relations whose arcs the views count. A second order goes on through all relations."""
         syntactic = [view for view in self.views.values() if view.context == "syntax"]

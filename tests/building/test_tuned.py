@@ -170,6 +170,41 @@ def test_lines_confirm_the_counts_of_an_explanation(space, pair):
     assert checked.keys() == {"primary", "wide"}
 
 
+def test_lines_find_the_forms_of_a_context_that_is_no_head_word(corpus):
+    space = wk.build(corpus, language="en", max_words=18)
+    assert "tiger" not in space.words
+    written = sum(" the tiger" in text for text in english())
+    assert (
+        wk.lines(space, "the", "right:tigers").total == wk.lines(space, "the", "right:tiger").total >= written
+    )
+
+
+def test_decisions_on_forms_yield_to_one_on_their_lemmas(space, tmp_path):
+    rows = [
+        "dogs cats reject",
+        "dog cat accept",
+        "tigers cats accept",
+        "tiger's cat reject",
+        "horses dogs accept",
+    ]
+    path = tmp_path / "review.tsv"
+    path.write_text("\n".join(["word neighbor decision", *rows]).replace(" ", "\t"), "utf-8")
+    listed = {word: dict(space.most_similar(word, 30, review=path)) for word in ("dog", "tiger", "horse")}
+    assert ("cat" in listed["dog"], "cat" in listed["tiger"], "dog" in listed["horse"]) == (True, False, True)
+    assert "cat" in dict(space.most_similar("tiger", 30))
+
+
+def test_lemmas_are_not_compared_with_forms(space, corpus):
+    with pytest.raises(wk.WordkinError, match="--keep-forms"):
+        wk.compare(space, wk.build(corpus, language="en", keep_forms=True))
+
+
+def test_narrow_counts_are_exported_as_integers(space, tmp_path):
+    space.save(tmp_path / "m.wk")
+    wk.export(tmp_path / "m.wk", tmp_path / "m.mtx")
+    assert "integer" in (tmp_path / "m.mtx").read_text("utf-8").partition("\n")[0]
+
+
 def test_a_merge_scores_as_one_build():
     texts = english()
     parts = [wk.build(texts=some, language="en", mergeable=True) for some in (texts[:400], texts[400:])]

@@ -127,6 +127,11 @@ def _check_comparable(first: Model, second: Model) -> None:
             "Two corpora share no documents. Build both with another --context to compare them."
         )
     ours, theirs = first.settings.to_json(), second.settings.to_json()
+    if first.settings.folds_forms != second.settings.folds_forms:
+        raise WordkinError(
+            "One model counts lemmas and the other forms, which would look like a change in most words. "
+            "Build both with the same options, or with --keep-forms."
+        )
     for name in _MUST_AGREE if ours and theirs else ():
         if (one := ours[name]) != (other := theirs[name]):
             raise WordkinError(

@@ -40,7 +40,7 @@ def assemble(countable: Countable, settings: Settings, workers: Workers) -> Mode
 
 
 def _counting(countable: Countable, settings: Settings, workers: Workers, *, mergeable: bool) -> Counting:
-    least = 1 if mergeable or settings.folds_forms else settings.vocabulary.min_count
+    least = 1 if mergeable else settings.least_form_count
     if settings.preset is None:
         return Counting(countable, settings, *sum_tallies(countable.tallies(), least, workers))
     from wordkin.building.tuned import TunedCounting, most_forms

@@ -16,7 +16,7 @@ from wordkin.building.assembly import assemble
 from wordkin.building.model_folder import model_folder, note_earlier_models, refuse_models, targets
 from wordkin.building.model_settings import barriers_of_lists, in_language, make_settings, sharing_language
 from wordkin.building.reading import Reading, check_formats, read_texts
-from wordkin.building.subcorpora import Selection
+from wordkin.building.subcorpora import Subcorpora
 from wordkin.building.views import TooLittleText
 from wordkin.building.wording import reworded
 from wordkin.corpus.chunk import DOCUMENT
@@ -216,8 +216,8 @@ def _checked_needs(all_settings: list[Settings]) -> Needs:
 
 def _select(
     corpus: Corpus, metadata: PathLike | None, where: tuple[str, ...], by: Grouping | None, needs: Needs
-) -> Selection:
-    selection = Selection(list_sources(corpus, needs.settings), metadata, where, by)
+) -> Subcorpora:
+    selection = Subcorpora(list_sources(corpus, needs.settings), metadata, where, by)
     check_formats(selection.sources, needs)
     return selection
 

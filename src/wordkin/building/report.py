@@ -78,11 +78,10 @@ def _tuning(model: Model) -> Iterator[str]:
     if repeated := summary.get("repeated"):
         share = repeated / summary["tokens"]
         yield f"Repeated passages count once: {counted(repeated, 'token')} ({share:.1%}) had come before."
-    if model.form_rows is not None:
-        first = int(model.form_rows.argmin())
+    if model.forms:
         yield (
-            f"Folded {counted(len(model.forms), 'form')}, such as {model.forms[first]!r} into "
-            f"{model.words[model.form_rows[first]]!r}. --keep-forms keeps them apart."
+            f"Folded {counted(len(model.forms), 'form')}, such as {model.forms[0]!r} into "
+            f"{model.lemmas[0]!r}. --keep-forms keeps them apart."
         )
     if least := summary.get("least_count"):
         yield f"Forms seen under {least:,} times are left out, as there are so many. --max-words allows more."

@@ -59,7 +59,7 @@ class Subcorpus:
         return [*self.table, *(source.location for source in self.sources)]
 
 
-class Selection:
+class Subcorpora:
     """The files that a build must read. Making it reads only the metadata table."""
 
     def __init__(

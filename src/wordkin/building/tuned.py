@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from wordkin.building.blend_fitting import FITTED_CELLS, Damped, cosine_engine, fit_blend
 from wordkin.building.folding import Cosines, Forms, find_lemmas
@@ -20,7 +21,7 @@ from wordkin.counting import windows
 from wordkin.counting.damping import DAMPED, ONCE, UNDAMPED
 from wordkin.counting.spills import Finish
 from wordkin.counting.support import MOST_COLUMNS, Support
-from wordkin.counting.vocabulary import Selection, Tally, code_point_order, count_that_leaves, select
+from wordkin.counting.vocabulary import Selection, Tally, count_that_leaves, most_frequent_first, select
 from wordkin.model.model import Model
 from wordkin.settings import PRESETS, PRIMARY, Blend, ContextSettings, Settings
 
@@ -36,11 +37,8 @@ def most_forms(settings: Settings) -> int:
 @dataclass(frozen=True)
 class TunedCounting(Counting):
     def model(self) -> tuple[Model, bool]:
-        vocabulary = self.settings.vocabulary
         lemmas, places = self._lemmas()
-        candidates, contexts = self._select(lemmas, vocabulary.min_count)
-        targets = candidates.first(vocabulary.max_words)
-        self._check_words(targets, contexts)
+        targets, contexts, _ = self._words(lemmas)
         targets, contexts = targets.through(places), contexts.through(places)
         names = Names.of(targets.names, self._usage_of(targets), self._dictionary)
 
@@ -55,9 +53,12 @@ class TunedCounting(Counting):
             for name in self.settings.views
             if (support := views[name + DAMPED][1].support)
         }
-        model = Model(targets.names, targets.frequencies, built[PRIMARY], tags=targets.tags)
+        model = Model(
+            targets.names, targets.frequencies, built[PRIMARY], tags=targets.tags, summary=self._summary()
+        )
         model = fit_blend(model, self._blend, damped, self._usage_of(targets)[:, ONCE], names, self.workers)
-        return self._with_forms(model, targets), False
+        counts = (targets.of_words[:-1] < len(targets)) | (contexts.of_words[:-1] < len(contexts))
+        return self._with_forms(model, take(lemmas.words, places), counts), False
 
     @property
     def _blend(self) -> Blend:
@@ -66,8 +67,8 @@ class TunedCounting(Counting):
 
     @cached_property
     def _forms(self) -> Tally:
-        least = 1 if self.settings.folds_forms else self.settings.vocabulary.min_count
-        return self.tally.at_least(max(least, count_that_leaves(most_forms(self.settings), [self.tally])))
+        limit = count_that_leaves(most_forms(self.settings), [self.tally])
+        return self.tally.at_least(max(self.settings.least_form_count, limit))
 
     @cached_property
     def _usage(self) -> np.ndarray:
@@ -139,21 +140,21 @@ class TunedCounting(Counting):
             pairs[0].astype(np.int32), pairs[1].astype(np.int32), self.workers.room.threads
         )
 
-    def _with_forms(self, model: Model, targets: Selection) -> Model:
-        rows = targets.of_words[:-1].copy()
-        lemmas = self._forms.table.find(targets.words)
-        rows[lemmas[lemmas >= 0]] = len(targets)
-        folded = np.flatnonzero(rows < len(targets))
-        folded = folded[code_point_order(take(self._forms.words, folded))]
-        summary = {}
-        least = int(self._forms.counts.sum(axis=1).min())
-        if len(self._forms) > most_forms(self.settings) // 2 and least > self.settings.vocabulary.min_count:
-            summary["least_count"] = least
-        if not len(folded):
-            return replace(model, summary=summary)
+    def _with_forms(self, model: Model, lemmas: pa.Array, counted: np.ndarray) -> Model:
+        """`lemmas` has one for each form, and `counted` says which forms count as a word or as a context."""
+        own = np.flatnonzero(counted & (self._forms.table.find(lemmas) != np.arange(len(lemmas))))
+        own = own[most_frequent_first(take(self._forms.words, own), self._forms.counts[own].sum(axis=1))]
         return replace(
-            model, forms=take(self._forms.words, folded).to_pylist(), form_rows=rows[folded], summary=summary
+            model, forms=take(self._forms.words, own).to_pylist(), lemmas=take(lemmas, own).to_pylist()
         )
+
+    def _summary(self) -> dict[str, int]:
+        """Whether the limit on forms has raised `min_count`."""
+        least = int(self._forms.counts.sum(axis=1).min())
+        raised = (
+            len(self._forms) > most_forms(self.settings) // 2 and least > self.settings.vocabulary.min_count
+        )
+        return {"least_count": least} if raised else {}
 
     # What a merge needs
 

@@ -35,17 +35,14 @@ class Counting:
 
     def model(self) -> tuple[Model, bool]:
         """The model's words and views, and whether no cut-off dropped a count."""
-        views, vocabulary = self.settings.views, self.settings.vocabulary
-        candidates, contexts = self._select(self.tally, vocabulary.min_count)
-        targets = candidates.first(vocabulary.max_words)
-        self._check_words(targets, contexts)
+        targets, contexts, all_words = self._words(self.tally)
         outer, inner = self._wanted()
         first = self._count(self.tally, targets, contexts, outer)
         second = self._count(self.tally, contexts, contexts, inner)
         self.workers.tidy()
-        built = {name: self._view(name, first, second) for name in views}
+        built = {name: self._view(name, first, second) for name in outer}
         complete = (
-            len(targets) == len(candidates)
+            all_words
             and all(columns.all_kept and part.all_kept for columns, part in (first | second).values())
             and not self._has_rare_words()
         )
@@ -64,6 +61,13 @@ class Counting:
             name: View(p.mapped(len(columns)), columns.labels()[0]) for name, (columns, p) in counted.items()
         }
         return Model(targets.names, tally.counts.sum(axis=1), built.pop(PRIMARY), built, self._by_word(tally))
+
+    def _words(self, tally: Tally) -> tuple[Selection, Selection, bool]:
+        """The targets, the context words, and whether `max_words` left none out."""
+        candidates, contexts = self._select(tally, self.settings.vocabulary.min_count)
+        targets = candidates.first(self.settings.vocabulary.max_words)
+        self._check_words(targets, contexts)
+        return targets, contexts, len(targets) == len(candidates)
 
     def _wanted(self) -> tuple[Wanted, Wanted]:
         """What is counted for the targets, and for the context words."""

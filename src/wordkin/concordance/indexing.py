@@ -226,8 +226,8 @@ def _found_terms(model: Model) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _folds_digest(model: Model) -> str | None:
-    return None if model.form_rows is None else _digest(model.words, model.forms, model.form_rows.tobytes())
+def _folds_digest(model: Model) -> str:
+    return _digest(model.forms, model.lemmas)
 
 
 def _digest(*values: object) -> str:
@@ -305,7 +305,7 @@ def _make(
             readings=[file.reading for file in files],
             advance=advance,
         )
-        write_index(scratch, stream, files, {form: model.words[row] for form, row in model.folded.items()})
+        write_index(scratch, stream, files, model.folded)
         folder = prefix.with_name(f"{prefix.name}-{checksum(scratch / CONTENTS)}")
         scratch.rename(folder)
     note("Indexed the corpus. The index holds a copy of the text; `wordkin cache clear` removes it.")

@@ -36,8 +36,8 @@ def find_context(model: Model, typed: str, view: str | None) -> Context:
         views = {view: views[view]}
     spellings, (relation, _, word) = model.spellings(typed), typed.partition(":")
     for prefix, part in ("", typed), (f"{relation}:", word):
-        if part and (found := model.resolve(part)) is not None:
-            spellings.append(prefix + found)
+        lemmas = [model.resolve(part), *map(model.folded.get, model.spellings(part))] if part else []
+        spellings += [prefix + lemma for lemma in lemmas if lemma is not None]
     for name, own in views.items():
         if spelling := next((spelling for spelling in spellings if spelling in own.contexts), None):
             relation, _, word = spelling.partition(":")

@@ -107,7 +107,7 @@ def _write_cells(matrix: Rows, path: Path, threads: int | None) -> None:
         )
         return joined(rows + 1, " ", matrix.indices[own] + 1, " ", matrix.data[own], "\n")
 
-    field = "integer" if matrix.data.dtype.kind == "i" else "real"
+    field = "integer" if matrix.data.dtype.kind in "iu" else "real"
     with path.open("wb") as file:
         file.write(f"%%MatrixMarket matrix coordinate {field} general\n".encode())
         file.write(f"{len(matrix)} {matrix.n_columns} {len(matrix.data)}\n".encode())

@@ -120,9 +120,7 @@ def _write_parts(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
             for i, (name, rows) in enumerate(model.support.items(), 1)
         },
         "forms": _write_strings(model.forms or None, folder, f"{prefix}forms"),
-        "form_rows": None
-        if model.form_rows is None
-        else _write_array(model.form_rows, folder, f"{prefix}form-rows"),
+        "lemmas": _write_strings(model.lemmas or None, folder, f"{prefix}lemmas"),
         "companions": {
             name: _write_parts(other, folder, f"{name}-") for name, other in model.companions.items()
         },
@@ -365,11 +363,10 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
     def support(entry: Entry) -> Rows:
         return parts.rows(entry, _WHOLE_TYPES, (len(words), entry["columns"]))
 
-    forms, form_rows = [], None
-    if content.get("forms"):
-        forms = parts.strings(content["forms"])
-        form_rows = parts.array(content["form_rows"], ("<i4",), len(forms))
-        _require(form_rows.ndim == 1 and form_rows.view(np.uint32).max() < len(words), "a form has no word")
+    forms, lemmas = (
+        parts.strings(content[name]) if content.get(name) else [] for name in ("forms", "lemmas")
+    )
+    _require(len(forms) == len(lemmas), "a form lacks its lemma")
 
     def extras(kind: str, read: Callable[[Entry], Extra]) -> Mapping[str, Extra]:
         return _Extras(content.get(kind, {}), read, parts, path)
@@ -384,7 +381,7 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
         support=extras("support", support),
         format_version=content.get("format_version"),
         forms=forms,
-        form_rows=form_rows,
+        lemmas=lemmas,
         companions=extras("companions", lambda entry: _read_parts(entry, parts, path)),
         tags=labels(content["tags"], words),
         settings=Settings.from_json(content["settings"]),

@@ -65,7 +65,7 @@ class Model:
     # The whole counts behind `weighted`, for a view whose own counts are not those.
     support: Mapping[str, Rows] = field(default_factory=dict)
     forms: Sequence[str] = ()  # those that were folded into another word
-    form_rows: np.ndarray | None = None  # the word that each was folded into
+    lemmas: Sequence[str] = ()  # the word that each was folded into, which may be only a context
     companions: Mapping[str, "Model"] = field(default_factory=dict)  # UNCUT, if it was kept for merging
     barriers: Barriers = PRIVATE  # what kept other accounts from its sources
 
@@ -92,7 +92,9 @@ class Model:
         return next((row for row in (*tagged, *map(self._untagged.get, spellings)) if row is not None), None)
 
     def _first_known(self, spellings: Sequence[str]) -> int | None:
-        rows = (self.index[form] if form in self.index else self.folded.get(form) for form in spellings)
+        rows = (
+            self.index.get(form if form in self.index else self.folded.get(form, form)) for form in spellings
+        )
         return next((row for row in rows if row is not None), None)
 
     def _unseen_form(self, form: str) -> int | None:
@@ -101,9 +103,13 @@ class Model:
         return self._first_known(guessed_lemmas(form, self.settings.reading))
 
     @cached_property
-    def folded(self) -> dict[str, int]:
-        """The row that each folded form counts in."""
-        return {} if self.form_rows is None else dict(zip(self.forms, self.form_rows.tolist(), strict=True))
+    def folded(self) -> dict[str, str]:
+        """Each folded form's lemma."""
+        return dict(zip(self.forms, self.lemmas, strict=True))
+
+    def folds(self, word: str) -> bool:
+        """Whether `word` is found only as a form of another word."""
+        return self.settings.folds_forms and self.resolve(word) not in (None, *self.spellings(word))
 
     def resolve(self, word: str) -> str | None:
         """`word` as this model writes it."""

@@ -164,6 +164,11 @@ class Review:
 
     def report_unmatched(self) -> None:
         """Note the rows with a word that the scorer does not have. They stay in the file."""
+        if folded := [row for row in self._read().file.rows if row.decision and self._is_folded(row)]:
+            note(
+                f"{self.path} has decisions on forms ({len(folded):,}), such as {folded[0].word!r} → "
+                f"{folded[0].neighbor!r}. They count for the lemmas, unless the model is built with --keep-forms."
+            )
         if rows := [row for row in self._read().file.rows if self._unknown(row) is not None]:
             note(
                 f"{self.path}: {len(rows):,} rows have a word that is not in the model, such as "
@@ -275,6 +280,10 @@ class Review:
         """A word as the scorer has it, or would have it if its corpus did."""
         return word if self.scorer is None else self.scorer.form(word)
 
+    def _is_folded(self, row: ReviewRow) -> bool:
+        space = self.scorer and self.scorer.space
+        return space is not None and any(map(space.model.folds, (row.word, row.neighbor)))
+
     def _unknown(self, row: ReviewRow) -> str | None:
         words = (row.word, row.neighbor)
         return next((word for word in words if self.scorer is not None and word not in self.scorer), None)
@@ -303,12 +312,17 @@ class Review:
         for row in file.rows:
             pair = forms[row.word, row.neighbor] = self._pair(row.word, row.neighbor)
             rows.setdefault(pair, []).append(row)
-            if row.decision and decisions.setdefault(pair, row.decision) != row.decision:
-                first = next(other for other in rows[pair] if other.decision)
+        for pair, own in rows.items():
+            decided = [row for row in own if row.decision]
+            # A row on the lemmas themselves outweighs those on their forms.
+            direct = [row for row in decided if not self._is_folded(row)] if len(decided) > 1 else decided
+            if other := next((row for row in direct if row.decision != direct[0].decision), None):
                 raise WordkinError(
-                    f"{self.path}, lines {first.lines.start + 1} and {row.lines.start + 1}: {pair[0]!r} and "
+                    f"{self.path}, lines {direct[0].lines.start + 1} and {other.lines.start + 1}: {pair[0]!r} and "
                     f"{pair[1]!r} are both accepted and rejected. Remove one of the two lines."
                 )
+            if made := {row.decision for row in direct or decided if row.decision}:
+                decisions[pair] = made.pop() if len(made) == 1 else REJECT
         return _State(content, file, rows, decisions, forms)
 
     def _update(self, edit: _Edit) -> tuple[_State, Entries]:

@@ -75,6 +75,9 @@ class Blended(Method):
         views = [self._evidence(name, rows, i, j, factor) for name, rows in self.model.weighted.items()]
         evidence = {name: np.concatenate([view[name] for view in views]) for name in views[0]}
         rows = list(ordered(evidence, "score"))
+        if self.blend.cells is not None and not self.model.settings.counts_repeats_once:
+            # A merge of models in format 1, which had no whole counts of a tapered view.
+            rows = [row if row["view"] == PRIMARY else row | {"count1": None, "count2": None} for row in rows]
         if self.blend.cells is not None:  # a word may well have a context that it did not keep
             rows = [row | {count: row[count] or None for count in ("count1", "count2")} for row in rows]
         for dense in self._reduced(np.array([i, j])):

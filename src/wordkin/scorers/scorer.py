@@ -119,13 +119,7 @@ class Scorer(ABC):
             near = near_spellings(word.lower(), self.words)
             hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
             raise UnknownWordError(self.why_unknown(word) + hint, near)
-        model = self.space and self.space.model
-        if (
-            model
-            and model.settings.folds_forms
-            and found in model.index
-            and found not in model.spellings(word)
-        ):
+        if self.space is not None and found in self.space.index and self.space.model.folds(word):
             note(f"{word!r} counts as {found!r}.")
         return found
 

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from wordkin import keywords
+from wordkin.corpus.forms import guessed_lemmas
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import read_only
 from wordkin.io.paths import PathLike
 from wordkin.model.model import Model, model_from_counts
-from wordkin.options import declared, given, with_options
+from wordkin.options import declared, flag, given, with_options
 from wordkin.results import Table
 from wordkin.scorers.collocates import anti_collocations, collocates
 from wordkin.scorers.query import Query
@@ -125,7 +126,8 @@ class Space(Scorer):
     def why_unknown(self, word: str) -> str:
         settings, form = self.model.settings, self.model.spellings(word)[-1]
         splits = settings.built and settings.reading.has_word_rule
-        if form in settings.vocabulary.stop_words:
+        lemmas = guessed_lemmas(form, settings.reading) if settings.folds_forms else []
+        if not {form, *lemmas}.isdisjoint(settings.vocabulary.stop_words):
             cause = " It is on the stop list."
         elif settings.built and " " in form:
             cause = (
@@ -137,6 +139,9 @@ class Space(Scorer):
             cause = f" Rare words are left out: those seen under {least} times (--min-count)."
         else:
             cause = ""
+        for name in ("pos", "max_words"):
+            if getattr(settings.vocabulary, name) and (not cause or "--min-count" in cause):
+                cause += f" The build's {flag(name)} leaves words out."
         return f"{word!r} is not in the model.{cause}"
 
     def reading(self, word: str, pos: Sequence[str]) -> str:
