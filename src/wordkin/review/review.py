@@ -281,7 +281,7 @@ class Review:
         return word if self.scorer is None else self.scorer.form(word)
 
     def _is_folded(self, row: ReviewRow) -> bool:
-        space = self.scorer and self.scorer.space
+        space = None if self.scorer is None else self.scorer.space
         return space is not None and any(map(space.model.folds, (row.word, row.neighbor)))
 
     def _unknown(self, row: ReviewRow) -> str | None:
