@@ -188,6 +188,7 @@ class _Pairs:
         forms = (self.words[form] for form in self.form.tolist())
         headword = np.array([dictionary.lemma(form) == form for form in forms], bool)
         guessed &= ~headword | ((self.cosines >= self.usual / 2) & (own <= family / 2))
+        guessed &= ~headword | (self.form >= _FUNCTION_WORDS)  # `then` is not `the`
         has_forms = self._sum_for_lemmas(listed, self.frequencies)[self.form] > 0.03 * own
         lemmas = self._chosen((listed | guessed) & ~has_forms)
         return np.where(

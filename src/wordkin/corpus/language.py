@@ -39,9 +39,7 @@ class Language:
     whole: str = ""  # words that only look as if they had enclitics
     capital_nouns: bool = False  # so a capital tells a noun from a verb, and lemmas need it
     auxiliaries: str = ""  # verbs that begin a sentence more often than the nouns that look like them
-    own_words: str = (
-        ""  # plurals that are mostly words of their own, though their contexts are the singular's
-    )
+    own_words: str = ""  # forms that are mostly words of their own, though their contexts do not show it
     segmenter: str | None = None  # for text with no spaces between its words
     first_edition: bool = False  # the rules of wordkin 0.1.0, which its models keep
 
@@ -59,8 +57,8 @@ LANGUAGES = {
         capital_nouns=True, auxiliaries="sein haben werden dürfen können mögen müssen sollen wollen"
     ),
     "en": Language(
-        own_words="belongings clothes customs earnings glasses goods means odds outskirts premises remains "
-        "savings shorts surroundings thanks"
+        own_words="belongings clothes customs earnings glasses goods means media odds outskirts premises remains "
+        "savings shorts surroundings thanks us"
     ),
     "fa": Language(respellings=(("ي", "ی"), ("ك", "ک"))),  # from Arabic keyboards
     "fr": Language(
