@@ -16,7 +16,7 @@ import wordkin as wk
 WORDKIN = [sys.executable, "-m", "wordkin"]
 # The two stand in the same sentences, so each is the other's nearest. Windows' usual code page lacks the ł.
 WORD, TWIN = "café", "żółw"
-SENTENCE = f"one {WORD} serves tea"
+SENTENCE = f"{WORD} serves tea"  # too short to count as a repeated passage
 
 
 def run(folder, *arguments, program=WORDKIN):
@@ -36,7 +36,7 @@ def rows(text):
 def sentences():
     letters = "bdfgklmnprstvz"
     words = np.array([f"q{a}{b}{c}" for a in letters for b in letters for c in letters])
-    filler = np.random.default_rng(0).choice(words, (32_000, 10))
+    filler = np.random.default_rng(0).choice(words, (36_000, 10))
     return [*map(" ".join, filler), *[SENTENCE, SENTENCE.replace(WORD, TWIN)] * 60]
 
 
@@ -73,7 +73,7 @@ def test_explain(built):
 
 def test_lines(built):
     found = rows(run(built, "lines", "window.wk", WORD, "-k", 1))
-    assert [[line[side].strip() for side in ("left", "right")] for line in found] == [["one", "serves tea"]]
+    assert [[line[side].strip() for side in ("left", "right")] for line in found] == [["", "serves tea"]]
 
 
 def test_thesaurus(built):

@@ -18,6 +18,7 @@ from wordkin.corpus import sources
 # The signal comes when a function is called for the nth time.
 INTERRUPTED = """
 import itertools, os, pkgutil, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell turns it off for a job in the background
 from wordkin.cli.main import main
 
 place, nth, number, *arguments = sys.argv[1:]

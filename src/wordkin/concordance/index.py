@@ -17,7 +17,6 @@ from wordkin.corpus.formats import Document
 from wordkin.corpus.subcorpus import MAX_CITED_CHARACTERS, Chooser, flat, written
 from wordkin.io.arrays import map_bytes, new_file, store
 from wordkin.runtime.cache import file_stamp
-from wordkin.runtime.scratch import scratch_folder
 from wordkin.runtime.threads import in_threads
 from wordkin.tags import TAGS
 
@@ -212,16 +211,18 @@ def _noting_repeats(chunks: Iterable[Chunk], writer: "_Writer") -> Iterator[Chun
     from wordkin.counting.spills import StoredChunk
     from wordkin.counting.workers import Workers
 
-    with scratch_folder(writer.folder.parent) as folder:
-        stored, path = [], new_file(folder)
-        for chunk in chunks:
-            if len(chunk):
-                stored.append(StoredChunk.write(chunk, path))
-            yield chunk
-        for repeats in (
-            find_repeats(stored, Workers.local(folder, threads=None, memory=None)) if stored else ()
-        ):
-            writer.append("repeated", repeats.mask())
+    folder = writer.folder / "repeats"
+    folder.mkdir()
+    stored, path = [], new_file(folder)
+    for chunk in chunks:
+        if len(chunk):
+            stored.append(StoredChunk.write(chunk, path))
+        yield chunk
+    for repeats in find_repeats(stored, Workers.local(folder, threads=None, memory=None)) if stored else ():
+        writer.append("repeated", repeats.mask())
+    for path in list(folder.iterdir()):
+        path.unlink()
+    folder.rmdir()
 
 
 class _Writer:
