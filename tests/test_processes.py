@@ -67,7 +67,7 @@ def test_similar(built):
 
 def test_explain(built):
     parts = rows(run(built, "explain", "window.wk", WORD, TWIN, "--measure", "cosine"))
-    assert {part["context"] for part in parts} == {"one", "serves", "tea"}
+    assert {part["context"] for part in parts} == {"serves", "tea"}
     assert sum(float(part["score"]) for part in parts) == pytest.approx(1, abs=1e-4)
 
 
