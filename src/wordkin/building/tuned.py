@@ -40,7 +40,8 @@ class TunedCounting(Counting):
         lemmas, places = self._lemmas()
         targets, contexts, _ = self._words(lemmas)
         targets, contexts = targets.through(places), contexts.through(places)
-        names = Names.of(targets.names, self._usage_of(targets), self._dictionary)
+        usage = self._usage_of(targets)
+        names = Names.of(targets.names, usage, self._dictionary)
 
         primary = self.settings.primary
         views = {PRIMARY: (primary if primary.max_contexts else _narrowed(primary), finish_of(primary))}
@@ -56,7 +57,7 @@ class TunedCounting(Counting):
         model = Model(
             targets.names, targets.frequencies, built[PRIMARY], tags=targets.tags, summary=self._summary()
         )
-        model = fit_blend(model, self._blend, damped, self._usage_of(targets)[:, ONCE], names, self.workers)
+        model = fit_blend(model, self._blend, damped, usage[:, ONCE], names, self.workers)
         counts = (targets.of_words[:-1] < len(targets)) | (contexts.of_words[:-1] < len(contexts))
         return self._with_forms(model, take(lemmas.words, places), counts), False
 

@@ -18,6 +18,7 @@ from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import wordkin
 from wordkin.concordance.index import ARRAYS, CONTENTS, Index, checksum, write_index
@@ -44,6 +45,9 @@ from wordkin.runtime.scratch import locked, scratch_folder
 from wordkin.settings import ReadingSettings
 
 _WAY_OUT = "Say where the corpus is with --corpus."
+_FOLDS_DIGESTS: WeakKeyDictionary[Model, str] = (
+    WeakKeyDictionary()
+)  # weak, since a model keeps its files mapped
 
 
 def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[Index, list["CorpusFile"]]:
@@ -225,9 +229,10 @@ def _found_terms(model: Model) -> list[str]:
     return [str(term) for term in model.summary.get("found_terms", ())]
 
 
-@lru_cache(maxsize=1)
 def _folds_digest(model: Model) -> str:
-    return _digest(model.forms, model.lemmas)
+    if model not in _FOLDS_DIGESTS:
+        _FOLDS_DIGESTS[model] = _digest(model.forms, model.lemmas)
+    return _FOLDS_DIGESTS[model]
 
 
 def _digest(*values: object) -> str:

@@ -109,7 +109,9 @@ class Model:
 
     def folds(self, word: str) -> bool:
         """Whether `word` is found only as a form of another word."""
-        return self.settings.folds_forms and self.resolve(word) not in (None, *self.spellings(word))
+        if word in self.index or not self.settings.folds_forms:
+            return False
+        return self.resolve(word) not in (None, *self.spellings(word))
 
     def resolve(self, word: str) -> str | None:
         """`word` as this model writes it."""
