@@ -158,7 +158,7 @@ def api():
 
 
 def keywords():
-    """`wordkin/keywords.py`: each group of `settings.py` as a TypedDict, which is what an editor understands."""
+    """`wordkin/kwargs.py`: each group of `settings.py` as a TypedDict, which is what an editor understands."""
     classes = []
     for name, group in Options.groups.items():
         if group.__module__ != settings.__name__:
@@ -195,7 +195,7 @@ def regenerated(page):
 
 
 if __name__ == "__main__":
-    Path(settings.__file__).with_name("keywords.py").write_text(keywords(), encoding="utf-8", newline="\n")
+    Path(settings.__file__).with_name("kwargs.py").write_text(keywords(), encoding="utf-8", newline="\n")
     for page in DOCS.glob("*.md"):
         if (text := regenerated(page)) != page.read_text(encoding="utf-8"):
             page.write_text(text, encoding="utf-8")

@@ -61,6 +61,6 @@ def test_generated_parts_are_current(page):
 
 def test_the_types_for_editors_are_current():
     keywords = runpy.run_path(ROOT / "docs" / "generate.py")["keywords"]
-    assert keywords() == (ROOT / "src" / "wordkin" / "keywords.py").read_text(encoding="utf-8"), (
+    assert keywords() == (ROOT / "src" / "wordkin" / "kwargs.py").read_text(encoding="utf-8"), (
         "run: make docs"
     )

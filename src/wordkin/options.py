@@ -170,7 +170,7 @@ def declared(group: type[Options]) -> dict[str, Option]:
 
 
 def group_of(annotation: Any) -> type[Options]:
-    """The group behind `**options: Unpack[keywords.NAME]`."""
+    """The group behind `**options: Unpack[kwargs.NAME]`."""
     return Options.groups[get_args(annotation)[0].__name__]
 
 

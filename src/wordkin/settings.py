@@ -1,7 +1,7 @@
 """Every option of a build, a query and an export, and the settings that a model holds.
 
 This module loads nothing heavy, since `wordkin --help` is made from it. After a change, `make docs` rewrites the
-reference, and `keywords.py`, which shows these options to editors.
+reference, and `kwargs.py`, which shows these options to editors.
 """
 
 import os

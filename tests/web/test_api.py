@@ -189,7 +189,7 @@ def test_twenty_clients_get_what_one_would(start, model, space, review_file):
 
 
 def test_every_request_and_option_is_documented_and_offered(client):
-    from wordkin.keywords import ScoringOptions
+    from wordkin.kwargs import ScoringOptions
 
     manual = (Path(__file__).parents[2] / "docs" / "explorer.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| `\w+ (/api/[\w.]+)", manual, re.MULTILINE)) == set(

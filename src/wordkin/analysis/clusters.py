@@ -9,7 +9,7 @@ from typing import Unpack
 import numpy as np
 from scipy.cluster import hierarchy
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.errors import WordkinError, check_choice, check_integer, printable
 from wordkin.io.paths import PathLike
 from wordkin.options import with_options
@@ -98,7 +98,7 @@ def clusters(
     *,
     groups: int | None = None,
     linkage: str = "ward",
-    **options: Unpack[keywords.WordOptions],
+    **options: Unpack[kwargs.WordOptions],
 ) -> Clusters:
     """Sort `words`, or the `top` most frequent (1,000), into `groups` classes (√ of their number)."""
     check_choice("linkage", linkage, LINKAGES)

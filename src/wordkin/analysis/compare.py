@@ -10,7 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.association import discounted, expected_count, g_squared_of_rates, smoothed_ppmi
 from wordkin.errors import UnknownWordError, WordkinError, check_integer
 from wordkin.io.paths import PathLike
@@ -95,7 +95,7 @@ def compare(
     *,
     k: int = 20,
     min_frequency: int | None = None,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[kwargs.ScoringOptions],
 ) -> Table:
     """The `k` words whose use differs most, or a `word`'s neighbours and telling contexts on each side.
 

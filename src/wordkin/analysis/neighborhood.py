@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.errors import WordkinError, check_integer
 from wordkin.io.markup import xml_text
 from wordkin.io.output import Outputs
@@ -85,7 +85,7 @@ def neighborhood(
     k: int | None = None,
     *,
     senses: "Senses | None" = None,
-    **options: Unpack[keywords.QueryOptions],
+    **options: Unpack[kwargs.QueryOptions],
 ) -> Neighborhood:
     """Map `word` and its `k` nearest (30), or the neighbours in `senses`, coloured by sense."""
     query = as_scorer(scorer).using(**options)

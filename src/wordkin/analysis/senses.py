@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.association import discounted, pmi
 from wordkin.errors import WordkinError, check_integer
 from wordkin.io.paths import PathLike
@@ -122,7 +122,7 @@ def senses(
     k: int = 40,
     *,
     groups: int | None = None,
-    **options: Unpack[keywords.QueryOptions],
+    **options: Unpack[kwargs.QueryOptions],
 ) -> Senses:
     """The `k` nearest neighbours of `word` by sense, and further ones for a sense that has few of those.
 

@@ -11,7 +11,7 @@ from typing import Any, Unpack, overload
 
 import numpy as np
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.building.assembly import assemble
 from wordkin.building.model_folder import model_folder, note_earlier_models, refuse_models, targets
 from wordkin.building.model_settings import barriers_of_lists, in_language, make_settings, sharing_language
@@ -55,7 +55,7 @@ def build(
     output: PathLike | None = None,
     force: bool = False,
     by: None = None,
-    **options: Unpack[keywords.BuildOptions],
+    **options: Unpack[kwargs.BuildOptions],
 ) -> Space: ...
 
 
@@ -66,7 +66,7 @@ def build(
     output: PathLike | None = None,
     force: bool = False,
     by: str,
-    **options: Unpack[keywords.BuildOptions],
+    **options: Unpack[kwargs.BuildOptions],
 ) -> dict[str, Space]: ...
 
 
@@ -78,7 +78,7 @@ def build(
     output: PathLike | None = None,
     force: bool = False,
     by: str | None = None,
-    **options: Unpack[keywords.BuildOptions],
+    **options: Unpack[kwargs.BuildOptions],
 ) -> Space | dict[str, Space]:
     """Count the contexts of every word.
 
@@ -106,7 +106,7 @@ def build_many(
     models: Mapping[str, Mapping[str, Any]],
     *,
     texts: Iterable[Text] | None = None,
-    **shared: Unpack[keywords.BuildOptions],
+    **shared: Unpack[kwargs.BuildOptions],
 ) -> Iterator[tuple[str, Space]]:
     """Build several models from one reading of a corpus, each when it is asked for.
 

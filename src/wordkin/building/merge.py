@@ -19,7 +19,7 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.building.assembly import assemble
 from wordkin.building.build import Session
 from wordkin.corpus.language import counted_alike
@@ -58,7 +58,7 @@ def merge(
     *,
     output: PathLike | None = None,
     force: bool = False,
-    **options: Unpack[keywords.MergeOptions],
+    **options: Unpack[kwargs.MergeOptions],
 ) -> Space:
     """The model that one build of all the models' text would give, in that order.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Reader, total_size, whole_documents
 from wordkin.corpus.sources import Corpus
@@ -28,7 +28,7 @@ def parse(
     *,
     parser: PathLike,
     force: bool = False,
-    **options: Unpack[keywords.ParseOptions],
+    **options: Unpack[kwargs.ParseOptions],
 ) -> int:
     """Parse text with a spaCy model, write it to a `.conllu` file, and return the number of sentences.
 

@@ -8,7 +8,7 @@ from typing import Annotated, Unpack
 from typer import Argument, Option
 
 import wordkin as wk
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.cli.commands import Corpus, Force, Model, OutputModel, command
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.errors import check_choice, counted, printable
@@ -73,7 +73,7 @@ def build(
             metavar="COLUMN", help="A model for each value, or each span such as year:10, in the folder -o."
         ),
     ] = None,
-    **options: Unpack[keywords.BuildOptions],
+    **options: Unpack[kwargs.BuildOptions],
 ) -> None:
     """Build a model from text. With no context option, the tuned default."""
     start = time.perf_counter()
@@ -113,7 +113,7 @@ def merge(
     models: Annotated[list[str], Argument(metavar="MODEL...", help="Models built with the same settings.")],
     output: OutputModel,
     force: Force = False,
-    **options: Unpack[keywords.MergeOptions],
+    **options: Unpack[kwargs.MergeOptions],
 ) -> None:
     """Combine models into the one that a build of all their text would give."""
     start = time.perf_counter()
@@ -152,7 +152,7 @@ def parse(
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="Such as corpus.conllu.gz.")],
     parser: Annotated[str, Option(metavar="MODEL", help="A spaCy model's name or folder.")],
     force: Force = False,
-    **options: Unpack[keywords.ParseOptions],
+    **options: Unpack[kwargs.ParseOptions],
 ) -> None:
     """Parse text with spaCy and save it as CoNLL-U, to build from as often as you like."""
     sentences = wk.parse(corpus, output, parser=parser, force=force, **options)

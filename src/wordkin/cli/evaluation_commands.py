@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack, cast
 from typer import Argument, Option
 from typer.models import OptionInfo
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.cli.commands import (
     Corpus,
     Force,
@@ -75,7 +75,7 @@ def evaluate(
         bool, Option("--differences", help="Print the test of every two scorers instead.")
     ] = False,
     format: FormatOption = None,
-    **options: Unpack[keywords.EvaluateOptions],
+    **options: Unpack[kwargs.EvaluateOptions],
 ) -> None:
     """Compare scores with human ratings, a wordnet, association norms or a task."""
     from wordkin.evaluation.evaluate import evaluate
@@ -139,7 +139,7 @@ def fit(
     ratings: RatingColumn,
     folds: Annotated[int, Option(help="Folds for the cross-validation.")] = 5,
     format: FormatOption = None,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
     """Fit the weights of a model and its --wordnet to rated pairs."""
     from wordkin.evaluation.datasets import encoding_of
@@ -187,7 +187,7 @@ def contexts(  # type: ignore[misc]
     ] = None,
     force: Force = False,
     format: FormatOption = None,
-    **options: Unpack[keywords.ContextStudyOptions],
+    **options: Unpack[kwargs.ContextStudyOptions],
 ) -> None:
     """Which contexts find similar words, and which find related ones (Peirsman 2008)."""
     from wordkin.studies.peirsman.context_study import study_contexts
@@ -207,7 +207,7 @@ def measures(  # type: ignore[misc]
     ] = None,
     force: Force = False,
     format: FormatOption = None,
-    **options: Unpack[keywords.MeasureStudyOptions],
+    **options: Unpack[kwargs.MeasureStudyOptions],
 ) -> None:
     """Every measure and weighting, and the open questions of Mohammad and Hirst (2005)."""
     from wordkin.studies.mohammad_hirst.measure_study import study_measures

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Unpack
 from typer import Argument, Option
 
 import wordkin as wk
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.cli.commands import (
     AnyModel,
     Model,
@@ -31,7 +31,7 @@ def similar(
     opening: ScorerOptions,
     k: Annotated[int, Option("-k", help="Neighbours for each word.")] = 10,
     format: FormatOption = None,
-    **options: Unpack[keywords.QueryOptions],
+    **options: Unpack[kwargs.QueryOptions],
 ) -> None:
     """List the nearest neighbours of words."""
     found = opened(model, opening).using(**options).similar(words, k)
@@ -52,7 +52,7 @@ def score(
         str | None, Option(metavar="FILE", help="A pair on each line; - for standard input.")
     ] = None,
     format: FormatOption = None,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
     """Score two words, or a file of pairs."""
     if len(words or ()) != (2 if pairs is None else 0):
@@ -87,7 +87,7 @@ def explain(
         int | None, Option("-k", help="Contexts in each group: 10 in a table, and all in TSV or JSON.")
     ] = None,
     format: FormatOption = None,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
     """Show what makes two words close, and what parts them."""
     explanation = opened(model, opening).explain(word1, word2, **options)
@@ -119,7 +119,7 @@ def collocates(
         Option(metavar="WORD", help="With --anti: a word to set it against. May be repeated."),
     ] = None,
     format: FormatOption = None,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
     """List a word's strongest contexts, by --weighting (log-dice), or its anti-collocations."""
     if (strongest.relation or strongest.min_count) if anti else neighbors:
@@ -156,7 +156,7 @@ def lines(
     ] = None,
     parser: Annotated[str | None, Option(metavar="MODEL", help="The parser that built the model.")] = None,
     format: FormatOption = None,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
     """Show the corpus lines in which a word was counted, alone or with one of its contexts."""
     if not senses and (groups is not None or options.keys() - {"pos"} or opening.keywords()):
@@ -192,7 +192,7 @@ def senses(
     k: Annotated[int, Option("-k", help="Nearest neighbours to share out among the senses.")] = 40,
     groups: SenseGroups = None,
     format: FormatOption = None,
-    **options: Unpack[keywords.QueryOptions],
+    **options: Unpack[kwargs.QueryOptions],
 ) -> None:
     """Group a word's neighbours by sense, each group with the contexts that tell it apart."""
     scorer = opened(model, opening)
@@ -220,7 +220,7 @@ def clusters(
     linkage: Annotated[str, Option(metavar="HOW", help="ward, average or complete.")] = "ward",
     tree: Annotated[Tree | None, Option(help="Print the whole tree, instead of classes.")] = None,
     format: FormatOption = None,
-    **options: Unpack[keywords.WordOptions],
+    **options: Unpack[kwargs.WordOptions],
 ) -> None:
     """Sort words into classes, or into a tree. With no list and no --top, the 1,000 most frequent."""
     from wordkin.io.lists import read_word_list
@@ -249,7 +249,7 @@ def compare(
         Option(metavar="N", help="Only words seen this often in both (50, less in small corpora)."),
     ] = None,
     format: FormatOption = None,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
     """List the words whose use differs most between two corpora, or how one word's does."""
     scorers = opened(first, opening), opened(second, opening)

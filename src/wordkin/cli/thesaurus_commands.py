@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from typer import Argument, Option
 
 import wordkin as wk
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.cli.commands import (
     AnyModel,
     Force,
@@ -37,7 +37,7 @@ def thesaurus(
     opening: ScorerOptions,
     k: Annotated[int, Option("-k", help="Neighbours for each word.")] = 100,
     force: Force = False,
-    **options: Unpack[keywords.ThesaurusOptions],
+    **options: Unpack[kwargs.ThesaurusOptions],
 ) -> None:
     """Write the nearest neighbours of every word, as TSV or as the extension says: .parquet, .csv, .xlsx."""
     from wordkin.exports.export import format_of
@@ -56,7 +56,7 @@ def export(
     ] = None,
     k: Annotated[int | None, Option("-k", help="Neighbours for each word (10).")] = None,
     force: Force = False,
-    **options: Unpack[keywords.ExportOptions],
+    **options: Unpack[kwargs.ExportOptions],
 ) -> None:
     """Write synonyms, a graph, a workbook, vectors or the matrix for another program."""
     wk.export(opened(model, opening), output, to, k=k, force=force, **options)
@@ -68,7 +68,7 @@ def propose(  # type: ignore[misc]
     review: File,
     opening: ScorerOptions,
     k: Annotated[int, Option("-k", help="Neighbours for each word.")] = 5,
-    **options: Unpack[keywords.ThesaurusOptions],
+    **options: Unpack[kwargs.ThesaurusOptions],
 ) -> None:
     """Add undecided rows for new neighbours."""
     from wordkin.io.output import refuse_inputs
@@ -187,7 +187,7 @@ def serve(
     ] = None,
     parser: Annotated[str | None, Option(metavar="MODEL", help="The parser that built the model.")] = None,
     browser: Annotated[bool, Option("--open/--no-open", help="Open the page in a browser.")] = True,
-    **options: Unpack[keywords.ScoringOptions],
+    **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
     """Explore models in the browser: neighbours, why they are close, corpus lines, and review.
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self, Unpack
 
 import numpy as np
 
-from wordkin import keywords, statistics
+from wordkin import kwargs, statistics
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import (
@@ -25,7 +25,7 @@ from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
 
 FIRST_WORDS, SECOND_WORDS, MOST_BIGRAMS, DISCOUNTED = 2_000, 10_000, 20_000, 5
-COUNTING: keywords.BuildOptions = {"window": 1, "side": "right", "max_contexts": SECOND_WORDS}
+COUNTING: kwargs.BuildOptions = {"window": 1, "side": "right", "max_contexts": SECOND_WORDS}
 
 
 class Setting(NamedTuple):
@@ -70,7 +70,7 @@ class UnseenBigrams(Protocol):
         return cls.from_corpus(corpus, parser=setup.options.parser, encoding=setup.options.encoding)
 
     @classmethod
-    def from_corpus(cls, corpus: Corpus, **options: Unpack[keywords.BuildOptions]) -> Self:
+    def from_corpus(cls, corpus: Corpus, **options: Unpack[kwargs.BuildOptions]) -> Self:
         from wordkin.building.build import build
 
         return cls(build(corpus, **COUNTING | options))

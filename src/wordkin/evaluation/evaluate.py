@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from wordkin import keywords, statistics
+from wordkin import kwargs, statistics
 from wordkin.errors import WordkinError
 from wordkin.evaluation import gold as reading
 from wordkin.evaluation.datasets import known_set
@@ -36,7 +36,7 @@ def evaluate(  # type: ignore[misc]  # `measure` is a parameter too, since here 
     *,
     protocol: str | None = None,
     measure: str | Iterable[str] | None = None,
-    **options: Unpack[keywords.EvaluateOptions],
+    **options: Unpack[kwargs.EvaluateOptions],
 ) -> Evaluation:
     """Evaluate one or more scorers, each by one or more measures, on one or more gold sets.
 

@@ -4,7 +4,7 @@ from typing import Self, Unpack
 
 import numpy as np
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.protocol import (
@@ -23,7 +23,7 @@ from wordkin.scorers.space import Space
 from wordkin.statistics import SEED
 
 NOUNS, MOST_TRIALS, NEIGHBORS = 1_000, 20_000, (10, 20, 50, 100, 200, 400)
-COUNTING: keywords.BuildOptions = {"relations": "obj", "pos": "NOUN"}
+COUNTING: kwargs.BuildOptions = {"relations": "obj", "pos": "NOUN"}
 
 
 @register("pseudo-words")
@@ -61,7 +61,7 @@ class PseudoWords(Protocol):
         return cls.from_corpus(corpus, parser=setup.options.parser, encoding=setup.options.encoding)
 
     @classmethod
-    def from_corpus(cls, corpus: Corpus, **options: Unpack[keywords.BuildOptions]) -> Self:
+    def from_corpus(cls, corpus: Corpus, **options: Unpack[kwargs.BuildOptions]) -> Self:
         from wordkin.building.build import build
 
         return cls(build(corpus, **COUNTING | options))

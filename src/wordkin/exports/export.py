@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.errors import WordkinError, check_choice
 from wordkin.exports import graphs, matrices, synonyms, tabular  # noqa: F401 (they register their formats)
 from wordkin.exports.writer import FORMATS, ExportFormat
@@ -29,7 +29,7 @@ def export(
     k: int | None = None,
     force: bool = False,
     inputs: Iterable[PathLike | None] = (),
-    **options: Unpack[keywords.ExportOptions],
+    **options: Unpack[kwargs.ExportOptions],
 ) -> None:
     """Write `path` in the format `to`, by default the one that its extension names.
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Unpack, cast
 
 import numpy as np
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.errors import WordkinError, check_choice
 from wordkin.options import declared, with_options
 from wordkin.results import Explanation, Kind, Table
@@ -115,7 +115,7 @@ class Hybrid(Combined):
         ratings: Iterable[float],
         *,
         folds: int = 5,
-        **options: Unpack[keywords.ScoringOptions],
+        **options: Unpack[kwargs.ScoringOptions],
     ) -> Fit:
         """The `weights` that rank these pairs most as they were rated, with cross-validated figures."""
         if options.pop("weights", None) is not None:

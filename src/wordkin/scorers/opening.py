@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Unpack
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike
 from wordkin.options import with_options
@@ -63,7 +63,7 @@ def open_scorer(model: str, options: ScorerOptions) -> Scorer:
 
 @with_options
 def filtered_thesaurus(
-    scorer: Scorer | PathLike, k: int = 100, **options: Unpack[keywords.ThesaurusOptions]
+    scorer: Scorer | PathLike, k: int = 100, **options: Unpack[kwargs.ThesaurusOptions]
 ) -> Thesaurus:
     """`Scorer.thesaurus`, of a scorer or of the one at a path."""
     return as_scorer(scorer).using(**options).thesaurus(k)

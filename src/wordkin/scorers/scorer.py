@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.errors import UnknownWordError, WordkinError, near_spellings, some_of
 from wordkin.options import declared, with_options
 from wordkin.results import Explanation, Neighbors, Thesaurus
@@ -137,7 +137,7 @@ class Scorer(ABC):
         return list(dict.fromkeys(form for form in found if form is not None))
 
     @with_options
-    def using(self, **options: Unpack[keywords.ThesaurusOptions]) -> Query:
+    def using(self, **options: Unpack[kwargs.ThesaurusOptions]) -> Query:
         """Check the options and fix them, for any number of questions. One that does not apply is an error."""
         return self.query(ThesaurusOptions.pick(options))
 
@@ -151,13 +151,13 @@ class Scorer(ABC):
         return self._query(options)
 
     @with_options
-    def score(self, word1: str, word2: str, **options: Unpack[keywords.ScoringOptions]) -> float:
+    def score(self, word1: str, word2: str, **options: Unpack[kwargs.ScoringOptions]) -> float:
         """The score of two words, NaN if it is undefined."""
         return self.using(**options).score(word1, word2)
 
     @with_options
     def score_pairs(
-        self, pairs: Iterable[Sequence[str]], **options: Unpack[keywords.ScoringOptions]
+        self, pairs: Iterable[Sequence[str]], **options: Unpack[kwargs.ScoringOptions]
     ) -> np.ndarray:
         """The score of each pair, NaN where it is undefined or a word is unknown."""
         return self.using(**options).score_pairs(pairs)
@@ -167,7 +167,7 @@ class Scorer(ABC):
         self,
         words: Iterable[str],
         among: Iterable[str] | None = None,
-        **options: Unpack[keywords.ScoringOptions],
+        **options: Unpack[kwargs.ScoringOptions],
     ) -> np.ndarray:
         """The score of each of `words` with each of `among`, or with each other. At most 500 million scores.
 
@@ -176,12 +176,12 @@ class Scorer(ABC):
         return self.using(**options).matrix(words, among)
 
     @with_options
-    def distances(self, words: Iterable[str], **options: Unpack[keywords.ScoringOptions]) -> np.ndarray:
+    def distances(self, words: Iterable[str], **options: Unpack[kwargs.ScoringOptions]) -> np.ndarray:
         """A square matrix of true distances, for scikit-learn and SciPy. An unknown word is an error."""
         return self.using(**options).distances(words)
 
     @with_options
-    def explain(self, word1: str, word2: str, **options: Unpack[keywords.ScoringOptions]) -> Explanation:
+    def explain(self, word1: str, word2: str, **options: Unpack[kwargs.ScoringOptions]) -> Explanation:
         """The evidence for the score of two words."""
         return self.using(**options).explain(word1, word2)
 
@@ -197,7 +197,7 @@ class Scorer(ABC):
         *,
         positive: Addends | None = None,
         negative: Addends | None = None,
-        **options: Unpack[keywords.QueryOptions],
+        **options: Unpack[kwargs.QueryOptions],
     ) -> Neighbors:
         """The `k` nearest neighbours of `word`, closest first. `among` and the other filters choose the candidates.
 
@@ -221,7 +221,7 @@ class Scorer(ABC):
         words: Iterable[str] | None = None,
         among: Iterable[str] | None = None,
         top: int | None = None,
-        **options: Unpack[keywords.ThesaurusOptions],
+        **options: Unpack[kwargs.ThesaurusOptions],
     ) -> Thesaurus:
         """The `k` nearest of every word.
 
@@ -236,7 +236,7 @@ class Scorer(ABC):
         words: Iterable[str] | None = None,
         among: Iterable[str] | None = None,
         top: int | None = None,
-        **options: Unpack[keywords.ThesaurusOptions],
+        **options: Unpack[kwargs.ThesaurusOptions],
     ) -> Iterator[Thesaurus]:
         """`thesaurus` for one batch of words after another, so that the process stays within `memory`."""
         return self.using(words=words, among=among, top=top, **options).thesaurus_parts(k)

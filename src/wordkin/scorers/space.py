@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.corpus.forms import guessed_lemmas
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import read_only
@@ -157,7 +157,7 @@ class Space(Scorer):
         return int(self.model.frequencies[self.model.index[self.require(word)]])
 
     @with_options
-    def collocates(self, word: str, k: int = 20, **options: Unpack[keywords.CollocateOptions]) -> Table:
+    def collocates(self, word: str, k: int = 20, **options: Unpack[kwargs.CollocateOptions]) -> Table:
         """A word's strongest contexts, by the `weighting` log-dice unless another is named."""
         chosen = CollocateOptions.pick(options)
         return collocates(self.model, self.index[self.reading(word, chosen.pos)], k, chosen)
@@ -169,7 +169,7 @@ class Space(Scorer):
         k: int = 20,
         *,
         neighbors: Iterable[str] | None = None,
-        **options: Unpack[keywords.QueryOptions],
+        **options: Unpack[kwargs.QueryOptions],
     ) -> Table:
         """Contexts that one of `neighbors` favours and `word` avoids (Mohammad and Hirst §4.7).
 

@@ -10,7 +10,7 @@ from typing import Unpack
 
 import numpy as np
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.datasets import encoding_of
@@ -59,7 +59,7 @@ def study_measures(
     wordnet: PathLike | WordNet,
     gold: PathLike | Iterable[PathLike],
     force: bool = False,
-    **options: Unpack[keywords.MeasureStudyOptions],
+    **options: Unpack[kwargs.MeasureStudyOptions],
 ) -> Study:
     """Try every measure and weighting, test the open questions of Mohammad and Hirst (2005), and write a
     report into the folder `output`. `gold` has rated pairs, and may have labelled relations such as BLESS.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from wordkin import keywords
+from wordkin import kwargs
 from wordkin.building.model_settings import in_language, make_settings
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
@@ -38,7 +38,7 @@ def study_contexts(
     *,
     wordnet: PathLike | WordNet,
     force: bool = False,
-    **options: Unpack[keywords.ContextStudyOptions],
+    **options: Unpack[kwargs.ContextStudyOptions],
 ) -> Study:
     """Compare thirteen kinds of context as Peirsman (2008) does, and write a report into the folder `output`.
 
