@@ -27,6 +27,7 @@ from .results import Explanation as Explanation
 from .results import Table as Table
 from .results import Thesaurus as Thesaurus
 from .review.review import Review as Review
+from .review.rules import Rule as Rule
 from .runtime.progress import show_progress as show_progress
 from .scorers.concepts import Concepts as Concepts
 from .scorers.hybrid import Hybrid as Hybrid

@@ -1,11 +1,11 @@
-"""The commands that write a thesaurus, review it, and show it in the browser."""
+"""The commands that write a thesaurus, and show it in the browser."""
 
 import os
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Unpack
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
@@ -15,19 +15,11 @@ from wordkin.cli.commands import (
     AnyModel,
     Force,
     OutputFile,
-    Word,
     command,
     opened,
 )
-from wordkin.cli.printing import FormatOption, print_table
-from wordkin.errors import UnknownWordError, WordkinError
 from wordkin.runtime.progress import note
-from wordkin.settings import Encoding, ScorerOptions
-
-if TYPE_CHECKING:
-    from wordkin.review.review import Change
-
-File = Annotated[str, Argument(metavar="FILE", help="The review file: TSV, or CSV by its extension.")]
+from wordkin.settings import ScorerOptions
 
 
 @command("thesaurus")
@@ -60,114 +52,6 @@ def export(
 ) -> None:
     """Write synonyms, a graph, a workbook, vectors or the matrix for another program."""
     wk.export(opened(model, opening), output, to, k=k, force=force, **options)
-
-
-@command("review propose")
-def propose(  # type: ignore[misc]
-    model: AnyModel,
-    review: File,
-    opening: ScorerOptions,
-    k: Annotated[int, Option("-k", help="Neighbours for each word.")] = 5,
-    **options: Unpack[kwargs.ThesaurusOptions],
-) -> None:
-    """Add undecided rows for new neighbours."""
-    from wordkin.io.output import refuse_inputs
-
-    scorer = opened(model, opening)
-    refuse_inputs(review, scorer.using(**options).files)
-    kept = wk.Review(review, scorer, encoding=opening.encoding)
-    options["review"] = None if _is_new(kept.path) else kept
-    found = scorer.using(**options).thesaurus(k)
-    added = kept.propose((word, neighbor) for word in found for neighbor, _ in found[word])
-    note(f"Added {added:,} pairs to {review}. Write accept or reject in the column 'decision'.")
-
-
-def _review(model: str, file: str, opening: Encoding) -> "wk.Review":
-    return wk.Review(file, opened(model, ScorerOptions(encoding=opening.encoding)), encoding=opening.encoding)
-
-
-def _add_deciding_command(name: str, decision: str | None, summary: str) -> None:
-    def decide(
-        model: AnyModel,
-        file: File,
-        word: Word,
-        neighbors: Annotated[list[str], Argument(metavar="NEIGHBOR...")],
-        opening: Encoding,
-        both: Annotated[bool, Option("--both", help="In both directions.")] = False,
-        allow_unknown: Annotated[
-            bool, Option("--allow-unknown", help="Take words that the model does not have.")
-        ] = False,
-    ) -> None:
-        from wordkin.review.review import check_distinct
-
-        kept = _review(model, file, opening)
-        new = _is_new(kept.path)
-        table = kept.table()
-        in_file = set(map(kept.form, (*table["word"], *table["neighbor"])))
-        for typed in () if allow_unknown else (word, *neighbors):
-            try:
-                if kept.scorer and kept.form(typed) not in in_file:
-                    kept.scorer.require(typed)
-            except UnknownWordError as error:
-                raise WordkinError(f"{error}\nIf you mean it, add --allow-unknown.") from None
-        for neighbor in neighbors if decision else ():
-            check_distinct(kept.form(word), kept.form(neighbor))
-        for neighbor in neighbors:
-            for pair in [(word, neighbor), (neighbor, word)] if both else [(word, neighbor)]:
-                _report(kept.decide(*pair, decision))
-        if new:
-            note(f"Started the review file {file}.")
-
-    decide.__doc__ = summary
-    command(f"review {name}")(decide)
-
-
-def _report(change: "Change") -> None:
-    was = f" (was {change.before})" if change.before else ""
-    note(f"{change.word!r} → {change.neighbor!r}: {change.after or 'undecided'}{was}")
-
-
-def _is_new(path: Path) -> bool:
-    """A forgotten FILE must not make a file of the first word."""
-    if not path.exists() and not path.suffix:
-        raise WordkinError(f"There is no review file {path}. To start one, give a name such as review.tsv.")
-    return not path.exists()
-
-
-_add_deciding_command("accept", "accept", "Accept neighbours of a word as its synonyms.")
-_add_deciding_command("reject", "reject", "Reject neighbours of a word.")
-_add_deciding_command("clear", None, "Take decisions back.")
-
-
-@command("review list")
-def list_rows(model: AnyModel, file: File, opening: Encoding, format: FormatOption = None) -> None:
-    """List the rows, and any unknown words in them."""
-    kept = _review(model, file, opening).existing()
-    print_table(kept.table(), format)
-    kept.report_unmatched()
-    for lost in kept.lost():
-        note(f"Lost: {lost.word!r} → {lost.neighbor!r}: {lost.after or 'undecided'}")
-
-
-@command("review restore")
-def restore(model: AnyModel, file: File, opening: Encoding) -> None:
-    """Bring back decisions that the file has lost, as when a spreadsheet saved an older copy."""
-    kept = _review(model, file, opening)
-    restored = kept.restore()
-    kept.existing()
-    for change in restored:
-        _report(change)
-    note(f"Decisions restored: {len(restored):,}.")
-
-
-@command("review keep")
-def keep(model: AnyModel, file: File, opening: Encoding) -> None:
-    """Take the file as it is: the decisions that it lacks were removed or changed on purpose."""
-    kept = _review(model, file, opening)
-    given_up = kept.keep()
-    if not given_up:
-        kept.existing()
-    note(f"Kept {file} as it is. Decisions given up: {len(given_up):,}.")
 
 
 @command("serve")

@@ -17,12 +17,13 @@ from wordkin.errors import WordkinError, check_choice, printable
 from wordkin.io.output import copy_access, refuse_inputs, replacing
 from wordkin.io.paths import PACKED, WORKBOOKS, PathLike, read_text, user_path
 from wordkin.io.reviews import ACCEPT, REJECT
-from wordkin.results import Table
+from wordkin.results import Table, plain
 from wordkin.review.journal import Entries, Entry, Journal, Pair
-from wordkin.review.review_file import ReviewFile, ReviewRow
+from wordkin.review.review_file import HEADER, ReviewFile, ReviewRow
 from wordkin.runtime.progress import note
 
 if TYPE_CHECKING:
+    from wordkin.review.rules import Rule
     from wordkin.scorers.scorer import Scorer
 
 _LOCK_SECONDS = 30
@@ -86,7 +87,8 @@ class Review:
     """A review file. Every call sees the file as it is now, and a change is on disk when its call returns.
 
     Threads, processes and an editor may all write to it. With `scorer`, the file's words are taken in the
-    scorer's form, so that a row typed as `Car` is about `car`. The file is made at the first change.
+    scorer's form, so that a row typed as `Car` is about `car`. A row with a weight is a search rule, whose
+    words stay as typed. The file is made at the first change.
 
     A decision made here is `lost` when the file has gone back to before it, until `restore` or `keep` settles it.
     """
@@ -117,7 +119,7 @@ class Review:
         return MappingProxyType(self._read().decisions)
 
     def decision(self, word: str, neighbor: str) -> str | None:
-        return self.decisions().get(self._pair(word, neighbor))
+        return self.decisions().get(self._filed(word, neighbor))
 
     def accepted(self) -> list[Pair]:
         """The accepted pairs, each in its own direction alone. An error while decisions are lost."""
@@ -126,6 +128,32 @@ class Review:
     def rejected(self) -> list[Pair]:
         """The rejected pairs, with the reverses that they imply. An error while decisions are lost."""
         return [pair for pair, decision in with_implied(self._complete()).items() if decision == REJECT]
+
+    def rules(self) -> "list[Rule]":
+        """The search rules that apply: accepted rows, and undecided rows that have a weight.
+
+        An accepted row with no weight has the weight 1. An error while decisions are lost.
+        """
+        from wordkin.review.rules import Rule
+
+        decisions, state = with_implied(self._complete()), self._read()
+        rules = []
+        for pair, rows in state.rows.items():
+            row = next((row for row in rows if row.is_rule), rows[0])
+            if decisions.get(pair) == ACCEPT or (row.is_rule and pair not in decisions):
+                relation, weight, confidence = (
+                    state.file.cell(row, name) for name in ("relation", "weight", "confidence")
+                )
+                if isinstance(weight, str) or not 0 <= (weight or 0) <= 1:
+                    raise WordkinError(
+                        f"{self.path}, line {row.lines.start + 1}: {weight!r:.40} is not a weight. "
+                        "Write a number from 0 to 1, or give a column of your own another heading."
+                    )
+                if weight != 0:
+                    kind = str(relation).lower() if relation else None
+                    sure = None if isinstance(confidence, str) else confidence
+                    rules.append(Rule(*pair, kind, weight or 1.0, sure))
+        return rules
 
     def lost(self) -> list[Change]:
         """What `restore` would change: the decisions made through wordkin that the file has gone back on."""
@@ -153,14 +181,19 @@ class Review:
         return self._settle(edit)
 
     def table(self) -> Table:
-        """Every row: `word`, `neighbor`, `decision`, its `line`, and the word that is `unknown`, if any."""
+        """Every row: `word`, `neighbor`, `decision`, its `line`, the word that is `unknown`, if any, and then
+        the file's other columns. An empty cell is None."""
         self._note_lost()
-        names = "word", "neighbor", "decision", "line", "unknown"
-        rows = (
-            (row.word, row.neighbor, row.decision, row.lines.start + 1, self._unknown(row))
-            for row in self._read().file.rows
-        )
-        return Table.from_rows((dict(zip(names, row, strict=True)) for row in rows), names)
+        file = self._read().file
+        own: dict[str, list[object]] = {
+            "word": [row.word for row in file.rows],
+            "neighbor": [row.neighbor for row in file.rows],
+            "decision": [row.decision for row in file.rows],
+            "line": [row.lines.start + 1 for row in file.rows],
+            "unknown": [self._unknown(row) for row in file.rows],
+        }
+        further = (name for name in file.further if name not in own)
+        return Table(own | {name: [file.cell(row, name) for row in file.rows] for name in further})
 
     def report_unmatched(self) -> None:
         """Note the rows with a word that the scorer does not have. They stay in the file."""
@@ -183,7 +216,7 @@ class Review:
 
     def decide(self, word: str, neighbor: str, decision: str | None) -> Change:
         """Record `accept` or `reject`, or with None take a decision back."""
-        pair = self._pair(word, neighbor)
+        pair = self._filed(word, neighbor)
         if decision is not None:
             check_distinct(*pair)
         change = self._set(pair, decision)
@@ -195,16 +228,27 @@ class Review:
         if change is None and not self._history:
             raise WordkinError("There is no decision to undo.")
         change = change or self._history.pop()
-        return self._set(self._pair(change.word, change.neighbor), change.before, undoing=change)
+        return self._set(self._filed(change.word, change.neighbor), change.before, undoing=change)
 
-    def propose(self, pairs: Iterable[Pair]) -> int:
-        """Add an undecided row for each pair that has no row yet, and return how many that was."""
-        wanted = dict.fromkeys(self._pair(*pair) for pair in pairs)
+    def propose(self, pairs: Iterable[Pair] | Table) -> int:
+        """Add an undecided row for each pair that has no row yet, and return how many that was.
+
+        A table has the columns `word` and `neighbor`, and its others become the file's.
+        """
+        if not isinstance(pairs, Table):
+            pairs = Table.from_rows(({"word": a, "neighbor": b} for a, b in pairs), HEADER[:2])
+        if not pairs.columns.keys() >= set(HEADER[:2]):
+            raise WordkinError("A table of proposals needs the columns 'word' and 'neighbor'.")
+        names = [name for name in pairs.columns if name not in HEADER[:3]]
+        wanted: dict[Pair, dict[str, object]] = {}
+        for row in pairs:
+            pair = self._pair(row["word"], row["neighbor"], is_rule=plain(row.get("weight")) is not None)
+            wanted.setdefault(pair, {name: row[name] for name in names})
 
         def edit(state: _State, recorded: Entries) -> tuple[str, Entries]:
-            return state.file.edited(
-                [], [(*pair, None) for pair in wanted if pair not in state.rows]
-            ), recorded
+            file = state.file.widened(names) if state.content else ReviewFile("", str(self.path), names)
+            new = {pair: cells for pair, cells in wanted.items() if pair not in state.rows}
+            return file.edited([], [(*pair, None) for pair in new], list(new.values())), recorded
 
         state, _ = self._update(edit)
         self._note_lost()
@@ -270,11 +314,16 @@ class Review:
             "the edit was meant, run 'wordkin review keep MODEL FILE'. Review has methods of the same names."
         )
 
-    def _pair(self, word: str, neighbor: str) -> Pair:
+    def _filed(self, word: str, neighbor: str) -> Pair:
+        """The pair of the row that has these very words, or else of their forms."""
+        typed = self._pair(word, neighbor, is_rule=True)
+        return self._read().forms.get(typed) or self._pair(word, neighbor)
+
+    def _pair(self, word: str, neighbor: str, *, is_rule: bool = False) -> Pair:
         for given in (word, neighbor):
             if not isinstance(given, str) or not given.strip():
                 raise WordkinError(f"A reviewed pair needs two words, not {given!r}.")
-        return self.form(word), self.form(neighbor)
+        return (word, neighbor) if is_rule else (self.form(word), self.form(neighbor))
 
     def form(self, word: str) -> str:
         """A word as the scorer has it, or would have it if its corpus did."""
@@ -282,10 +331,10 @@ class Review:
 
     def _is_folded(self, row: ReviewRow) -> bool:
         space = None if self.scorer is None else self.scorer.space
-        return space is not None and any(map(space.model.folds, (row.word, row.neighbor)))
+        return space is not None and not row.is_rule and any(map(space.model.folds, (row.word, row.neighbor)))
 
     def _unknown(self, row: ReviewRow) -> str | None:
-        words = (row.word, row.neighbor)
+        words = () if row.is_rule else (row.word, row.neighbor)
         return next((word for word in words if self.scorer is not None and word not in self.scorer), None)
 
     def _content(self) -> bytes:
@@ -310,7 +359,9 @@ class Review:
         decisions: dict[Pair, str] = {}
         forms: dict[Pair, Pair] = {}
         for row in file.rows:
-            pair = forms[row.word, row.neighbor] = self._pair(row.word, row.neighbor)
+            pair = self._pair(row.word, row.neighbor, is_rule=row.is_rule)
+            if row.is_rule or (row.word, row.neighbor) not in forms:
+                forms[row.word, row.neighbor] = pair
             rows.setdefault(pair, []).append(row)
         for pair, own in rows.items():
             decided = [row for row in own if row.decision]

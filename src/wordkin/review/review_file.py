@@ -6,15 +6,17 @@ A word that a spreadsheet would alter is written in brackets: `=x` as `[=x]`, an
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from wordkin.errors import WordkinError
 from wordkin.io.reviews import ACCEPT, DECISIONS, HEADINGS, REJECT, review_rows
-from wordkin.io.tables import SPACES, Row, find_column, split_line, with_cell
+from wordkin.io.tables import SPACES, Row, find_column, heading_key, parse_number, split_line, with_cell
+from wordkin.results import plain, spreadsheet_text
 
 HEADER = ("word", "neighbor", "decision", "note")
+NUMBERS = ("weight", "confidence", "queries", "documents")  # the further columns that hold numbers
 
 # What spreadsheets in some widely used languages turn into a truth value. Which words get brackets is part
 # of the file's format, since brackets around any other word belong to it.
@@ -35,19 +37,30 @@ class ReviewRow:
     decision: str | None
     lines: range  # positions in the file's lines: more than one where a note has a line break
     cells: list[str]
+    is_rule: bool  # it has a weight, so its words are a query's and not a model's
 
 
 class ReviewFile:
     """The rows of a review file, under a header with `word`, `neighbor` and `decision` or in that order."""
 
-    def __init__(self, text: str, name: str) -> None:
+    def __init__(self, text: str, name: str, further: Sequence[str] = ()) -> None:
+        """A file with no text starts with a header, which has the `further` columns before its last."""
         self.name = name
         if not text.strip(" \t\n,;"):
-            text = ("," if name.lower().endswith(".csv") else "\t").join(HEADER)
+            text = ("," if name.lower().endswith(".csv") else "\t").join(
+                dict.fromkeys((*HEADER[:3], *further, HEADER[3]))
+            )
         self._lines = text.removesuffix("\n").split("\n")
         self._separator, header, rows = review_rows(self._lines)
         self._columns = [find_column(name, header or HEADER, *headings) or 0 for headings in HEADINGS]
         self._width = len(header or self._columns)
+        self._header = header
+        self.further: dict[str, int] = {}  # the place of each other column that has a heading
+        for column, heading in enumerate(header or ()):
+            if heading and column not in self._columns:
+                key = heading_key(heading)
+                self.further.setdefault(key if key in (*NUMBERS, "relation") else heading, column)
+        self._weight = self.further.get("weight")
         self.rows = [self._row(row) for row in rows]
         if header is None and self.rows and not any(row.decision for row in self.rows):
             raise WordkinError(f"{name} is not a review file: it lacks the header {', '.join(HEADER[:3])}.")
@@ -71,7 +84,33 @@ class ReviewFile:
                     "Close it on its own line, or remove it."
                 )
         decided = DECISIONS[decision.lower()]
-        return ReviewRow(unescape(word), unescape(neighbor), decided, range(number - 1, end), row.cells)
+        is_rule = self._weight is not None and self._weight < len(cells) and cells[self._weight] != ""
+        lines = range(number - 1, end)
+        return ReviewRow(unescape(word), unescape(neighbor), decided, lines, row.cells, is_rule)
+
+    def cell(self, row: ReviewRow, name: str) -> str | float | None:
+        """What a row has in a further column: None if nothing, and a number where one belongs and stands."""
+        column = self.further.get(name)
+        if column is None or column >= len(row.cells) or not (text := row.cells[column]):
+            return None
+        if name in NUMBERS and (number := parse_number(text)) is not None:
+            return int(number) if name in NUMBERS[2:] and number.is_integer() else number
+        return text[1:] if spreadsheet_text(text[1:]) == text else text
+
+    def widened(self, names: Sequence[str]) -> "ReviewFile":
+        """The file with these further columns. Those that it lacks come after all others."""
+        if not (missing := [name for name in names if name not in self.further]):
+            return self
+        if self._separator == SPACES:
+            raise WordkinError(f"{self.name} needs tabs or commas between its columns to take more of them.")
+        lines = list(self._lines)
+        header = self._header or list(HEADER[:3])
+        if self._header is None:
+            lines.insert(self.rows[0].lines.start if self.rows else len(lines), self._line(header))
+        width = max((len(row.cells) for row in self.rows), default=0)
+        more = self._line(["", *[""] * (width - len(header)), *missing])
+        lines = [line + more if split_line(line, self._separator) == header else line for line in lines]
+        return ReviewFile("\n".join(lines), self.name)
 
     def _is_row(self, line: str) -> bool:
         cells = split_line(line, self._separator)
@@ -81,9 +120,12 @@ class ReviewFile:
         return bool(word and neighbor) and decision.lower() in DECISIONS
 
     def edited(
-        self, changed: Sequence[tuple[ReviewRow, str | None]], added: Sequence[tuple[str, str, str | None]]
+        self,
+        changed: Sequence[tuple[ReviewRow, str | None]],
+        added: Sequence[tuple[str, str, str | None]],
+        further: Sequence[Mapping[str, object]] = (),
     ) -> str:
-        """The text with new decisions in some rows, and new rows at the end."""
+        """The text with new decisions in some rows, and new rows at the end, which may have `further` cells."""
         lines = list(self._lines)
         undecided = "?" if self._separator == SPACES else ""  # spaces cannot show an empty cell
         for row, decision in changed:
@@ -93,8 +135,9 @@ class ReviewFile:
             )
             # A line break inside the old cell leaves an empty line, so that later rows keep their places.
             lines[place] = (text.split("\n") + [""] * len(row.lines))[: len(row.lines)]
-        for word, neighbor, decision in added:
+        for (word, neighbor, decision), cells in zip(added, further or [{}] * len(added), strict=True):
             values = dict(zip(self._columns, (escape(word), escape(neighbor), decision or ""), strict=True))
+            values |= {self.further[name]: _cell_text(value) for name, value in cells.items()}
             lines.append(self._line([values.get(column, "") for column in range(self._width)]))
         return "".join(f"{line}\n" for line in lines)
 
@@ -104,6 +147,14 @@ class ReviewFile:
             cells = cells[:-1]
         csv.writer(line, delimiter=self._separator, lineterminator="\n").writerow(cells)
         return line.getvalue()[:-1]
+
+
+def _cell_text(value: object) -> str:
+    if plain(value) is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else f"{value:.4g}"
+    return spreadsheet_text(" ".join(value.split())) if isinstance(value, str) else str(value)
 
 
 def escape(word: str) -> str:
