@@ -1,11 +1,13 @@
 """Errors that a user can cause, the checks that raise them, and text that is safe to show."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
 from numbers import Integral, Real
 from types import ModuleType
 
+_ALPHABET = 26
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\n")}
 
 
@@ -30,15 +32,23 @@ class UnknownWordError(WordkinError, LookupError):
 
 
 def near_spellings(word: str, known: Sequence[str]) -> list[str]:
-    """Up to three known words that are a slip or two from `word`. Of equally near ones, the earlier go first."""
+    """Up to three known words that are a slip or two from `word`, likeliest first. `known` has the commonest first.
+
+    Of equally near words, the commoner is likelier, by Zipf's law. A slip that drops or swaps letters can be made
+    in one way, while one that brings in a stray letter is one of a whole alphabet of such slips.
+    """
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     slips = 1 if len(word) < 5 else 2 + len(word) // 10
-    return [
-        found
-        for found, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=slips, limit=3)
-    ]
+    near = process.extract(word, known, scorer=OSA.distance, score_cutoff=slips, limit=None)
+
+    def unlikelihood(match: tuple[str, float, int]) -> tuple[float, int]:
+        found, distance, place = match
+        strays = (Counter(word) - Counter(found)).total()
+        return distance, (place + 1) * _ALPHABET**strays
+
+    return [found for found, _, _ in sorted(near, key=unlikelihood)[:3]]
 
 
 def counted(count: int, noun: str) -> str:
