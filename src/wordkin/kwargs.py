@@ -209,7 +209,13 @@ class RatingColumn(TypedDict, total=False):
     score_column: str | int | None
 
 
-class ProtocolOptions(RatingColumn, total=False):
+class SearchLanguage(TypedDict, total=False):
+    language: str | None
+
+
+class ProtocolOptions(SearchLanguage, RatingColumn, total=False):
+    review: "Review | str | os.PathLike[str] | None"
+    queries: str | os.PathLike[str] | None
     nouns: int | None
     nouns_from: object | None
     parser: str | os.PathLike[str] | None

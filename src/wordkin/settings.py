@@ -607,9 +607,25 @@ class RatingColumn(Options):
     )
 
 
-class ProtocolOptions(RatingColumn):
+class SearchLanguage(Options):
+    language: str | None = option(
+        None, "For search: the stemmer's language. By default the model's, or else English.", "CODE"
+    )
+
+
+class ProtocolOptions(SearchLanguage, RatingColumn):
     """The options that only some protocols take. Each protocol names its own."""
 
+    review: "Review | Path | None" = option(
+        None,
+        "For search: the file of rules. By default, those that `wordkin rules` proposes for the queries.",
+        "FILE",
+        kind=Path,
+        accepts=f"Review | {_PATH}",
+    )
+    queries: str | os.PathLike[str] | None = option(
+        None, "For search: the queries, if they are not beside the judgments.", "FILE", accepts=_PATH
+    )
     nouns: int = option(5_000, "How many frequent nouns are targets and candidates.", low=2)
     nouns_from: Any = option(
         None, "What tells nouns from other words.", "WORDNET", kind=str, accepts="object"

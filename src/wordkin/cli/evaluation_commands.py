@@ -18,6 +18,7 @@ from wordkin.cli.commands import (
     opened,
 )
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
+from wordkin.cli.search_commands import print_search_evaluation
 from wordkin.errors import WordkinError, printable
 from wordkin.options import Options, declared
 from wordkin.runtime.progress import note
@@ -65,14 +66,21 @@ def evaluate(
     opening: ScorerOptions,
     gold: Annotated[
         list[str] | None,
-        Argument(metavar="GOLD...", help="Files, sets of `wordkin data list`, or wordnet:PATH_OR_ID."),
+        Argument(
+            metavar="GOLD...",
+            help="Files, sets of `wordkin data list`, wordnet:PATH_OR_ID, or a judged collection.",
+        ),
     ] = None,
     against: Annotated[
         list[str] | None, Option(metavar="MODEL", help="Another model to compare. May be repeated.")
     ] = None,
     protocol: Annotated[str | None, _ProtocolOption(default=..., metavar="NAME")] = None,
     differences: Annotated[
-        bool, Option("--differences", help="Print the test of every two scorers instead.")
+        bool,
+        Option(
+            "--differences",
+            help="Print the test of every two scorers, or what each search rule does.",
+        ),
     ] = False,
     format: FormatOption = None,
     **options: Unpack[kwargs.EvaluateOptions],
@@ -86,6 +94,9 @@ def evaluate(
         raise WordkinError(f"{protocol} builds its own model, so it takes no other model and no wordnet.")
     scorers = model if from_corpus else {name: opened(name, opening) for name in (model, *(against or ()))}
     result = evaluate(scorers, gold or (), protocol=protocol, **options)
+    if protocol == "search":
+        print_search_evaluation(result, format, by_rule=differences)
+        return
     if differences and not len(result.differences):
         raise WordkinError("--differences needs two scorers. Name several with --measure or --against.")
     if differences or chosen(format) is not Format.table:

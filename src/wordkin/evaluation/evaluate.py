@@ -4,13 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Unpack
 
-import numpy as np
-
-from wordkin import kwargs, statistics
+from wordkin import kwargs
 from wordkin.errors import WordkinError
 from wordkin.evaluation import gold as reading
 from wordkin.evaluation.datasets import known_set
-from wordkin.evaluation.protocol import Protocol, Setup, Trial, find_protocol, protocols
+from wordkin.evaluation.protocol import Protocol, Setup, find_protocol, protocols
 from wordkin.io.paths import PathLike
 from wordkin.options import declared, flag, given, with_options
 from wordkin.results import Table
@@ -24,7 +22,10 @@ Given = Scorer | PathLike
 
 
 class Evaluation(Table):
-    """A row for each gold set and scorer. `differences` tests every two scorers on each set."""
+    """A row for each gold set and scorer. `differences` tests every two scorers on each set.
+
+    For `search` there is a row for each metric, and `differences` has the difference that each rule makes.
+    """
 
     differences: Table
 
@@ -51,7 +52,11 @@ def evaluate(  # type: ignore[misc]  # `measure` is a parameter too, since here 
     if needs == "corpus" and sets:
         raise WordkinError(f"{protocol} takes a corpus and no gold data.")
     if needs == "gold" and not sets:
-        raise WordkinError("Give gold data: a file, or a set such as simlex999.")
+        raise WordkinError(
+            "Give gold data: a file, a set such as simlex999, or for search a collection's folder."
+        )
+    if protocol is not None and sets:
+        sets = find_protocol(protocol).grouped(sets)
     inputs = [scorers] if needs == "corpus" else sets or [None]
     kinds = [find_protocol(protocol or implied_protocol(one, chosen.encoding)) for one in inputs]
     _check_taken(given(options), kinds)
@@ -73,7 +78,7 @@ def evaluate(  # type: ignore[misc]  # `measure` is a parameter too, since here 
             if unknown:
                 uncovered.append(_nothing_covered(task, list(dict.fromkeys(unknown))))
             trials |= {("", label): trial for label, trial in task.baselines().items()}
-            own_rows, own_differences = _compared(task, trials)
+            own_rows, own_differences = task.report(trials)
             rows += own_rows
             differences += own_differences
     if not any_covered:
@@ -143,33 +148,3 @@ def _queries(
         passed = options if scorer.family == first.family else {}
         for name in own or ["default"]:
             yield model, scorer.using(**passed) if name == "default" else scorer.using(**passed, measure=name)
-
-
-def _compared(protocol: Protocol, trials: Mapping[tuple[str, str], Trial]) -> tuple[list[dict], list[dict]]:
-    """The rows for one gold set, from each model's and measure's trial, and the rows of its differences."""
-    rows = {
-        f"{model} {measure}".strip(): {"dataset": protocol.dataset, "model": model, "measure": measure}
-        | protocol.summary(trial)
-        for (model, measure), trial in trials.items()
-    }
-    if len(rows) < 2:
-        return list(rows.values()), []
-    # A scorer that covers nothing would leave the others nothing to be compared on.
-    named = dict(zip(rows, trials.values(), strict=True))
-    named = {name: trial for name, trial in named.items() if trial.covered.any()} or named
-    common = np.logical_and.reduce([trial.covered for trial in named.values()])
-    values = {name: trial.values[common] for name, trial in named.items()}
-    found = {name: statistics.estimate(protocol.statistic, items) for name, items in values.items()}
-    sign = 1 if protocol.higher_is_better else -1
-    best = max(found, key=lambda name: np.nan_to_num(sign * found[name], nan=-np.inf))
-    differences = [
-        {"dataset": protocol.dataset, "common": int(common.sum())} | row for row in protocol.compare(values)
-    ]
-    tests = {frozenset((row["first"], row["second"])): row for row in differences}
-    for name in named:
-        row = rows[name]
-        test = tests.get(frozenset((name, best)), {"p": None, "significant": False})
-        verdict = "best" if name == best else "worse" if test["significant"] else "not significant"
-        row |= {"common": int(common.sum()), f"{protocol.metric}_common": found[name], "p": test["p"]}
-        row["against_best"] = None if np.isnan(found[name]) else verdict
-    return list(rows.values()), differences

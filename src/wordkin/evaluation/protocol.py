@@ -68,6 +68,11 @@ class Protocol(ABC):
     def make(cls, data: Any, setup: "Setup", /) -> "Protocol":
         """The protocol on what it `needs`, as the user gave that."""
 
+    @classmethod
+    def grouped(cls, sets: list[Any]) -> list[Any]:
+        """What `make` takes at each call, from the gold data that the user listed."""
+        return sets
+
     @abstractmethod
     def trial(self, query: Query) -> Trial: ...
 
@@ -95,6 +100,35 @@ class Protocol(ABC):
             **self.figures(values),
             **trial.figures,
         }
+
+    def report(self, trials: Mapping[tuple[str, str], Trial]) -> tuple[list[dict], list[dict]]:
+        """The rows for one gold set, from each model's and measure's trial, and the rows of its differences."""
+        rows = {
+            f"{model} {measure}".strip(): {"dataset": self.dataset, "model": model, "measure": measure}
+            | self.summary(trial)
+            for (model, measure), trial in trials.items()
+        }
+        if len(rows) < 2:
+            return list(rows.values()), []
+        # A scorer that covers nothing would leave the others nothing to be compared on.
+        named = dict(zip(rows, trials.values(), strict=True))
+        named = {name: trial for name, trial in named.items() if trial.covered.any()} or named
+        common = np.logical_and.reduce([trial.covered for trial in named.values()])
+        values = {name: trial.values[common] for name, trial in named.items()}
+        found = {name: statistics.estimate(self.statistic, items) for name, items in values.items()}
+        sign = 1 if self.higher_is_better else -1
+        best = max(found, key=lambda name: np.nan_to_num(sign * found[name], nan=-np.inf))
+        differences = [
+            {"dataset": self.dataset, "common": int(common.sum())} | row for row in self.compare(values)
+        ]
+        tests = {frozenset((row["first"], row["second"])): row for row in differences}
+        for name in named:
+            row = rows[name]
+            test = tests.get(frozenset((name, best)), {"p": None, "significant": False})
+            verdict = "best" if name == best else "worse" if test["significant"] else "not significant"
+            row |= {"common": int(common.sum()), f"{self.metric}_common": found[name], "p": test["p"]}
+            row["against_best"] = None if np.isnan(found[name]) else verdict
+        return list(rows.values()), differences
 
 
 @dataclass(frozen=True)

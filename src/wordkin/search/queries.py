@@ -1,0 +1,147 @@
+"""The files that hold queries: a log with one a line, a table with counts or ids, JSON Lines, or TREC's topics."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from numbers import Real
+from os import PathLike as OsPath
+from typing import Any
+
+from wordkin.errors import WordkinError
+from wordkin.io.paths import PathLike, read_text, shown_name
+from wordkin.io.tables import Sheet, heading_key, is_number, parse_table, split_line
+
+Log = PathLike | Iterable[str] | Mapping[str, float]
+
+_TEXTS = ("query", "queries", "search term", "search terms", "search query", "search", "searched for")
+_TEXTS += ("keyword", "keywords", "top queries", "term", "q", "text", "title", "word")
+_COUNTS = ("count", "counts", "frequency", "freq", "searches", "total searches", "total unique searches")
+_COUNTS += ("event count", "hits", "impressions", "volume", "n")
+_IDS = ("id", "query id", "qid", "topic", "number")
+_HEADINGS = (*_TEXTS, *_COUNTS, *_IDS)
+_TOPIC = re.compile(r"(?is)<top>.*?<num>\s*(?:number:)?\s*([^\s<]+).*?<title>\s*(?:topic:)?([^<]*)")
+_JSON_LINE = re.compile(r'\s*\{\s*"')
+_TALLY = re.compile(r" +(\d+) (.*)")  # as `uniq -c` writes it
+
+
+def read_log(log: Log, encoding: str = "utf-8") -> Counter[str]:
+    """How often each query was asked."""
+    counts: Counter[Any] = Counter()
+    if isinstance(log, str | OsPath):
+        asked: Iterable[tuple[Any, Any]] = _logged(read_text(log, encoding=encoding), shown_name(log))
+    elif isinstance(log, Iterable):
+        asked = log.items() if isinstance(log, Mapping) else ((query, 1) for query in log)
+    else:
+        raise WordkinError(f"queries must be a file, a list of queries or their counts, not {log!r:.60}.")
+    for query, count in asked:
+        if not isinstance(query, str) or not isinstance(count, Real) or not 0 <= float(count) < 1e18:
+            raise WordkinError(
+                f"A query is a string with a count of 0 or more, not {query!r:.60}: {count!r}."
+            )
+        if count and query.strip():
+            counts[" ".join(query.split())] += count  # type: ignore[assignment]
+    if not counts:
+        name = shown_name(log) if isinstance(log, str | OsPath) else "The log"
+        raise WordkinError(f"{name} has no queries. Give one on each line, or a table with a column 'query'.")
+    return counts
+
+
+def read_topics(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
+    """Each query by the id that judgments know it by."""
+    name, text = shown_name(path), read_text(path, encoding=encoding)
+    if _JSON_LINE.match(text):
+        topics = [
+            (record_id(record, place), _text_of(record, place)) for place, record in json_lines(text, name)
+        ]
+    elif not (topics := _TOPIC.findall(text)):
+        sheet = _sheet(text, name)
+        if sheet is None:  # `7 some words`
+            topics = [(line.split(None, 1) + [""])[:2] for line in text.split("\n") if line.strip()]  # noqa: RUF005
+        else:
+            ids = sheet.words(sheet.find(*_IDS) or 0)
+            topics = list(zip(ids, sheet.columns[_first_under(sheet, _TEXTS, 1)], strict=True))
+    if not topics:
+        raise WordkinError(f"{name} has no queries. Give an id, a tab and a query on each line.")
+    if len(found := dict(topics)) < len(topics):
+        twice = Counter(key for key, _ in topics).most_common(1)[0][0]
+        raise WordkinError(f"{name} has two queries with the id {twice!r}. Give each its own.")
+    return {key: " ".join(query.split()) for key, query in found.items()}
+
+
+def json_lines(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each record, with its place for a message."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise WordkinError(
+                    f"{name}, line {number}: not a JSON object. Give a whole one on each line."
+                )
+            yield f"{name}, line {number}", record
+
+
+def record_id(record: Mapping[str, Any], place: str) -> str:
+    if (found := _field(record, (*_IDS, "doc id", "docno"))) is None:
+        raise WordkinError(f"{place}: the record needs a field '_id', for the judgments to refer to.")
+    return str(found)
+
+
+def _field(record: Mapping[str, Any], headings: Iterable[str]) -> Any:
+    fields = {heading_key(name): value for name, value in record.items()}
+    return next((fields[key] for key in map(heading_key, headings) if key in fields), None)
+
+
+def _text_of(record: Mapping[str, Any], place: str) -> str:
+    if not isinstance(text := _field(record, _TEXTS), str):
+        raise WordkinError(f"{place}: the record needs a field 'query' or 'text' that holds a string.")
+    return text
+
+
+def _logged(text: str, name: str) -> Iterable[tuple[str, Any]]:
+    if _JSON_LINE.match(text):
+        records = json_lines(text, name)
+        return ((_text_of(r, place), 1 if (n := _field(r, _COUNTS)) is None else n) for place, r in records)
+    if topics := _TOPIC.findall(text):
+        return ((query, 1) for _, query in topics)
+    if (sheet := _sheet(text, name)) is not None:
+        return _counted(sheet)
+    lines = [line for line in text.split("\n") if line.strip()]
+    if all(tallies := [_TALLY.fullmatch(line) for line in lines]):
+        return ((tally[2], int(tally[1])) for tally in tallies if tally)
+    return ((line, 1) for line in lines[heading_key(lines[0]) in ("query", "queries") :])
+
+
+def _sheet(text: str, name: str) -> Sheet | None:
+    """People type commas and quotes into queries, so a file is a table only by its tabs, headings or numbers."""
+    lines = [line for line in text[:100_000].split("\n")[:200] if line.strip() and not line.startswith("# ")]
+    for mark in "\t,;|":
+        rows = [cells for line in lines if len(cells := split_line(line, mark)) > 1]
+        named = any(set(map(heading_key, cells)) & set(map(heading_key, _TEXTS[:10])) for cells in rows[:3])
+        numbered = sum(is_number(cells[0]) or is_number(cells[-1]) for cells in rows)
+        if 2 * (len(rows) if named or mark == "\t" else numbered) > len(lines):
+            return parse_table(text, name, columns=1 if named else 2, headings=_HEADINGS)
+    return None
+
+
+def _first_under(sheet: Sheet, headings: Iterable[str], otherwise: Any) -> Any:
+    return next((columns[0] for columns in map(sheet.under, headings) if columns), otherwise)
+
+
+def _counted(sheet: Sheet) -> Iterable[tuple[str, float]]:
+    numeric = [column for column in range(len(sheet.columns)) if sheet.is_numeric(column)]
+    worded = [column for column in range(len(sheet.columns)) if column not in numeric] or [0]
+    # Beside ids or times, the queries are the column with the most words.
+    wordiest = max(worded, key=lambda column: sum(len(cell.split()) for cell in sheet.columns[column]))
+    texts = _first_under(sheet, _TEXTS, wordiest)
+    counts = _first_under(sheet, _COUNTS, None)
+    if counts is None and not sheet.header and len(sheet.columns) == 2 and numeric == [1 - texts]:
+        cells = sheet.columns[numeric[0]]
+        are_ids = texts == 1 and len(set(cells)) == len(cells)  # in any log, some counts are equal
+        counts = None if are_ids else numeric[0]
+    if counts is None:
+        return ((query, 1) for query in sheet.columns[texts])
+    return zip(sheet.columns[texts], sheet.numbers(counts, counts=True), strict=True)
