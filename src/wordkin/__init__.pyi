@@ -17,6 +17,7 @@ from .evaluation.datasets import list_data as list_data
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.gold import read_rated_pairs as read_rated_pairs
 from .exports.export import export as export
+from .io.table_files import save_table as save_table
 from .measures.catalogue import register_measure as register_measure
 from .measures.formula import named as named
 from .measures.formula import sum_own as sum_own

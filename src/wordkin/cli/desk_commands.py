@@ -1,14 +1,15 @@
 """The commands that show how a word is used: its collocates and its corpus lines."""
 
-from typing import Annotated, Any, Unpack
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from typer import Argument, Option
 
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import (
+    Force,
     Model,
-    Word,
     Words,
     command,
     opened,
@@ -18,6 +19,30 @@ from wordkin.cli.query_commands import SenseGroups
 from wordkin.errors import WordkinError
 from wordkin.runtime.progress import note
 from wordkin.settings import CollocateOptions, ScorerOptions
+
+if TYPE_CHECKING:
+    from wordkin.analysis.senses import Senses
+    from wordkin.io.table_files import TableFile
+    from wordkin.scorers.scorer import Scorer
+
+WordOrPhrase = Annotated[
+    str, Argument(metavar="WORD", help="A word, or a phrase in quotes, where * is any word: 'buy * sell'.")
+]
+Context = Annotated[
+    str | None, Argument(metavar="[CONTEXT]", help="One of its contexts, such as river or obj:eat.")
+]
+Where = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=VALUE", help="Only these documents, as in year=1900..1950. May be repeated."),
+]
+Cite = Annotated[str | None, Option(metavar="COLUMNS", help="The fields to show, such as author,year.")]
+CorpusNow = Annotated[
+    list[str] | None, Option(metavar="PATH", help="Where the corpus is now. May be repeated.")
+]
+Parser = Annotated[str | None, Option(metavar="MODEL", help="The parser that built the model.")]
+TableOutput = Annotated[
+    str | None, Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv or .xlsx file instead.")
+]
 
 
 @command("collocates")
@@ -50,50 +75,81 @@ def collocates(
 @command("lines")
 def lines(
     model: Model,
-    word: Word,
+    word: WordOrPhrase,
     opening: ScorerOptions,
-    context: Annotated[
-        str | None, Argument(metavar="[CONTEXT]", help="One of its contexts, such as river or obj:eat.")
+    context: Context = None,
+    k: Annotated[
+        int | None,
+        Option("-k", help="Lines to show, of each sense with --senses: 20, or all with -o. 0 shows all."),
     ] = None,
-    k: Annotated[int, Option("-k", help="Lines to show, of each sense with --senses. 0 shows all.")] = 20,
     start: Annotated[int, Option(metavar="N", help="Skip this many lines.")] = 0,
     width: Annotated[int, Option(metavar="N", help="Characters to each side.")] = 80,
+    sort: Annotated[
+        str | None, Option(metavar="BY", help="By the words to the left or right, by the match, or random.")
+    ] = None,
+    where: Where = None,
     view: Annotated[
         str | None, Option(metavar="NAME", help="The context's view, as `explain` names it.")
     ] = None,
     senses: Annotated[bool, Option("--senses", help="Sort the lines by the word's senses.")] = False,
     groups: SenseGroups = None,
-    cite: Annotated[
-        str | None, Option(metavar="COLUMNS", help="The fields to show, such as author,year.")
-    ] = None,
-    corpus: Annotated[
-        list[str] | None, Option(metavar="PATH", help="Where the corpus is now. May be repeated.")
-    ] = None,
-    parser: Annotated[str | None, Option(metavar="MODEL", help="The parser that built the model.")] = None,
+    cite: Cite = None,
+    corpus: CorpusNow = None,
+    parser: Parser = None,
+    output: TableOutput = None,
+    force: Force = False,
     format: FormatOption = None,
     **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
-    """Show the corpus lines in which a word was counted, alone or with one of its contexts."""
-    if not senses and (groups is not None or options.keys() - {"pos"} or opening.keywords()):
-        raise WordkinError("--groups and the scoring options choose the senses. Add --senses.")
+    """Show the corpus lines with a word or a phrase, or those in which a word has one of its contexts."""
     scorer = opened(model, opening)
-    page: dict[str, Any] = {"k": k or None, "start": start, "width": width, "pos": options.get("pos")}
-    grouped = wk.senses(scorer, word, groups=groups, **options) if senses else None
-    if grouped is not None:
-        word, page["pos"] = grouped.word, None
+    file = _table_file(output, force, format, scorer, corpus)
+    grouped = _senses(scorer, word, senses, groups, opening, options)
     found = wk.lines(
         scorer,
-        word,
+        word if grouped is None else grouped.word,
         context,
+        pos=options.get("pos"),
         view=view,
+        k=20 if k is None and file is None else k or None,
+        start=start,
+        width=width,
+        sort=sort,
+        where=where,
         senses=grouped,
         cite=cite,
         corpus=corpus or None,
         parser=parser,
-        **page,
     )
-    if chosen(format) is Format.table:
+    if file is not None:
+        file.write(found.to_table())
+    elif chosen(format) is Format.table:
         print_concordance(found, grouped)
     else:
         print_table(found.to_table(), format, for_spreadsheet=True)
-    note(f"{len(found):,} of {found.total:,} lines.")
+    note(f"{len(found):,} of {found.total:,} lines" + (f" written to {output}." if file else "."))
+
+
+def _senses(
+    scorer: "Scorer",
+    word: str,
+    asked: bool,
+    groups: int | None,
+    opening: ScorerOptions,
+    options: Mapping[str, Any],
+) -> "Senses | None":
+    if not asked and (groups is not None or options.keys() - {"pos"} or opening.keywords()):
+        raise WordkinError("--groups and the scoring options choose the senses. Add --senses.")
+    return wk.senses(scorer, word, groups=groups, **options) if asked else None
+
+
+def _table_file(
+    output: str | None, force: bool, format: Format | None, scorer: "Scorer", corpus: list[str] | None
+) -> "TableFile | None":
+    if output is None:
+        return None
+    from wordkin.io.table_files import TableFile
+
+    if format is not None:
+        raise WordkinError(f"--format is for standard output. The name {output} says its own format.")
+    return TableFile(output, force=force, inputs=[*scorer.files, *(corpus or ())])

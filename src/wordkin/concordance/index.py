@@ -17,8 +17,8 @@ from wordkin.corpus.formats import Document
 from wordkin.corpus.subcorpus import MAX_CITED_CHARACTERS, Chooser, flat, written
 from wordkin.io.arrays import map_bytes, new_file, store
 from wordkin.runtime.cache import file_stamp
-from wordkin.runtime.threads import in_threads
-from wordkin.tags import TAGS
+from wordkin.sparse import expand_ranges
+from wordkin.tags import TAGS, split_tag
 
 if TYPE_CHECKING:
     from wordkin.concordance.indexing import CorpusFile
@@ -31,9 +31,13 @@ ARRAYS = {
     "text": "u1",
     "types": "u1",  # the distinct words, with a SEPARATOR around each
     "type_starts": "<i8",
+    "frequencies": "<i8",
     # For each token:
     "ids": "<i4",
     "tags": "u1",
+    "breaks": "u1",  # the largest unit that begins at it
+    "capitals": "?",
+    "by_id": "<u4",  # each chunk's tokens in the order of their ids, counted from its first
     "starts": "<u4",  # in its chunk's text
     "lengths": "<u2",
     "repeated": "?",  # if the model counts a repeated passage once
@@ -57,7 +61,6 @@ ARRAYS = {
 _LINE_BITS = 40
 _MOST_FIELDS = 100  # of a document
 _FIELDS_AT_ONCE = 10_000
-_SCANNED = 1 << 21
 _ALWAYS_CHECKED = 1 << 23  # bytes, which take a few milliseconds to hash
 
 
@@ -81,6 +84,7 @@ class Index:
         self.checksums: list[str] = contents["sha256"]
         self.relations: list[str] = contents["relations"]
         self.columns: list[str] = contents["columns"]  # of the documents' own fields
+        self.has_tags: bool = contents["has_tags"]
         self._relation_sets: list[str] = contents["relation_sets"]
         self._bytes = {name: map_bytes(folder / name) for name in contents["files"]}
 
@@ -107,6 +111,12 @@ class Index:
         spans = zip(self["type_starts"][ids].tolist(), self["type_starts"][ids + 1].tolist(), strict=True)
         return [self._types[start + 1 : end].decode() for start, end in spans]
 
+    def are_words(self, ids: np.ndarray) -> np.ndarray:
+        """Which ids are no punctuation, which has tokens of its own in a model of syntax."""
+        distinct, which = np.unique(ids, return_inverse=True)
+        words = (split_tag(word)[0] for word in self.words(distinct))
+        return np.array([any(map(str.isalnum, word)) for word in words], bool)[which]
+
     def tagged(self, places: np.ndarray, tags: Collection[str]) -> np.ndarray:
         """Which tokens have one of `tags`. With none, all do."""
         return np.isin(TAGS, list(tags))[self["tags"][places]] if tags else np.ones(len(places), bool)
@@ -115,15 +125,23 @@ class Index:
         """Which tokens are not in a passage that had come before."""
         return ~self["repeated"][places] if len(self["repeated"]) else np.ones(len(places), bool)
 
-    def places(self, word: str, tags: Collection[str]) -> np.ndarray:
-        """Where a word occurs. A scan runs at the speed of memory, so no list of places is stored."""
-        ids, number = self["ids"], self.number(word)
+    def places(self, word: str, tags: Collection[str] = ()) -> np.ndarray:
+        """Where a word occurs, rising."""
+        found = self.places_of(self.number(word))
+        return found[self.tagged(found, tags)] if tags else found
 
-        def find(start: int) -> np.ndarray:
-            found = start + np.flatnonzero(ids[start : start + _SCANNED] == number)
-            return found[self.tagged(found, tags)] if tags else found
-
-        return np.concatenate([np.empty(0, np.int64), *in_threads(find, range(0, len(ids), _SCANNED))])
+    def places_of(self, number: int, most: int | None = None) -> np.ndarray:
+        """The places of the tokens with this id, or at most `most` that are spread evenly over them."""
+        firsts, ids, by_id = self["chunks"][::2], self["ids"], self["by_id"]
+        # A binary search in all chunks at once, for where this id begins and where the next does.
+        wanted = np.array([[number], [number + 1]])
+        low, high = np.tile(firsts, (2, 1)), np.tile(np.append(firsts[1:], len(self)), (2, 1))
+        while (unsettled := low < high).any():
+            middle = (low + high) // 2
+            below = ids.take(firsts + by_id.take(middle, mode="clip"), mode="clip") < wanted
+            low, high = np.where(unsettled & below, middle + 1, low), np.where(below, high, middle)
+        entries, chunks = expand_ranges(*low)
+        return firsts[spread(chunks, most)] + by_id[spread(entries, most)]
 
     def arcs(self, relations: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         number = self._relation_sets.index(relations)
@@ -137,27 +155,51 @@ class Index:
         ends[following.searchsorted(len(starts)) :] = len(self)
         return starts.take(following - 1), ends
 
-    def spans(self, places: np.ndarray) -> list[tuple[int, int]]:
-        """The bytes of the text at which each token starts and ends."""
+    def edges(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The bytes of the text at which the tokens start, and those at which they end."""
         firsts, offsets = self["chunks"].reshape(-1, 2).T
         starts = offsets[firsts.searchsorted(places, "right") - 1] + self["starts"][places]
-        return list(zip(starts.tolist(), (starts + self["lengths"][places]).tolist(), strict=True))
+        return starts, starts + self["lengths"][places]
 
-    def lines(self, places: np.ndarray) -> list[tuple[int, int]]:
+    def spans(self, places: np.ndarray, lasts: np.ndarray | None = None) -> list[tuple[int, int]]:
+        """The bytes at which each token starts and ends, or each stretch of tokens up to one of `lasts`."""
+        starts, ends = self.edges(places)
+        return list(
+            zip(starts.tolist(), (ends if lasts is None else self.edges(lasts)[1]).tolist(), strict=True)
+        )
+
+    def texts(self, spans: Iterable[tuple[int, int]]) -> list[str]:
+        text = self["text"].data
+        return [str(text[start:end], "utf-8", "ignore") for start, end in spans]
+
+    def gaps(self, places: np.ndarray) -> list[str]:
+        """What is written between each token and the one before. The place after the last token has a gap too."""
+        starts = np.where(places > 0, self.edges((places - 1).clip(0))[1], 0)
+        ends = np.where(places < len(self), self.edges(places.clip(max=len(self) - 1))[0], len(self["text"]))
+        return self.texts(zip(starts.tolist(), ends.tolist(), strict=True))
+
+    def lines(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The number of each token's file, and its line there."""
         runs = self["runs"].searchsorted(places, "right") - 1
         files, lines, steps = self["run_lines"].reshape(-1, 3)[runs].T
-        return list(
-            zip(files.tolist(), (lines + steps * (places - self["runs"][runs])).tolist(), strict=True)
-        )
+        return files, lines + steps * (places - self["runs"][runs])
 
-    def fields(self, file: int, line: int) -> dict[str, str]:
-        """Those of the document that a line belongs to."""
-        places, ends = self["field_places"], self["field_ends"]
-        at = int(places.searchsorted(file << _LINE_BITS | line, "right")) - 1
-        if at < 0 or places[at] >> _LINE_BITS != file:
+    def field_entries(self, files: np.ndarray, lines: np.ndarray) -> np.ndarray:
+        """For each line, the entry that holds its document's own fields, or -1."""
+        places = self["field_places"]
+        entries = places.searchsorted(files << _LINE_BITS | lines, "right") - 1
+        return np.where(places[entries] >> _LINE_BITS == files, entries, -1) if len(places) else entries
+
+    def fields(self, entry: int) -> dict[str, str]:
+        if entry < 0:
             return {}
-        return dict(json.loads(self["fields"][ends[at - 1] if at else 0 : ends[at]].tobytes()))
+        ends = self["field_ends"]
+        return dict(json.loads(self["fields"][ends[entry - 1] if entry else 0 : ends[entry]].tobytes()))
+
+
+def spread(values: np.ndarray, most: int | None) -> np.ndarray:
+    """At most `most` of the values, at even steps."""
+    return values if most is None or len(values) <= most else values[np.arange(most) * len(values) // most]
 
 
 def write_index(
@@ -196,7 +238,9 @@ def write_index(
     data, starts = to_buffers(types.strings)
     writer.append("types", np.insert(data, starts, SEPARATOR[0]))
     writer.append("type_starts", starts + np.arange(len(starts)))
+    writer.append("frequencies", np.pad(writer.frequencies, (0, len(starts) - 1 - len(writer.frequencies))))
     contents = {
+        "has_tags": writer.has_tags,
         "sha256": [record["sha256"] for record in stream.records],
         "relation_sets": stream.settings.relation_sets,
         "relations": list(writer.relations),
@@ -232,6 +276,7 @@ class _Writer:
         self.relations: dict[str, int] = defaultdict(count().__next__)
         self.columns: dict[str, None] = {}
         self.tokens = self.bytes = self.field_bytes = 0
+        self.frequencies, self.has_tags = np.zeros(0, np.int64), False
 
     def append(self, name: str, values: object, suffix: str = "") -> None:
         store(
@@ -247,6 +292,14 @@ class _Writer:
         self.append("lengths", (offsets.ends - offsets.starts).clip(max=2**16 - 1))
         self.append("chunks", [self.tokens, self.bytes])
         self.append("tags", np.zeros(len(chunk)) if chunk.tags is None else chunk.tags)
+        self.has_tags |= chunk.tags is not None and bool(chunk.tags.any())
+        self.append("breaks", chunk.breaks)
+        self.append("capitals", np.zeros(len(chunk)) if chunk.capitals is None else chunk.capitals)
+        # Sorting an id and a place as one number is several times quicker than a stable argsort.
+        self.append("by_id", np.sort(ids.astype(np.int64) << 32 | np.arange(len(ids))) & 0xFFFFFFFF)
+        counts = np.bincount(ids, minlength=len(self.frequencies))
+        counts[: len(self.frequencies)] += self.frequencies
+        self.frequencies = counts
         for unit, level in UNITS.items():
             self.append(unit, self.tokens + np.flatnonzero(chunk.breaks >= level))
         self._add_lines(offsets)

@@ -1,33 +1,33 @@
 """Corpus lines: the occurrences that a model counted, found again in its corpus."""
 
-import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wordkin.concordance.index import Index
-from wordkin.concordance.indexing import CorpusFile, index_of
-from wordkin.concordance.occurrences import Occurrences, find_context
+from wordkin.concordance.indexing import index_of
+from wordkin.concordance.occurrences import Occurrences
+from wordkin.concordance.search import Hits, Search
 from wordkin.corpus.sources import Corpus
-from wordkin.corpus.subcorpus import find_column, unknown_column
-from wordkin.errors import WordkinError, check_integer
+from wordkin.corpus.subcorpus import find_column
+from wordkin.errors import WordkinError, check_choice, check_integer
 from wordkin.io.paths import PathLike
 from wordkin.results import Table, Tabular
-from wordkin.runtime.progress import note
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import PRIMARY
-from wordkin.tags import read_tags
 
 if TYPE_CHECKING:
     from wordkin.analysis.senses import Senses
 
 MAX_WIDTH = 10_000
+SORTS = ("left", "right", "match", "random")
 
+_SORTED_WORDS = 3
 _PARTNER_BYTES = 1000  # a line grows this far to show its context
 _SORTED_AT_ONCE = 20_000
 _CITED_FIELDS, _CITED_WIDTH = 3, 24
@@ -106,6 +106,8 @@ def lines(
     k: int | None = 20,
     start: int = 0,
     width: int = 80,
+    sort: str | None = None,
+    where: Any = None,
     senses: "Senses | None" = None,
     cite: str | Iterable[str] | None = None,
     corpus: Corpus | None = None,
@@ -113,53 +115,61 @@ def lines(
 ) -> Lines:
     """`k` occurrences of `word` (None for all) after the first `start`, with `width` characters a side.
 
-    With `context`, only those that counted towards it, in the model's `view` or the first that has it. With
-    `senses`, `k` of each sense, the clearest first, and then those that show none. `pos` chooses among
-    `plant/NOUN` and `plant/VERB`. `cite` chooses the fields that are shown.
+    `word` may be too rare for the model, or a phrase in which `*` is any one word. With `context`, only the
+    occurrences that counted towards it, in the model's `view` or the first that has it. `sort` is `left`, `right`,
+    `match` or `random`, and `where` chooses documents as it does for `build`. With `senses`, `k` of each sense, the
+    clearest first, and then those that show none. `pos` tells the noun from the verb in a tagged corpus. `cite`
+    chooses the fields that are shown.
     """
     check_integer("k", 1 if k is None else k, 1)
     check_integer("start", start, 0)
     check_integer("width", width, 0, MAX_WIDTH)
-    space = as_scorer(scorer).require_space("lines")
-    model, word = space.model, space.reading(word, read_tags(pos or ()))
-    if context is None and view is not None:
-        raise WordkinError("view says which kind of context is meant. Give a context too.")
-    if senses is not None and senses.word != word:
-        raise WordkinError(f"These are the senses of {senses.word!r}, not of {word!r}.")
-    wanted = None if context is None else find_context(model, str(context), view)
-    index, files = index_of(model, corpus, parser)
-    cited = None if cite is None else _known_columns(cite, index, files)
-    here = str(Path.cwd()).rstrip(os.sep) + os.sep
-    occurrences = Occurrences(model, index)
-    places, partners = occurrences.of(word), None
-    if (len(index), len(places)) != (model.summary.get("tokens"), model.frequencies[model.index[word]]):
-        note("This is not quite the text that the model counted, so the lines and the counts may differ.")
-    if wanted is not None:
-        places, partners = occurrences.with_context(places, wanted)
-    page = slice(start, None if k is None else start + k)
-    groups = {None: places} if senses is None else _by_sense(occurrences, places, senses)
-    shown = []
+    if sort is not None:
+        check_choice("sort", sort, SORTS)
+    search = Search.of(as_scorer(scorer).require_space("lines"), corpus, parser)
+    hits, index = search.find(word, context, pos=pos, view=view, where=where), search.index
+    if senses is not None and senses.word != hits.word:
+        raise WordkinError(f"These are the senses of {senses.word!r}, not of {hits.word!r}.")
+    cited = None if cite is None else search.known_columns(cite)
+    groups: dict[int | None, Hits] = {None: hits}
+    if senses is not None:
+        by_sense = _by_sense(search.occurrences, hits.places, senses)
+        groups = {sense: replace(hits, places=own, lasts=own) for sense, own in by_sense.items()}
+    stop, shown = None if k is None else start + k, []
     for sense, own in groups.items():
-        found = zip(own[page].tolist(), index.lines(own[page]), index.spans(own[page]), strict=True)
-        for place, (number, line), span in found:
-            others = index.spans(partners(place)) if partners else []
-            source, fields = files[number].source, files[number].fields
-            fields = fields | index.fields(number, line) | fields  # the table's come first, and hold
-            excerpt = _excerpt(index, span, others, width)
-            shown.append(
-                Line(source.name.removeprefix(here), line, *excerpt, sense, source.format.place, fields)
-            )
-    return Lines(shown, len(places), senses is not None, cited)
+        page = own.take(slice(start, stop) if sort is None else _in_order(index, own, sort, stop)[start:stop])
+        spans, origins = index.spans(page.places, page.lasts), search.origins(page.places)
+        for place, span, origin in zip(page.places.tolist(), spans, origins, strict=True):
+            excerpt = _excerpt(index, span, index.spans(hits.partners(place)) if hits.partners else [], width)
+            shown.append(Line(origin.file, origin.line, *excerpt, sense, origin.place, origin.fields))
+    return Lines(shown, len(hits.places), senses is not None, cited)
 
 
-def _known_columns(cite: str | Iterable[str], index: Index, files: list[CorpusFile]) -> list[str]:
-    columns = list(dict.fromkeys([*(column for file in files for column in file.fields), *index.columns]))
-    if isinstance(cite, str):
-        cite = [cite] if find_column(cite, columns) else [name.strip() for name in cite.split(",")]
-    names = list(map(str, cite))
-    for name in (name for name in names if find_column(name, columns) is None):
-        raise unknown_column(name, columns)
-    return names
+def _in_order(index: Index, hits: Hits, sort: str, needed: int | None) -> np.ndarray:
+    """The numbers of the first `needed` hits or more, by the words as they are written, from the match outwards."""
+    if sort == "random":
+        return np.random.default_rng(0).permutation(len(hits.places))
+    kept, ranks = np.arange(len(hits.places)), np.zeros(len(hits.places), np.int64)
+    for step in range(0 if sort == "match" else 1, _SORTED_WORDS + 1):
+        firsts, lasts = hits.places[kept], hits.lasts[kept]
+        at = firsts - step if sort == "left" else lasts + step
+        low, high = index["document"].searchsorted([firsts, at], "right")
+        inside, at = (low == high) & (at < len(index)), at.clip(0, len(index) - 1)
+        texts = index.texts(index.spans(at if step else firsts, at))
+        keys = {text: _alphabetical(text) for text in set(texts)}
+        numbers = {key: number for number, key in enumerate(sorted(set(keys.values())), 1)}
+        words = np.array([numbers[keys[text]] for text in texts], np.int64) * inside
+        ranks = np.unique(ranks * (len(numbers) + 1) + words, return_inverse=True)[1]
+        if needed is not None and needed < len(kept):  # the next word need be read only for these
+            leading = ranks <= np.partition(ranks, needed - 1)[needed - 1]
+            kept, ranks = kept[leading], ranks[leading]
+    return kept[np.argsort(ranks, kind="stable")]
+
+
+def _alphabetical(word: str) -> tuple[str, str]:
+    """`École` goes among the e's."""
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)), letters
 
 
 def prepare(scorer: Scorer, corpus: Corpus | None = None, *, parser: str | None = None) -> None:

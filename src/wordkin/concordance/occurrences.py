@@ -1,6 +1,6 @@
 """A word's counted occurrences in an index, and the tokens that counted as the contexts of each."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +17,10 @@ from wordkin.sparse import batches, expand_ranges
 
 _BATCH_PAIRS = 1 << 21
 _BATCH_PLACES = 1 << 15  # the arrays for this many stay in the processor's cache
+
+NEAR = "near"  # the view of `left:river` in a model whose own contexts do not say what stands beside a word
+_NEAR = ContextSettings(window=2)
+SIDES = ("left", "right")
 
 Partners = Callable[[int], np.ndarray]  # from an occurrence's place to those of its context
 
@@ -42,12 +46,31 @@ def find_context(model: Model, typed: str, view: str | None) -> Context:
         if spelling := next((spelling for spelling in spellings if spelling in own.contexts), None):
             relation, _, word = spelling.partition(":")
             return Context(name, spelling) if own.relations is None else Context(name, word, (relation,))
+    if view is None and (context := _beside(model, typed, spellings)):
+        return context
     for word in dict.fromkeys(spellings):
         for name, own in views.items():
             named = [c for c in own.contexts if c.endswith(word) and own.relations is not None]
             if relations := tuple(c.partition(":")[0] for c in named if c.partition(":")[2] == word):
                 return Context(name, word, relations)
     raise UnknownWordError(f"{typed!r} is not a context in this model. `wordkin collocates` lists a word's.")
+
+
+def sketched_view(model: Model) -> str:
+    """The view that says what stands beside a word."""
+    settings = model.settings.primary
+    return PRIMARY if settings.context in ("window", "syntax") and settings.order == 1 else NEAR
+
+
+def _beside(model: Model, typed: str, spellings: list[str]) -> Context | None:
+    """A context as a sketch names it, though the model's counts lack its side or relation."""
+    view, relation = sketched_view(model), typed.partition(":")[0]
+    parsed = view == PRIMARY and model.settings.primary.context == "syntax"
+    if not (model.primary.relations is None if parsed else relation in SIDES):
+        return None
+    words = (spelling.partition(":")[2] for spelling in spellings)
+    word = next((word for word in words if word in model.index or word in model.primary.contexts), None)
+    return None if word is None else Context(view, word, (relation,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,15 +88,20 @@ class Occurrences:
         return chosen_tags(self.model.settings)
 
     def _view(self, name: str) -> tuple[View, ContextSettings]:
-        return self.model.primary if name == PRIMARY else self.model.views[name], self.model.settings.views[
-            name
-        ]
+        if name == NEAR:
+            return self.model.primary, _NEAR
+        return self.model.view(name), self.model.settings.views[name]
 
     def _around(self, settings: ContextSettings) -> "_Surroundings":
         return (_Syntax if settings.context == "syntax" else _Window)(self.index, settings, self._tags[1])
 
     def of(self, word: str) -> np.ndarray:
         return self.index.places(word, self._tags[0])
+
+    def beside(self, places: np.ndarray) -> tuple["TokenPairs", Sequence[str]]:
+        """The tokens that are contexts of these in the `sketched_view`, and the names of their relations."""
+        around = self._around(self._view(sketched_view(self.model))[1])
+        return TokenPairs(*map(np.concatenate, zip(*around.pairs(places), strict=True))), around.relations
 
     def with_context(self, places: np.ndarray, context: Context) -> tuple[np.ndarray, Partners]:
         view, settings = self._view(context.view)
@@ -87,12 +115,12 @@ class Occurrences:
             number, labels = self.index.number(context.word), np.isin(around.relations, list(relations))
             found = around.having(places, context.word, relations)
 
-            def wanted(pairs: _TokenPairs) -> np.ndarray:
+            def wanted(pairs: TokenPairs) -> np.ndarray:
                 return (ids[pairs.others] == number) & labels[pairs.labels]
         else:
             between, found = self._between(view, around, context), np.zeros(len(places), bool)
 
-            def wanted(pairs: _TokenPairs) -> np.ndarray:
+            def wanted(pairs: TokenPairs) -> np.ndarray:
                 return between[ids[pairs.others]]
 
             for pairs in around.pairs(places):
@@ -143,15 +171,15 @@ class Occurrences:
 # What surrounds a token: a window, or its dependencies
 
 
-class _TokenPairs(NamedTuple):
+class TokenPairs(NamedTuple):
     """The occurrence numbered `owners[i]` has the token at `others[i]` in the relation `labels[i]`."""
 
     owners: np.ndarray
     others: np.ndarray
     labels: np.ndarray
 
-    def where(self, wanted: np.ndarray) -> "_TokenPairs":
-        return _TokenPairs(*(values[wanted] for values in self))
+    def where(self, wanted: np.ndarray) -> "TokenPairs":
+        return TokenPairs(*(values[wanted] for values in self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +187,7 @@ class _Window:
     index: Index
     view: ContextSettings
     tags: Collection[str]  # those that a context word may have
-    relations = ("left", "right")
+    relations = SIDES
 
     def _bounds(self, places: np.ndarray, sides: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
         if self.view.context == "window":
@@ -173,9 +201,9 @@ class _Window:
         left, right = (side in sides and self.view.side in ("both", side) for side in self.relations)
         return low if left else places, high if right else places + 1
 
-    def pairs(self, places: np.ndarray) -> Iterator[_TokenPairs]:
+    def pairs(self, places: np.ndarray) -> Iterator[TokenPairs]:
         for owners, others in _ranges(*self._bounds(places, self.relations)):
-            pairs = _TokenPairs(owners, others, (others > places[owners]).astype(np.int32))
+            pairs = TokenPairs(owners, others, (others > places[owners]).astype(np.int32))
             yield pairs.where(
                 (others != places[owners]) & self.index.tagged(others, self.tags) & self.index.counted(others)
             )
@@ -209,10 +237,10 @@ class _Syntax:
     def relations(self) -> list[str]:
         return self.index.relations
 
-    def pairs(self, places: np.ndarray) -> Iterator[_TokenPairs]:
+    def pairs(self, places: np.ndarray) -> Iterator[TokenPairs]:
         targets, others, labels = self.index.arcs(self.view.relations)
         for owners, arcs in _ranges(targets.searchsorted(places), targets.searchsorted(places, "right")):
-            pairs = _TokenPairs(owners, places[owners] + others[arcs], labels[arcs])
+            pairs = TokenPairs(owners, places[owners] + others[arcs], labels[arcs])
             yield pairs.where(self.index.tagged(pairs.others, self.tags))
 
     def having(self, places: np.ndarray, word: str, relations: Collection[str]) -> np.ndarray:

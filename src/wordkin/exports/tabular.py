@@ -13,13 +13,12 @@ import pyarrow.compute as pc
 
 from wordkin.exports.writer import Spelling, joined, quoted, register_format, score_texts
 from wordkin.io.markup import NOT_IN_XML, xml_text
+from wordkin.io.table_files import SHEET_ROWS
 from wordkin.results import spreadsheet_text
 from wordkin.runtime.threads import in_threads
 from wordkin.scorers.listing import Listing, Lists
 
 COLUMNS = ("word", "neighbor", "rank", "score")
-
-SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 
 _SHEET = "xl/worksheets/sheet{}.xml"
 _END_OF_ROWS = b"</sheetData>"

@@ -110,15 +110,20 @@ class Scorer(ABC):
         """The first sentence of the error for an unknown word."""
         return f"{word!r} is not in the vocabulary."
 
+    def unknown(self, word: str, why: str) -> UnknownWordError:
+        """The error for an unknown word, with near spellings."""
+        near = near_spellings(word.lower(), self.words)
+        return UnknownWordError(
+            why + (f" Did you mean {' or '.join(map(repr, near))}?" if near else ""), near
+        )
+
     def require(self, word: str) -> str:
         """Like `resolve`, but an unknown word is an error that suggests near spellings."""
         if not isinstance(word, str):
             raise WordkinError(f"A word must be a string, not {word!r}.")
         found = self.resolve(word)
         if found is None:
-            near = near_spellings(word.lower(), self.words)
-            hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
-            raise UnknownWordError(self.why_unknown(word) + hint, near)
+            raise self.unknown(word, self.why_unknown(word))
         if self.space is not None and found in self.space.index and self.space.model.folds(word):
             note(f"{word!r} counts as {found!r}.")
         return found
