@@ -19,6 +19,7 @@ from wordkin.building.reading import Reading, check_formats, read_texts
 from wordkin.building.subcorpora import Subcorpora
 from wordkin.building.views import TooLittleText
 from wordkin.building.wording import reworded
+from wordkin.corpus.abbreviations import Definition
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Text
@@ -28,7 +29,8 @@ from wordkin.corpus.subcorpus import Grouping
 from wordkin.counting.countable import Counted, Request
 from wordkin.counting.damping import damped, sum_usage
 from wordkin.counting.pairs import count_pairs
-from wordkin.counting.spills import StoredChunk, chained
+from wordkin.counting.phrases import adjacent_cells, count_definitions
+from wordkin.counting.spills import CellSource, StoredChunk, chained
 from wordkin.counting.syntax_relations import chosen_tags
 from wordkin.counting.vocabulary import StoredTally, Tally
 from wordkin.counting.windows import boundary, count_windows
@@ -252,6 +254,12 @@ class CountableCorpus:
 
     def usage(self, tally: Tally, workers: Workers) -> np.ndarray:
         return sum_usage(self.chunks, tally, workers.room.threads)
+
+    def definitions(self, workers: Workers) -> Counter[Definition]:
+        return count_definitions(self.chunks, workers)
+
+    def adjacent(self, tally: Tally) -> list[CellSource]:
+        return adjacent_cells(self.chunks, tally)
 
     def count(self, request: Request, workers: Workers) -> Counted:
         counted: Counted = {}

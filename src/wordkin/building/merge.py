@@ -7,7 +7,7 @@ and the rest is a build.
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +22,8 @@ import xxhash
 from wordkin import kwargs
 from wordkin.building.assembly import assemble
 from wordkin.building.build import Session
+from wordkin.building.variants import as_definitions
+from wordkin.corpus.abbreviations import Definition
 from wordkin.corpus.language import counted_alike
 from wordkin.corpus.sources import BuildSummary, SourceRecord, identity
 from wordkin.corpus.strings import StringTable, from_list
@@ -29,6 +31,7 @@ from wordkin.counting import windows
 from wordkin.counting.countable import Columns, Counted, Request
 from wordkin.counting.damping import DAMPED, ONCE, UNDAMPED, USAGE
 from wordkin.counting.pairs import column_numbers, document_columns, syntax_columns, with_columns
+from wordkin.counting.phrases import ADJACENT, places_in
 from wordkin.counting.spills import CellSource, Finish, count_cells
 from wordkin.counting.vocabulary import Selection, StoredTally, Tally
 from wordkin.counting.windows import window_columns
@@ -264,6 +267,17 @@ class CountableModels:
             total[tally.table.find(own.words())] += model.arrays.get("usage", unknown)
         return total[:-1]
 
+    def definitions(self, workers: Workers) -> Counter[Definition]:
+        return sum((as_definitions(model.phrases) for model in self.models), Counter())
+
+    def adjacent(self, tally: Tally) -> list[CellSource]:
+        sources = []
+        for model, own in zip(self.models, self.stored, strict=True):
+            if view := model.views.get(ADJACENT):  # format 1 has none
+                places = places_in(tally, tally.table.find(own.words()))
+                sources += _sources(view.counts, partial(_moved, places=places))
+        return sources
+
     def count(self, request: Request, workers: Workers) -> Counted:
         rows = [_numbers(tally.words(), request.tally, request.rows) for tally in self.stored]
         counted: Counted = {}
@@ -277,12 +291,11 @@ class CountableModels:
                 left = with_columns(workers, sum(len(part.contexts) for part in parts), view)
             columns, numbers = self._columns(view, parts, rows, request)
             cells = [
-                CellSource(
-                    int(part.counts.indptr[batch.stop] - part.counts.indptr[batch.start]),
-                    partial(_cells, part.counts, batch, own_rows, own_columns, view, finish),
-                )
+                source
                 for part, own_rows, own_columns in zip(parts, rows, numbers, strict=True)
-                for batch in batches(part.counts.lengths, _BATCH_CELLS)
+                for source in _sources(
+                    part.counts, partial(_cells, rows=own_rows, numbers=own_columns, view=view, finish=finish)
+                )
             ]
             counted[name] = columns, count_cells(cells, (len(request.rows), len(columns)), finish, left)
         return counted
@@ -329,6 +342,18 @@ def _totals(counts: Rows, kept_rows: np.ndarray) -> np.ndarray:
         kept, columns, values = _read(counts, batch, kept_rows)
         np.add.at(totals, columns, values * kept)
     return totals
+
+
+def _sources(counts: Rows, read: Callable[[Rows, slice], Any]) -> list[CellSource]:
+    return [
+        CellSource(int(counts.indptr[batch.stop] - counts.indptr[batch.start]), partial(read, counts, batch))
+        for batch in batches(counts.lengths, _BATCH_CELLS)
+    ]
+
+
+def _moved(counts: Rows, batch: slice, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    rows, columns, values = _read(counts, batch, places)
+    return rows, places.take(columns), values
 
 
 def _cells(

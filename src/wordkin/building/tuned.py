@@ -4,8 +4,9 @@ The tokens come damped (`counting.damping`). A form is folded by giving it its l
 rewritten, and a merge folds the counts of forms in just the same way.
 """
 
+from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,16 +14,19 @@ import pyarrow as pa
 from wordkin.building.blend_fitting import FITTED_CELLS, Damped, cosine_engine, fit_blend
 from wordkin.building.folding import Cosines, Forms, find_lemmas
 from wordkin.building.names import Names, capitalised_share
+from wordkin.building.variants import Choice, as_phrases
 from wordkin.building.views import Counting, Wanted, finish_of
 from wordkin.building.wording import stopped
+from wordkin.corpus.abbreviations import Definition
 from wordkin.corpus.forms import Dictionary
 from wordkin.corpus.strings import StringTable, from_list, take
 from wordkin.counting import windows
 from wordkin.counting.damping import DAMPED, ONCE, UNDAMPED
-from wordkin.counting.spills import Finish
+from wordkin.counting.phrases import ADJACENT, count_wanted
+from wordkin.counting.spills import Finish, count_cells
 from wordkin.counting.support import MOST_COLUMNS, Support
 from wordkin.counting.vocabulary import Selection, Tally, count_that_leaves, most_frequent_first, select
-from wordkin.model.model import Model
+from wordkin.model.model import Model, View
 from wordkin.settings import PRESETS, PRIMARY, Blend, ContextSettings, Settings
 
 MOST_FORMS = 500_000  # so that memory need not grow with the corpus
@@ -59,7 +63,8 @@ class TunedCounting(Counting):
         )
         model = fit_blend(model, self._blend, damped, usage[:, ONCE], names, self.workers)
         counts = (targets.of_words[:-1] < len(targets)) | (contexts.of_words[:-1] < len(contexts))
-        return self._with_forms(model, take(lemmas.words, places), counts), False
+        model = self._with_forms(model, take(lemmas.words, places), counts)
+        return self._with_phrases(model, targets, usage), False
 
     @property
     def _blend(self) -> Blend:
@@ -157,7 +162,26 @@ class TunedCounting(Counting):
         )
         return {"least_count": least} if raised else {}
 
+    # Variants
+
+    @cached_property
+    def _definitions(self) -> Counter[Definition]:
+        return self.countable.definitions(self.workers)
+
+    def _with_phrases(self, model: Model, targets: Selection, usage: np.ndarray) -> Model:
+        seen, rows, language = self._usage[:, ONCE], targets.of_words[:-1], self.settings.reading.language
+        choice = Choice(model, self._forms, seen, rows, capitalised_share(usage), language)
+        count = partial(count_wanted, self.countable.adjacent(self._forms), workers=self.workers)
+        return replace(model, phrases=choice.long_forms(self._definitions) + choice.splits(count))
+
     # What a merge needs
+
+    def uncut(self) -> Model:
+        model = super().uncut()
+        n, words = len(model.words), Tally(from_list(model.words), model.frequencies[:, None])
+        adjacent = count_cells(self.countable.adjacent(words), (n, n), Finish(), self.workers).mapped(n)
+        views = {**model.views, ADJACENT: View(adjacent, model.words)}
+        return replace(model, views=views, phrases=as_phrases(self._definitions))
 
     def _wanted(self) -> tuple[Wanted, Wanted]:
         damped = {name + DAMPED: (view, Finish(damped=True)) for name, view in self.settings.views.items()}

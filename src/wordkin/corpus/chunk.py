@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 # CLAUSE only says that punctuation comes before the token.
 INSIDE, CLAUSE, SENTENCE, PARAGRAPH, DOCUMENT = range(5)
 UNITS = {"sentence": SENTENCE, "paragraph": PARAGRAPH, "document": DOCUMENT}
+# The bits of a token's marks: it is the first in a bracket, it is the last in one, it has a capital after its
+# first character.
+OPENS, CLOSES, ACRONYM = 1, 2, 4
 
 
 class Arcs(NamedTuple):
@@ -50,6 +53,7 @@ class Chunk:
     arcs: Mapping[str, Arcs] = field(default_factory=dict)  # for each set of relations
     offsets: Offsets | None = None
     capitals: np.ndarray | None = None  # bool: whether each token was written with a capital first letter
+    marks: np.ndarray | None = None  # uint8: OPENS, CLOSES and ACRONYM
 
     def __len__(self) -> int:
         return len(self.ids)

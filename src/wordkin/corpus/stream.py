@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wordkin.corpus.brackets import marks_in_tokens
 from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, SENTENCE, Arcs, Chunk, Offsets, passed
 from wordkin.corpus.formats.conllu import Block
 from wordkin.corpus.language import AUTO_STOP_WORDS, language_of, normal_form, stored_lemma
@@ -211,7 +212,7 @@ def _parsed_chunk(
     else:
         words = parse.lemmas if stream == LEMMAS else parse.forms.dictionary_encode()
     chunk = Chunk(words.dictionary, words.indices.to_numpy(), parse.starts, INSIDE, tags, arcs, offsets)
-    chunk = _normalized(chunk, stream, needs)
+    chunk = _normalized(replace(chunk, marks=marks_in_tokens(chunk.types, chunk.ids)), stream, needs)
     return chunk if stream == SYNTAX else _without_punctuation(chunk)
 
 
@@ -219,14 +220,23 @@ def _without_punctuation(chunk: Chunk) -> Chunk:
     """A parse's words as windows see them. As in text, punctuation takes no position."""
     if chunk.tags is None:
         return chunk
-    marks = chunk.tags == TAGS.index("PUNCT")
-    kept = np.flatnonzero(~marks)
-    before = np.append(np.maximum(chunk.breaks, marks * np.uint8(CLAUSE)), np.uint8(chunk.closing))
+    punctuation = chunk.tags == TAGS.index("PUNCT")
+    kept = np.flatnonzero(~punctuation)
+    before = np.append(np.maximum(chunk.breaks, punctuation * np.uint8(CLAUSE)), np.uint8(chunk.closing))
     breaks = np.maximum.reduceat(before, np.append(0, kept + 1))
     offsets = chunk.offsets and chunk.offsets.spanning(kept, kept)
     capitals = None if chunk.capitals is None else chunk.capitals[kept]
+    marks = None if chunk.marks is None else chunk.marks[kept]
     return Chunk(
-        chunk.types, chunk.ids[kept], breaks[:-1], int(breaks[-1]), chunk.tags[kept], {}, offsets, capitals
+        chunk.types,
+        chunk.ids[kept],
+        breaks[:-1],
+        int(breaks[-1]),
+        chunk.tags[kept],
+        {},
+        offsets,
+        capitals,
+        marks,
     )
 
 

@@ -29,6 +29,12 @@ def to_buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(data or b"", np.uint8)[cuts[0] : cuts[-1]], cuts - cuts[0]
 
 
+def to_flags(tested: pa.Array) -> np.ndarray:
+    """What a test of strings has just returned. `to_numpy` would import pandas."""
+    bits = np.frombuffer(tested.buffers()[1] or b"", np.uint8)
+    return np.unpackbits(bits, count=len(tested), bitorder="little").view(bool)
+
+
 # These two avoid `pa.array`, which takes longer to import pandas than a small build takes in all.
 def from_list(strings: Sequence[str]) -> pa.Array:
     encoded = [string.encode() for string in strings]

@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkin.association import npmi
-from wordkin.corpus.chunk import INSIDE, PARAGRAPH, Chunk
+from wordkin.corpus.chunk import CLOSES, INSIDE, PARAGRAPH, Chunk
+from wordkin.corpus.language import stop_list
+from wordkin.corpus.strings import take
 from wordkin.errors import WordkinError
 from wordkin.tags import TAGS
 
@@ -22,6 +24,7 @@ _PAIR_BYTES = 96  # a pair and its count, and the copies made while merging
 # A word that makes up this share of a text is nearly always a function word. In English and Dutch text, such
 # pairs as `there are` and `such as` have an association of up to 0.7, and are no terms.
 _COMMON_SHARE, _COMMON_THRESHOLD = 1 / 400, 0.72
+_LISTED_SHARE = 1 / 2000  # will do for a word on the stop list
 
 
 class Terms:
@@ -155,9 +158,13 @@ class Terms:
         ids[starts] = len(chunk.types) + numbers
         types = pa.concat_arrays([chunk.types, self._names.take(used).cast(chunk.types.type)])
         tags = None if chunk.tags is None else _term_tags(chunk.tags, starts, ends)[kept]
-        offsets = chunk.offsets and chunk.offsets.spanning(kept, np.append(kept, len(chunk))[1:] - 1)
+        lasts = np.append(kept, len(chunk))[1:] - 1
+        offsets = chunk.offsets and chunk.offsets.spanning(kept, lasts)
+        marks = None if chunk.marks is None else chunk.marks[kept] | chunk.marks[lasts] & CLOSES
         capitals = None if chunk.capitals is None else chunk.capitals[kept]
-        return Chunk(types, ids[kept], chunk.breaks[kept], chunk.closing, tags, {}, offsets, capitals), kept
+        return Chunk(
+            types, ids[kept], chunk.breaks[kept], chunk.closing, tags, {}, offsets, capitals, marks
+        ), kept
 
 
 def _numbers_in(words: pa.Array, chunk: Chunk) -> np.ndarray:
@@ -182,6 +189,19 @@ def _term_tags(tags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nda
     tags = tags.copy()
     tags[starts] = np.where(np.isin(last, _NOUNS), last, tags[starts])
     return tags
+
+
+def function_words(words: pa.Array, frequencies: np.ndarray, total: int, language: str | None) -> set[str]:
+    """Those of a corpus's words that are very common in it and are on its language's stop list, or else short.
+
+    Either sign alone misleads: stop lists have `home` and `world`, and a catalogue's commonest word may be `light`.
+    """
+    listed = stop_list(language) if language else None
+    share = _COMMON_SHARE if listed is None else _LISTED_SHARE
+    common = take(words, np.flatnonzero(frequencies >= total * share)).to_pylist()
+    return {
+        word for word in common if (len(word) <= 3 if listed is None else word.lower().rstrip("'") in listed)
+    }
 
 
 def find_terms(

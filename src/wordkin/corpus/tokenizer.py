@@ -13,11 +13,12 @@ import pyarrow.compute as pc
 import regex
 from numba import uint64
 
-from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE, Chunk
+from wordkin.corpus.brackets import marks_in_text, marks_in_tokens
+from wordkin.corpus.chunk import ACRONYM, CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE, Chunk
 from wordkin.corpus.cleanup import cleaned
 from wordkin.corpus.language import Language, language_of, normal_form
 from wordkin.corpus.segmenting import Located, segmented
-from wordkin.corpus.strings import StringTable, from_buffers, from_list, take, to_buffers
+from wordkin.corpus.strings import StringTable, from_buffers, from_list, take, to_buffers, to_flags
 from wordkin.errors import WordkinError
 from wordkin.runtime.jit import kernel
 from wordkin.settings import ReadingSettings, Tokenizing
@@ -143,10 +144,14 @@ def tokenize(text: bytes, settings: ReadingSettings, *, located: bool = True) ->
     Unless they are to be `located`, those are bytes of the text after its clean-up, which saves time.
     """
     if not settings.has_word_rule or settings.rules == 1:
-        return _tokens(text, settings)
+        return _marked(text, *_tokens(text, settings))
     clean = cleaned(text)
-    chunk, starts, ends = segmented(_tokens(clean.text, settings), settings)
+    chunk, starts, ends = _marked(clean.text, *segmented(_tokens(clean.text, settings), settings))
     return (chunk, *clean.written(starts, ends)) if located else (chunk, starts, ends)
+
+
+def _marked(text: bytes, chunk: Chunk, starts: np.ndarray, ends: np.ndarray) -> Located:
+    return replace(chunk, marks=marks_in_text(text, starts, ends)), starts, ends
 
 
 def _tokens(text: bytes, settings: ReadingSettings) -> Located:
@@ -168,7 +173,9 @@ def from_tokens(documents: Sequence[Sequence[str]]) -> Chunk:
     breaks = np.zeros(len(ids) + 1, np.uint8)
     breaks[np.cumsum([0, *map(len, documents)])] = DOCUMENT
     _end_sentences_at_tokens(encoded.dictionary, ids, breaks)
-    return Chunk(encoded.dictionary, ids, breaks[:-1], DOCUMENT)
+    return Chunk(
+        encoded.dictionary, ids, breaks[:-1], DOCUMENT, marks=marks_in_tokens(encoded.dictionary, ids)
+    )
 
 
 def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False, language: Language) -> Chunk:
@@ -177,6 +184,9 @@ def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False, language
     if (lengths := np.diff(offsets)).max(initial=0) > MAX_TOKEN_BYTES:
         raise _too_long(chunk.types[int(lengths.argmax())].as_py())
     chunk = replace(chunk, capitals=_capitalised(chunk.types).take(chunk.ids))
+    if chunk.marks is not None:
+        acronyms = to_flags(pc.match_substring_regex(chunk.types, r"^.+\p{Lu}")) * np.uint8(ACRONYM)
+        chunk = replace(chunk, marks=chunk.marks | acronyms.take(chunk.ids))
     # NumPy does the ASCII types, and lets other threads run meanwhile.
     plain = data if keep_case else _ASCII_LOWER[data]
     special = data >= 0x80
@@ -195,9 +205,7 @@ def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False, language
 
 
 def _capitalised(words: pa.Array) -> np.ndarray:
-    upper = pc.utf8_is_upper(pc.utf8_slice_codeunits(words, 0, 1))
-    bits = np.frombuffer(upper.buffers()[1] or b"", np.uint8)  # `to_numpy` would import pandas
-    return np.unpackbits(bits, count=len(words), bitorder="little").view(bool)
+    return to_flags(pc.utf8_is_upper(pc.utf8_slice_codeunits(words, 0, 1)))
 
 
 def _normal_forms(words: pa.Array, **rule: Any) -> pa.Array:

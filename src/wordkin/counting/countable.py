@@ -5,14 +5,16 @@ give the vocabulary. A `Request` then names the rows and the views, and each vie
 its matrix. For a corpus, `windows.count_windows` and `pairs.count_pairs` do the work.
 """
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
+from wordkin.corpus.abbreviations import Definition
 from wordkin.corpus.sources import BuildSummary, SourceRecord
-from wordkin.counting.spills import Finish, Partial
+from wordkin.counting.spills import CellSource, Finish, Partial
 from wordkin.counting.vocabulary import Selection, StoredTally, Tally
 from wordkin.counting.workers import Workers
 from wordkin.settings import ContextSettings
@@ -54,6 +56,12 @@ class Countable(Protocol):
 
     def usage(self, tally: Tally, workers: Workers) -> np.ndarray:
         """For a tuned model, the `damping.USAGE` of each of the tally's words."""
+
+    def definitions(self, workers: Workers) -> Counter[Definition]:
+        """For a tuned model, how often each abbreviation is defined."""
+
+    def adjacent(self, tally: Tally) -> list[CellSource]:
+        """For a tuned model, the cells of a matrix of the tally's words: how often each is followed by each."""
 
     def count(self, request: Request, workers: Workers) -> Counted:
         """The columns and the matrix of each view, in the order of the request."""

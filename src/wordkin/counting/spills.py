@@ -35,6 +35,7 @@ class StoredChunk:
     later_units: Mapping[int, int]  # how many of each unit begin after its first token
     arcs: Mapping[str, tuple[Stored, list[str]]] = field(default_factory=dict)  # for each set of relations
     capitals: Stored | None = None
+    marks: Stored | None = None
     # For a tuned model, `damping.damped` adds these:
     dampings: Stored | None = None  # for each token
     usage: Stored | None = None  # for each word of the tally
@@ -53,6 +54,7 @@ class StoredChunk:
             {unit: int(np.count_nonzero(chunk.breaks[1:] >= unit)) for unit in UNITS.values()},
             {name: (store(path, np.concatenate(a[:3])), a.names) for name, a in (arcs or {}).items()},
             None if chunk.capitals is None else store(path, np.packbits(chunk.capitals)),
+            None if chunk.marks is None else store(path, chunk.marks),
         )
 
     def __len__(self) -> int:
@@ -68,7 +70,13 @@ class StoredChunk:
         capitals = None
         if self.capitals is not None:
             capitals = np.unpackbits(self.capitals.read(), count=len(self)).view(bool)
-        return Chunk(self.tally.words(), self.ids.read(), breaks, self.closing, tags, capitals=capitals)
+        marks = None if self.marks is None else self.marks.read()
+        words, ids = self.tally.words(), self.ids.read()
+        return Chunk(words, ids, breaks, self.closing, tags, capitals=capitals, marks=marks)
+
+    def counted(self) -> np.ndarray:
+        """Which tokens are outside repeated passages."""
+        return np.ones(len(self), bool) if self.dampings is None else self.dampings.read() > 0
 
     def read_arcs(self, relations: str) -> Arcs:
         stored, names = self.arcs[relations]

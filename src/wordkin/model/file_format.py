@@ -22,7 +22,7 @@ import xxhash
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import SLICE_BYTES, link_grown, map_bytes, npy_header, read_only, release, slices
 from wordkin.io.paths import PathLike
-from wordkin.model.model import Model, View
+from wordkin.model.model import Model, Phrase, View
 from wordkin.settings import Blend, Settings
 from wordkin.sparse import Rows
 
@@ -121,6 +121,7 @@ def _write_parts(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
         },
         "forms": _write_strings(model.forms or None, folder, f"{prefix}forms"),
         "lemmas": _write_strings(model.lemmas or None, folder, f"{prefix}lemmas"),
+        "phrases": _write_phrases(model.phrases, folder, f"{prefix}phrases"),
         "companions": {
             name: _write_parts(other, folder, f"{name}-") for name, other in model.companions.items()
         },
@@ -131,6 +132,18 @@ def _scoring(model: Model) -> dict[str, Any]:
     if model.blend is not None:
         return asdict(model.blend)
     return {"reduced": 1} if "reduced" in model.arrays else {}
+
+
+def _write_phrases(phrases: Sequence[Phrase], folder: Path, name: str) -> Entry | None:
+    if not phrases:
+        return None
+    words, texts, kinds, frequencies = zip(*phrases, strict=True)
+    return {
+        "words": _write_strings(words, folder, f"{name}.words"),
+        "texts": _write_strings(texts, folder, f"{name}.texts"),
+        "kinds": _write_strings(kinds, folder, f"{name}.kinds"),
+        "frequencies": _write_array(np.array(frequencies, np.int64), folder, f"{name}.frequencies"),
+    }
 
 
 def _write_view(view: View, written: "_Written", name: str, *, packed: bool = False) -> dict[str, Any]:
@@ -382,6 +395,7 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
         format_version=content.get("format_version"),
         forms=forms,
         lemmas=lemmas,
+        phrases=_read_phrases(content["phrases"], parts, words) if content.get("phrases") else (),
         companions=extras("companions", lambda entry: _read_parts(entry, parts, path)),
         tags=labels(content["tags"], words),
         settings=Settings.from_json(content["settings"]),
@@ -389,6 +403,14 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
         summary={**content["summary"]},
         blend=Blend(**content["scoring"]) if "shares" in content["scoring"] else None,
     )
+
+
+def _read_phrases(entry: Entry, parts: _PartFiles, words: list[str]) -> list[Phrase]:
+    columns = [parts.strings(entry[name]) for name in ("words", "texts", "kinds")]
+    frequencies = parts.array(entry["frequencies"], ("<i8",))
+    whole = all(frequencies.shape == (len(column),) for column in columns)
+    _require(whole and not set(columns[0]).difference(words), "a phrase lacks its word or its count")
+    return list(map(Phrase, *columns, frequencies.tolist()))
 
 
 class _Extras(Mapping[str, Extra]):

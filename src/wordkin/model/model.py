@@ -33,6 +33,19 @@ Barriers = frozenset[Barrier]
 PRIVATE: Barriers = frozenset({Barrier()})  # for whatever does not say who may read it
 
 
+# What a phrase is of its word. A HOMOGRAPH is a long form whose short form is mostly another word, as `or` is.
+LONG_FORM, HOMOGRAPH, SPLIT = "long form", "homograph", "split"
+
+
+class Phrase(NamedTuple):
+    """Another way to write one of a model's words. `variants.Variants` looks them up."""
+
+    word: str
+    text: str
+    kind: str
+    frequency: int  # outside repeated passages: of the definition, or of the split spelling
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """The words' counts in one kind of context: whole numbers, or float64 under a taper. No cell holds 0.
@@ -68,6 +81,7 @@ class Model:
     lemmas: Sequence[str] = ()  # the word that each was folded into, which may be only a context
     companions: Mapping[str, "Model"] = field(default_factory=dict)  # UNCUT, if it was kept for merging
     barriers: Barriers = PRIVATE  # what kept other accounts from its sources
+    phrases: Sequence[Phrase] = ()
 
     @cached_property
     def index(self) -> dict[str, int]:
