@@ -21,6 +21,7 @@ from wordkin.building.views import TooLittleText
 from wordkin.building.wording import reworded
 from wordkin.corpus.abbreviations import Definition
 from wordkin.corpus.chunk import DOCUMENT
+from wordkin.corpus.forms import keeping_dictionary
 from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Text
 from wordkin.corpus.sources import BuildSummary, Corpus, SourceRecord
@@ -142,6 +143,8 @@ def build_groups(
     resources, needs = Resources.pick(options), _checked_needs([settings])
     selection = _select(corpus, options.get("metadata"), settings.where, grouping, needs)
     with ExitStack() as stack:
+        if resources.memory is None:  # a stated limit has no room set aside for it
+            stack.enter_context(keeping_dictionary())
         folder = None
         if output is not None:
             folder, is_new = stack.enter_context(model_folder(output))

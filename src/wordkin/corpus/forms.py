@@ -1,12 +1,15 @@
 """Which lemma a written form may belong to, going by its spelling alone. `building.folding` then asks the corpus."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 
 from wordkin.corpus.language import language_of, normal_form
 from wordkin.settings import Tokenizing
 
 POSSESSIVE = "'s"
+
+_keepers: list[None] = []  # one for each `keeping_dictionary` that is under way
 
 
 def owner(form: str) -> str | None:
@@ -18,12 +21,11 @@ class Dictionary:
     """The forms of one language, from simplemma. For a language that it lacks, this one is empty."""
 
     def __init__(self, settings: Tokenizing) -> None:
-        from simplemma.strategies.dictionaries import DefaultDictionaryFactory
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
         self._lemmas: Mapping[str, str] = {}
         if settings.language and settings.language in SUPPORTED_LANGUAGES:
-            self._lemmas = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(settings.language)
+            self._lemmas = (_kept_lemmas if _keepers else _read_lemmas)(settings.language)
         self._keep_case, self._language = settings.keep_case, language_of(settings)
         self.own_words = frozenset(self._language.own_words.split())
 
@@ -46,6 +48,27 @@ class Dictionary:
 
     def __contains__(self, word: str) -> bool:
         return self.lemma(word) is not None
+
+
+def _read_lemmas(language: str) -> Mapping[str, str]:
+    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+    return DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
+
+
+_kept_lemmas = lru_cache(maxsize=1)(_read_lemmas)
+
+
+@contextmanager
+def keeping_dictionary() -> Iterator[None]:
+    """Read a dictionary once for all the models of this block. A single build lets it go, to count in its room."""
+    _keepers.append(None)
+    try:
+        yield
+    finally:
+        _keepers.pop()
+        if not _keepers:
+            _kept_lemmas.cache_clear()
 
 
 def guessed_lemmas(form: str, settings: Tokenizing) -> list[str]:
