@@ -213,6 +213,13 @@ class SearchLanguage(TypedDict, total=False):
     language: str | None
 
 
+class RuleOptions(SearchLanguage, Encoding, total=False):
+    related: int | None
+    max_rules: int | None
+    corpus: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+    parser: str | None
+
+
 class ProtocolOptions(SearchLanguage, RatingColumn, total=False):
     review: "Review | str | os.PathLike[str] | None"
     queries: str | os.PathLike[str] | None

@@ -1,9 +1,14 @@
 """The command that proposes search rules, and how their evaluation is shown."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
-from wordkin.cli.printing import Format, chosen, print_table
+from typer import Option
+
+import wordkin as wk
+from wordkin import kwargs
+from wordkin.cli.commands import Model, command
+from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.errors import printable
 from wordkin.runtime.progress import note
 
@@ -12,6 +17,28 @@ if TYPE_CHECKING:
 
 _SHOWN = 5  # of the rules that help most, and of those that hurt most
 _METRICS = ("ndcg@10", "map", "recall@100")
+
+
+@command("rules")
+def rules(
+    model: Model,
+    queries: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A query log: one query a line, or a table with counts."),
+    ] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FILE", help="The review file to start or add to.")
+    ] = None,
+    format: FormatOption = None,
+    **options: Unpack[kwargs.RuleOptions],
+) -> None:
+    """Propose weighted search rules: spellings, split and joined words, units, synonyms and related words.
+
+    Without --queries, the corpus's commonest terms stand in for a log.
+    """
+    found = wk.rules(model, queries, output, **options)
+    if output is None:
+        print_table(found, format, for_spreadsheet=True)
 
 
 def print_search_evaluation(result: "Evaluation", format: Format | None, *, by_rule: bool) -> None:

@@ -22,6 +22,7 @@ from wordkin.review.review import Review
 from wordkin.review.rules import Clause, Rule, Rulebook, Words
 from wordkin.runtime.progress import stage
 from wordkin.scorers.query import Query
+from wordkin.search import proposing
 from wordkin.search.analysis import K1, Analyzer, B
 
 METRICS = {"ndcg@10": "nDCG@10", "map": "AP", "recall@100": "R@100"}  # each with its name in ir-measures
@@ -138,7 +139,9 @@ class Search(Protocol):
     def _rules(self, query: Query) -> list[Rule]:
         given: Any = self.options.review
         if given is None:
-            raise WordkinError("Give the rules with --review FILE.")
+            asked = list(self.engine.collection.queries.values())
+            table = proposing.rules(query.scorer, asked, language=self.engine.analyzer.language)
+            return [Rule(*row[:5]) for row in table.rows()]
         if not isinstance(given, Review):
             given = Review(given, query.scorer, encoding=self.options.encoding).existing()
         return list(given.rules())

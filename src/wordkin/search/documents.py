@@ -1,0 +1,215 @@
+"""A model's corpus as a search engine would index it: which documents have which terms, and what they score."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wordkin.concordance.index import Index
+from wordkin.corpus.strings import StringTable
+from wordkin.review.rules import Words, query_words
+from wordkin.runtime.jit import kernel
+from wordkin.search.analysis import K1, Analyzer, B
+from wordkin.sparse import expand_ranges
+
+NO_TERM = -1  # a stop word, or the padding of a row of terms
+ABSENT = 0  # the term of every word that no document has
+_EXCERPT_WORDS = 7  # to each side
+
+
+class Documents:
+    """Words are as the engine's tokenizer cuts them, however rare. A term is the number of a word's stem."""
+
+    def __init__(self, index: Index, analyzer: Analyzer) -> None:
+        self.index, self.analyzer = index, analyzer
+        self.words, self.tokens, self._places = _tokens(index)
+        self.counts = np.bincount(self.tokens, minlength=len(self.words))
+        self.numbers = {word: number for number, word in enumerate(self.words)}
+        self._stems = {"": NO_TERM, " ": ABSENT}
+        stems = analyzer.stems(self.words)
+        self.term_of = np.array([self._stems.setdefault(s, len(self._stems) - 1) for s in stems], np.int32)
+        self._known = dict(zip(self.words, self.term_of.tolist(), strict=True))
+        self.starts = np.unique(np.append(self._places.searchsorted(index["document"]), len(self.tokens)))
+        terms = self.term_of[self.tokens]
+        owners = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))[terms != NO_TERM]
+        cells = np.ones(len(owners), np.float32), (owners, terms[terms != NO_TERM])
+        self.contents = csr_array(cells, (len(self), len(self._stems) - 1))  # how often each has each term
+        self.lengths = self.contents.sum(axis=1)
+        self.frequencies = self.contents.sum(axis=0, dtype=np.float64)
+        self.spread = np.bincount(self.contents.indices, minlength=self.contents.shape[1])  # in documents
+        self.idf = np.log1p((len(self) - self.spread + 0.5) / (self.spread + 0.5))
+        self.scored = self._scored()
+        self.postings = self.scored.T.tocsr()
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def _scored(self) -> csr_array:
+        counts, terms, ends = self.contents.data, self.contents.indices, self.contents.indptr
+        norms = K1 * (1 - B + B * self.lengths / max(self.lengths.mean(), 1))
+        scores = self.idf.astype(np.float32)[terms] * counts / (counts + np.repeat(norms, np.diff(ends)))
+        return csr_array((scores, terms, ends), self.contents.shape)
+
+    def term(self, word: str) -> int:
+        if word not in self._known:
+            self._known[word] = self._stems.get(self.analyzer.stems([word])[0], ABSENT)
+        return self._known[word]
+
+    def has_stem(self, stem: str) -> bool:
+        return self._stems.get(stem, ABSENT) > ABSENT
+
+    def spelled(self, word: str) -> str:
+        """The word if the documents have it, or else their commonest with its stem."""
+        return word if word in self.numbers else self.labels[self.term(word)]
+
+    def terms(self, phrases: Iterable[Sequence[str]]) -> np.ndarray:
+        """A row of terms for each phrase, padded with NO_TERM."""
+        listed = [[self.term(word) for word in phrase] for phrase in phrases]
+        lengths = np.array(list(map(len, listed)), np.int64)
+        rows = np.full((len(listed), lengths.max(initial=1)), NO_TERM, np.int32)
+        rows[np.arange(rows.shape[1]) < lengths[:, None]] = list(chain.from_iterable(listed))
+        return rows
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The commonest word of each term."""
+        order = np.argsort(self.counts, kind="stable")
+        commonest = dict(zip(self.term_of[order].tolist(), order.tolist(), strict=True))
+        return ["", *(self.words[commonest[term]] for term in range(1, len(self.spread)))]
+
+    def runs(self, length: int) -> np.ndarray:
+        """The places at which so many words in a row begin, within one document."""
+        fits = np.ones(len(self.tokens), bool)
+        for back in range(1, length):
+            fits[(self.starts[1:] - back).clip(0)] = False
+        return np.flatnonzero(fits)
+
+    def side_by_side(self, pairs: np.ndarray) -> np.ndarray:
+        """How often each row's two terms follow each other."""
+        keys, counts = self._bigrams
+        wanted = self._keys(pairs[:, 0], pairs[:, -1])
+        found = keys.searchsorted(wanted)
+        return np.where(keys[found] == wanted, counts[found], 0)
+
+    @cached_property
+    def _bigrams(self) -> tuple[np.ndarray, np.ndarray]:
+        terms = self.term_of[self.tokens]
+        keys, counts = np.unique(self._keys(terms[:-1], terms[1:])[self.runs(2)], return_counts=True)
+        return np.append(keys, np.iinfo(np.int64).max), np.append(counts, 0)
+
+    def _keys(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return first * np.int64(len(self.spread) + 1) + second
+
+    def having(self, terms: np.ndarray) -> np.ndarray:
+        """How many documents have all the terms of each row."""
+        none = np.full((len(terms), 1), NO_TERM, np.int32)
+        return self.added(terms, none, none)[0]
+
+    def added(self, terms: np.ndarray, own: np.ndarray, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each row: how many documents have all of `terms` but not all of `own`, and which of those fits the
+        terms of `query` best, or -1."""
+        counts, best = np.zeros(len(terms), np.int64), np.full(len(terms), -1)
+        rows = (np.ascontiguousarray(given, np.int32) for given in (terms, own, query))
+        index = self.postings.indptr, self.postings.indices, self.contents.indptr, self.contents.indices
+        _added(*rows, *index, self.idf, counts, best)
+        return counts, best
+
+    def excerpts(self, documents: np.ndarray, terms: np.ndarray) -> list[str]:
+        """The text around a term in each document."""
+        starts, ends = self.starts[documents], self.starts[documents + 1]
+        found = _first_places(self.tokens, self.term_of, starts, ends, terms)
+        firsts = self.index.spans(self._places[np.maximum(found - _EXCERPT_WORDS, starts)])
+        lasts = self.index.spans(self._places[np.minimum(found + _EXCERPT_WORDS, ends - 1)])
+        text = memoryview(self.index["text"])
+        pieces = (text[start:end] for (start, _), (_, end) in zip(firsts, lasts, strict=True))
+        return [" ".join(str(piece[:400], "utf-8", "ignore").split()) for piece in pieces]
+
+
+def _tokens(index: Index) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct words, the corpus as their numbers, and the place in the index that each token comes from.
+
+    The index numbers lemmas and whole terms, so its tokens are read as they are written, and then cut.
+    """
+    firsts, offsets = index["chunks"].reshape(-1, 2).T.tolist()
+    table, written = StringTable(), [np.empty(0, np.int32)]
+    for first, last, start, end in zip(
+        firsts, [*firsts[1:], None], offsets, [*offsets[1:], None], strict=True
+    ):
+        starts = index["starts"][first:last].astype(np.int64)
+        text = np.asarray(index["text"][start:end])
+        written.append(table.add_spans(text, starts, starts + index["lengths"][first:last]))
+    numbers: dict[str, int] = {}
+    parts: list[Words] = [query_words(text) for text in table.strings.to_pylist()]
+    flat = np.array([numbers.setdefault(word, len(numbers)) for words in parts for word in words], np.int32)
+    edges, ids = np.cumsum([0, *map(len, parts)]), np.concatenate(written)
+    cells, places = expand_ranges(edges[ids], edges[ids + 1])
+    return list(numbers), flat[cells], places
+
+
+@kernel(nogil=True, inline="always")
+def _has(held: np.ndarray, low: int, high: int, term: int) -> bool:
+    """Whether the rising `held[low:high]` has the term."""
+    end = high
+    while low < high:
+        middle = (low + high) >> 1
+        if held[middle] < term:
+            low = middle + 1
+        else:
+            high = middle
+    return low < end and held[low] == term
+
+
+@kernel(nogil=True)
+def _added(
+    terms: np.ndarray,
+    own: np.ndarray,
+    query: np.ndarray,
+    posting_ends: np.ndarray,
+    postings: np.ndarray,
+    content_ends: np.ndarray,
+    contents: np.ndarray,
+    idf: np.ndarray,
+    counts: np.ndarray,
+    best: np.ndarray,
+) -> None:
+    for row in range(len(terms)):
+        rarest, best_fit = NO_TERM, -1.0
+        for term in terms[row]:
+            if term != NO_TERM and (rarest == NO_TERM or idf[term] > idf[rarest]):
+                rarest = term
+        if rarest == NO_TERM:
+            continue
+        for document in postings[posting_ends[rarest] : posting_ends[rarest + 1]]:
+            low, high = content_ends[document], content_ends[document + 1]
+            matches, has_own, lacks_own = True, False, False
+            for n in range(terms.shape[1]):
+                term = terms[row, n]
+                matches = matches and (term == NO_TERM or term == rarest or _has(contents, low, high, term))  # noqa: SIM109
+            if not matches:
+                continue
+            for n in range(own.shape[1]):
+                if own[row, n] != NO_TERM:
+                    has_own = True
+                    lacks_own = lacks_own or not _has(contents, low, high, own[row, n])
+            if has_own and not lacks_own:
+                continue
+            counts[row] += 1
+            fit = 0.0
+            for n in range(query.shape[1]):
+                if query[row, n] > ABSENT and _has(contents, low, high, query[row, n]):
+                    fit += idf[query[row, n]]
+            if fit > best_fit:
+                best_fit, best[row] = fit, document
+
+
+@kernel(nogil=True)
+def _first_places(
+    tokens: np.ndarray, term_of: np.ndarray, starts: np.ndarray, ends: np.ndarray, terms: np.ndarray
+) -> np.ndarray:
+    places = starts.copy()
+    for row in range(len(places)):
+        while places[row] < ends[row] - 1 and term_of[tokens[places[row]]] != terms[row]:
+            places[row] += 1
+    return places

@@ -1,0 +1,135 @@
+"""Related words: those that stand out in the documents that a word's queries find.
+
+This is relevance feedback, done beforehand. What each query would gain is shared out among its words, and a word's
+rules are the mean over its queries. So a word that is asked for in many senses gets few, and light ones.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wordkin.review.rules import Rule, Words
+from wordkin.runtime.jit import kernel
+from wordkin.search.log import Log
+from wordkin.sparse import batches, reciprocal, scaled_rows
+
+_DOCUMENTS, _TERMS = 20, 30  # the best of a query, and what is taken from them
+_MASS = 0.5  # the weight of all of a query's related words, for each word of its own
+_QUERIES = 30  # the commonest of a key, which speak for all
+LEAST_WEIGHT = 0.01
+_BATCH_QUERIES = 50_000
+
+
+def related(log: Log, uses: Mapping[Words, Sequence[int]], meanings: csr_array, k: int) -> Iterator[Rule]:
+    """`meanings` has a row for each key of `uses`, with the weight of each term that it finds so far."""
+    documents, keys = log.documents, list(uses)
+    everywhere = _matrix([uses[key] for key in keys], len(log.queries))
+    sampled = _matrix([uses[key][:_QUERIES] for key in keys], len(log.queries))
+    needed = np.unique(sampled.indices)
+    everywhere, sampled = everywhere[:, needed], sampled[:, needed]
+    found = _feedback(log, (everywhere.T @ meanings).tocsr())
+    # A key's part in a query goes by what it can score.
+    power = meanings @ documents.idf
+    per_power = (everywhere.T @ (power > 0)) * reciprocal(everywhere.T @ power)
+    asked = sampled * log.counts[needed]
+    shares = scaled_rows(csr_array(asked * per_power), _MASS * power * reciprocal(asked.sum(axis=1)))
+    for batch in batches(np.diff(shares.indptr), _BATCH_QUERIES):
+        weights = shares[batch] @ found
+        for row, key in enumerate(keys[batch]):
+            cells = slice(weights.indptr[row], weights.indptr[row + 1])
+            terms, values = weights.indices[cells], weights.data[cells]
+            best = [n for n in np.argsort(-values, kind="stable")[:k].tolist() if values[n] >= LEAST_WEIGHT]
+            for term, weight in islice(zip(terms[best].tolist(), values[best].tolist(), strict=True), k):
+                yield Rule(" ".join(key), documents.labels[term], "related", min(weight, 0.3))
+
+
+def _matrix(rows: Sequence[Sequence[int]], width: int) -> csr_array:
+    columns = np.array([column for row in rows for column in row], np.int64)
+    return csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])), (len(rows), width))
+
+
+def _feedback(log: Log, queries: csr_array) -> csr_array:
+    """The terms that each query would gain, with shares that sum to 1."""
+    documents = log.documents
+    terms, shares = (np.zeros((queries.shape[0], _TERMS), kind) for kind in (np.int32, np.float32))
+    matrices = queries, documents.postings, documents.scored
+    arrays = [(m.indptr.astype(np.int64), m.indices.astype(np.int32, copy=False), m.data) for m in matrices]
+    _expand(*arrays, documents.idf, documents.spread, terms, shares)
+    ends = np.arange(len(terms) + 1) * _TERMS
+    return csr_array((shares.ravel(), terms.ravel(), ends), queries.shape)
+
+
+Sparse = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+@kernel(nogil=True)
+def _best(touched: np.ndarray, scores: np.ndarray, best: np.ndarray) -> int:
+    """Fill `best` with those of `touched` that score most and above 0, in order. Returns how many there are."""
+    size, least = 0, 0.0
+    for item in touched:
+        if scores[item] > least:
+            size = min(size + 1, len(best))
+            at = size - 1
+            while at and scores[best[at - 1]] < scores[item]:
+                best[at] = best[at - 1]
+                at -= 1
+            best[at] = item
+            if size == len(best):
+                least = scores[best[size - 1]]
+    return size
+
+
+@kernel(nogil=True)
+def _expand(
+    queries: Sparse,
+    postings: Sparse,
+    contents: Sparse,
+    idf: np.ndarray,
+    spread: np.ndarray,
+    terms: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    """A term's merit is its strength in the best documents, times the logarithm of how much likelier it is there."""
+    n_documents = len(contents[0]) - 1
+    scores, top = np.zeros(n_documents), np.empty(_DOCUMENTS, np.int32)
+    merit, presence = np.zeros(len(idf)), np.zeros(len(idf))
+    touched = np.empty(max(n_documents, len(idf)) + 1, np.int32)
+    chances = np.empty(_DOCUMENTS)
+    for query in range(len(terms)):
+        size = 0
+        for cell in range(queries[0][query], queries[0][query + 1]):
+            term, weight = queries[1][cell], queries[2][cell]
+            for posting in range(postings[0][term], postings[0][term + 1]):
+                document = postings[1][posting]
+                touched[size] = document
+                size += scores[document] == 0
+                scores[document] += weight * postings[2][posting]
+        found = _best(touched[:size], scores, top)
+        for n in range(found):
+            chances[n] = scores[top[n]] ** 2
+        total = chances[:found].sum()
+        for document in touched[:size]:
+            scores[document] = 0
+        size = 0
+        for n in range(found):
+            for cell in range(contents[0][top[n]], contents[0][top[n] + 1]):
+                term = contents[1][cell]
+                touched[size] = term
+                size += presence[term] == 0
+                presence[term] += chances[n] / total
+                merit[term] += chances[n] / total * contents[2][cell] / idf[term]
+        for term in touched[:size]:
+            # A term of one document finds no other.
+            merit[term] *= (
+                np.log(presence[term] * n_documents / (spread[term] + 1)) if spread[term] > 1 else 0
+            )
+        for cell in range(queries[0][query], queries[0][query + 1]):
+            merit[queries[1][cell]] = 0
+        found = _best(touched[:size], merit, terms[query])
+        total = merit[terms[query, :found]].sum()
+        for n in range(found):
+            shares[query, n] = merit[terms[query, n]] / total
+        for term in touched[:size]:
+            merit[term] = presence[term] = 0
