@@ -136,6 +136,8 @@ class MeasureName(TypedDict, total=False):
 class MeasureOptions(WeightingOptions, MeasureName, total=False):
     symmetrize: str | None
     by_relation: str | None
+    keep_prepositions: bool
+    min_shared: int | None
     shared_only: bool
     alpha: float | None
     beta: float | None

@@ -458,6 +458,12 @@ class MeasureOptions(WeightingOptions, MeasureName):
         None, "Make one score of both directions.", "HOW", choices=("closest", "farthest", "mean")
     )
     by_relation: str | None = option(None, "Score each relation apart.", "HOW", choices=("mean", "closest"))
+    keep_prepositions: bool = option(False, "With --by-relation: score even a rare preposition apart.")
+    min_shared: int | None = option(
+        None,
+        "With --by-relation: the shared contexts that a neighbour's score must rest on (up to 15).",
+        low=1,
+    )
     shared_only: bool = option(False, "Sum over shared contexts alone.")
     alpha: float | None = option(None, "For skew (0.99).")
     beta: float | None = option(None, "For a CRM: the weight of precision (0.5).")

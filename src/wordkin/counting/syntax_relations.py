@@ -9,7 +9,7 @@ describes with it, and the other word gets the inverse:
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -22,6 +22,7 @@ ADJECTIVE = ("ADJ",)
 CONTENT = (*NOUN, *VERB, *ADJECTIVE, "ADV")
 
 INVERSE = "-inv"
+RARE_PREPOSITION = 0.005  # of all counts: under this, a preposition is too thin to be scored on its own
 
 
 class ArcEnd(Enum):
@@ -139,6 +140,17 @@ class RelationSet:
             if relation.name + INVERSE in self.names:
                 tags.update(inverse)
         return tags
+
+
+def fold_rare_prepositions(names: Sequence[str], counts: Sequence[float]) -> list[str]:
+    """The relation that each is scored with: `obl` for a rare `obl_beneath`, and `obl-inv` for its inverse."""
+    least = RARE_PREPOSITION * sum(counts)
+
+    def folded(name: str) -> str:
+        relation = name.removesuffix(INVERSE).partition("_")[0]
+        return relation + INVERSE if name.endswith(INVERSE) else relation
+
+    return [name if count >= least else folded(name) for name, count in zip(names, counts, strict=True)]
 
 
 def chosen_tags(settings: Settings) -> tuple[list[str], list[str]]:

@@ -17,7 +17,8 @@ from wordkin.options import declared, unknown_option
 from wordkin.settings import MeasureOptions, QueryOptions
 from wordkin.sparse import Rows
 
-_NOT_PARAMETERS = ("measure", "weighting", "symmetrize", "by_relation", "shared_only")
+_WITH_BY_RELATION = ("keep_prepositions", "min_shared")
+_NOT_PARAMETERS = ("measure", "weighting", "symmetrize", "by_relation", "shared_only", *_WITH_BY_RELATION)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Choice:
     symmetrize: str | None = None
     by_relation: str | None = None
     shared_only: bool = False
+    keep_prepositions: bool = False
+    min_shared: int | None = None
 
     @property
     def name(self) -> str:
@@ -35,8 +38,7 @@ class Choice:
         details = [] if self.weighting.name == self.measure.weighting else [self.weighting.name]
         modifiers = [("symmetrize", self.symmetrize), ("by_relation", self.by_relation)]
         details += [f"{name}={value}" for name, value in (*self.given, *modifiers) if value is not None]
-        if self.shared_only:
-            details.append("shared_only")
+        details += [name for name in ("shared_only", "keep_prepositions") if getattr(self, name)]
         return f"{self.measure.name} ({', '.join(details)})" if details else self.measure.name
 
     @property
@@ -112,10 +114,13 @@ def choose(options: MeasureOptions) -> Choice:
             raise WordkinError(f"{measure!r} on {weights.name} does not take {name}. It takes {takes}.")
     if options.by_relation:
         _require("by_relation", record, lambda m: m.kind == "similarity" and m.takes == "any")
+    elif needless := [name for name in _WITH_BY_RELATION if given.get(name)]:
+        raise WordkinError(f"{needless[0]} goes with by_relation. Add by_relation mean or closest.")
     if options.shared_only:
         _require("shared_only", record, lambda m: m.kind == "distance")
     modifiers = options.symmetrize, options.by_relation, bool(options.shared_only)
-    return Choice(record, weights, tuple(sorted(parameters.items())), *modifiers)
+    relations = bool(options.keep_prepositions), options.min_shared
+    return Choice(record, weights, tuple(sorted(parameters.items())), *modifiers, *relations)
 
 
 def weightings_for(measure: Measure) -> list[str]:

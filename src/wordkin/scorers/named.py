@@ -1,7 +1,10 @@
 """A measure asked for by name, on a model's primary counts."""
 
+from functools import cached_property
+
 import numpy as np
 
+from wordkin.counting.syntax_relations import fold_rare_prepositions
 from wordkin.errors import WordkinError
 from wordkin.measures.choice import Choice
 from wordkin.measures.engine.engines import Engine, Scores
@@ -30,6 +33,7 @@ class NamedMeasure(Method):
             )
         super().__init__(model.words, model.primary.counts.lengths > 0)
         self.view, self.choice = model.primary, choice
+        self._parsed = model.settings.built and model.settings.primary.context == "syntax"
         self.name, self.kind, self.symmetric = choice.name, choice.measure.kind, choice.symmetric
         self.cell_bytes = 56 if has(choice.formula, ("log2",)) or choice.by_relation else 32
 
@@ -46,10 +50,23 @@ class NamedMeasure(Method):
 
         weighted = choice.weigh(take_view(self.view, rows), threads)
         if choice.by_relation:
-            from wordkin.measures.engine.by_relation import ByRelation
+            from wordkin.measures.engine.by_relation import ByRelation, needed_by_default
 
-            return ByRelation(weighted, totals(self.view).relations[1], choice.by_relation, engine_for)
+            needed = np.full(len(weighted), choice.min_shared or 1)
+            if self._parsed and choice.min_shared is None:
+                needed = needed_by_default(weighted.lengths)
+            return ByRelation(weighted, self._relations[1], choice.by_relation, engine_for, needed)
         return engine_for(weighted)
+
+    @cached_property
+    def _relations(self) -> tuple[list[str], np.ndarray]:
+        """The relations that `by_relation` scores apart, and each column's position among them."""
+        names, relation = totals(self.view).relations
+        if self.choice.keep_prepositions or not self._parsed:
+            return names, relation
+        folded = fold_rare_prepositions(names, np.bincount(relation, totals(self.view).columns).tolist())
+        numbers = {name: n for n, name in enumerate(dict.fromkeys(folded))}
+        return list(numbers), np.array([numbers[name] for name in folded])[relation]
 
     def _background(self, threads: int | None = 1) -> np.ndarray:
         if not has(self.choice.formula, ("background",)):
@@ -83,7 +100,7 @@ class NamedMeasure(Method):
         return Explanation(*words, self.name, score, rule, ordered(evidence, next(iter(parts))), sums)
 
     def _by_relation(self, pair: Pair, columns: np.ndarray) -> tuple[dict[str, np.ndarray], str]:
-        names, relation = totals(self.view).relations
+        names, relation = self._relations
         scores, parts = np.zeros(len(names)), np.zeros(len(columns))
         for r in np.unique(relation[columns]):
             within = pair.within(relation[columns] == r)

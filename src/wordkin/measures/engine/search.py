@@ -39,6 +39,7 @@ def nearest(
     engine: Scores, kind: Kind, targets: np.ndarray, candidates: np.ndarray, k: int, threads: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows and scores of each target's `k` nearest candidates, padded with -1 and NaN."""
+    engine = getattr(engine, "for_neighbors", engine)  # `ByRelation` does not list every pair that it scores
     lists = Shortlists(len(targets), min(k, len(candidates)), kind)
     if len(targets) <= _FEW:
         lists.offer(0, targets, candidates, score_matrix(engine, targets, candidates, threads))
