@@ -5,11 +5,9 @@ python bench/thesaurus.py queries MODEL_A MODEL_B
 python bench/thesaurus.py exports MODEL
 python bench/thesaurus.py halves TEXT
 python bench/thesaurus.py purity BLESS MODEL...
-python bench/thesaurus.py fused BLESS CONLLU... [KIND...]
 """
 
 import csv
-import difflib
 import os
 import random
 import re
@@ -18,23 +16,12 @@ import tempfile
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from harness import THREADS, WORDKIN, report, run, timed
 
 import wordkin as wk
 
-KINDS = {
-    "default": {},
-    "window 2": {"window": 2},
-    "window 5": {"window": 5},
-    "window 10": {"window": 10},
-    "sentence": {"context": "sentence"},
-    "paragraph": {"context": "paragraph", "max_words": 20_000, "max_contexts": 20_000},
-    "document": {"context": "document"},
-    "syntax": {"context": "syntax"},
-    "second order": {"window": 3, "order": 2, "max_words": 10_000, "max_contexts": 2000},
-}
 SWAPS = {"doctor": "river", "banana": "senate", "violin": "glacier"}
 
 
@@ -125,46 +112,8 @@ def purity(scratch, bless, *models):
             )
 
 
-def fused(scratch, bless, *arguments):
-    """Two nouns get one lemma. Each line still shows its word's form, which tells which of the two it was."""
-    kinds, parses = [a for a in arguments if a in KINDS], [a for a in arguments if a not in KINDS]
-    classes, texts = concept_classes(bless), [Path(parse).read_text("utf-8") for parse in parses]
-    noun = re.compile(rf"\t({'|'.join(classes)})(?=\tNOUN\t)")
-    nouns = [word for word, _ in Counter(word for text in texts for word in noun.findall(text)).most_common()]
-    pairs = []
-    while len(pairs) < 40:  # each with the next most frequent of another class
-        first = nouns.pop(0)
-        pairs.append((first, nouns.pop([classes[word] != classes[first] for word in nouns].index(True))))
-    lemmas = {word: "_".join(pair) for pair in pairs for word in pair}
-    (scratch / "corpus").mkdir()
-    for number, text in enumerate(texts):
-        text = noun.sub(lambda word: "\t" + lemmas.get(word[1], word[1]), text)
-        (scratch / "corpus" / f"{number}.conllu").write_text(text, "utf-8")
-    del texts
-    os.environ["WORDKIN_CACHE"] = str(scratch / "cache")
-    for kind in kinds or KINDS:
-        space = wk.build(scratch / "corpus", threads=THREADS, lemmas=kind != "syntax", **KINDS[kind])
-        figures = [discrimination(space, *pair) for pair in pairs]
-        report("fused", context=kind, **{name: mean(each[name] for each in figures) for name in figures[0]})
-
-
-def discrimination(space, first, second):
-    """The share of lines that are right when the two senses are matched, one each, with the two words."""
-    word = f"{first}_{second}"
-    found = wk.lines(space, word, senses=wk.senses(space, word, groups=2), k=None, width=0)
-
-    truth = [difflib.get_close_matches(line.text.lower(), (first, second), 1, 0) == [first] for line in found]
-    agreement = mean(own == (line.sense != 2) for own, line in zip(truth, found, strict=True))
-    return {
-        "accuracy": max(agreement, 1 - agreement),
-        "majority": float(max(mean(truth), 1 - mean(truth))),
-        "unsorted": float(mean(line.sense is None for line in found)),
-        "lines": float(len(found)),
-    }
-
-
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (lines, queries, exports, halves, purity, fused)}
+    jobs = {job.__name__: job for job in (lines, queries, exports, halves, purity)}
     if len(sys.argv) < 3 or sys.argv[1] not in jobs:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:

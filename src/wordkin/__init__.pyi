@@ -2,6 +2,7 @@
 
 from .analysis.clusters import clusters as clusters
 from .analysis.compare import compare as compare
+from .analysis.facets import facet as facet
 from .analysis.neighborhood import neighborhood as neighborhood
 from .analysis.senses import senses as senses
 from .building.build import build as build

@@ -29,16 +29,42 @@ def similar(
     words: Words,
     opening: ScorerOptions,
     k: Annotated[int, Option("-k", help="Neighbours for each word.")] = 10,
+    sense: Annotated[
+        str | None,
+        Option(
+            metavar="N|WORD", help="Only in this sense: its number in `senses`, or a word that goes with it."
+        ),
+    ] = None,
+    contexts: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Only in the respect that these contexts give, such as lock,door."),
+    ] = None,
+    groups: SenseGroups = None,
     format: FormatOption = None,
     **options: Unpack[kwargs.QueryOptions],
 ) -> None:
-    """List the nearest neighbours of words."""
-    found = opened(model, opening).using(**options).similar(words, k)
+    """List the nearest neighbours of words, overall or in one respect."""
+    query = opened(model, opening).using(**options)
+    if sense is not None or contexts or groups is not None:
+        named = [name.strip() for names in contexts or () for name in names.split(",") if name.strip()]
+        meant = int(sense) if sense and sense.isdecimal() else sense
+        rows = [
+            {"word": word, "neighbor": neighbor, "rank": rank, "score": score}
+            for word in dict.fromkeys(map(query.require, words))
+            for rank, (neighbor, score) in enumerate(
+                wk.facet(query.scorer, word, k, sense=meant, contexts=named, groups=groups, **options), 1
+            )
+        ]
+        print_table(wk.Table.from_rows(rows, ("word", "neighbor", "rank", "score")), format)
+        return
+    found = query.similar(words, k)
     if found.kind == "distance" and chosen(format) is Format.table:
         note("These scores are distances: lower is closer.")
     for word in found:
         if not found[word]:
             note(f"{word!r} has no neighbours: no candidate scores above 0 with it and passes the filters.")
+    if options.get("by_relation") and not options.get("min_shared"):
+        note("In a parsed corpus, a score that rests on few shared contexts is not listed. See --min-shared.")
     print_table(found.to_table(), format)
 
 
