@@ -3,14 +3,11 @@
 python bench/thesaurus.py lines TEXT...          # 50M words or more, compressed or not
 python bench/thesaurus.py queries MODEL_A MODEL_B
 python bench/thesaurus.py exports MODEL
-python bench/thesaurus.py halves TEXT
 python bench/thesaurus.py purity BLESS MODEL...
 """
 
 import csv
 import os
-import random
-import re
 import sys
 import tempfile
 from collections import Counter
@@ -21,8 +18,6 @@ from statistics import median
 from harness import THREADS, WORDKIN, report, run, timed
 
 import wordkin as wk
-
-SWAPS = {"doctor": "river", "banana": "senate", "violin": "glacier"}
 
 
 def lines(scratch, *texts):
@@ -73,19 +68,6 @@ def exports(scratch, model):
         report("pandas to_csv", pairs=5000 * k, seconds=seconds)
 
 
-def halves(scratch, text):
-    documents = Path(text).read_text("utf-8").split("\n")
-    random.Random(0).shuffle(documents)
-    first, second = wk.build(texts=documents[::2]), documents[1::2]
-    change = wk.compare(first, wk.build(texts=second), k=10**6)["change"]
-    report("random halves", words=len(change), median=median(change), most=max(change))
-    swaps = SWAPS | {b: a for a, b in SWAPS.items()}
-    pattern = re.compile(rf"\b({'|'.join(swaps)})\b", re.IGNORECASE)
-    swapped = wk.build(texts=(pattern.sub(lambda word: swaps[word[0].lower()], text) for text in second))
-    for rank, row in enumerate(wk.compare(first, swapped, k=len(swaps) + 1), 1):
-        report("after swaps", rank=rank, word=row["word"], swapped=row["word"] in swaps, change=row["change"])
-
-
 def concept_classes(bless):
     with Path(bless).open(encoding="utf-8") as file:
         return {row["concept"]: row["concept_class"] for row in csv.DictReader(file, delimiter="\t")}
@@ -113,7 +95,7 @@ def purity(scratch, bless, *models):
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (lines, queries, exports, halves, purity)}
+    jobs = {job.__name__: job for job in (lines, queries, exports, purity)}
     if len(sys.argv) < 3 or sys.argv[1] not in jobs:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:

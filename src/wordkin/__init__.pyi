@@ -1,7 +1,6 @@
 # The public names. `__init__.py` reads this file to import each on first use.
 
 from .analysis.clusters import clusters as clusters
-from .analysis.compare import compare as compare
 from .analysis.facets import facet as facet
 from .analysis.neighborhood import neighborhood as neighborhood
 from .analysis.senses import senses as senses
@@ -10,6 +9,9 @@ from .building.build import build_many as build_many
 from .building.counts import import_counts as import_counts
 from .building.merge import merge as merge
 from .building.save_parse import parse as parse
+from .change.compare import compare as compare
+from .change.keywords import keywords as keywords
+from .change.trends import trends as trends
 from .concordance.lines import lines as lines
 from .errors import UnknownWordError as UnknownWordError
 from .errors import WordkinError as WordkinError

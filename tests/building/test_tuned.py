@@ -194,9 +194,8 @@ def test_decisions_on_forms_yield_to_one_on_their_lemmas(space, tmp_path):
     assert "cat" in dict(space.most_similar("tiger", 30))
 
 
-def test_lemmas_are_not_compared_with_forms(space, corpus):
-    with pytest.raises(wk.WordkinError, match="--keep-forms"):
-        wk.compare(space, wk.build(corpus, language="en", keep_forms=True))
+def test_folding_is_no_change_of_use(space, corpus):
+    assert max(wk.compare(space, wk.build(corpus, language="en", keep_forms=True))["change"]) < 1e-9
 
 
 def test_narrow_counts_are_exported_as_integers(space, tmp_path):

@@ -163,5 +163,5 @@ def test_what_cannot_be_compared(space, corpus):
     for options, message in ({"window": 2}, "differ in window"), ({"context": "document"}, "no documents"):
         with pytest.raises(wk.WordkinError, match=message):
             wk.compare(space, wk.build(corpus, **options))
-    with pytest.raises(wk.UnknownWordError, match="In the second model: 'bank'"):
-        wk.compare(space, wk.build(texts=["the of"] * 5, window=3), "bank")
+    with pytest.raises(wk.UnknownWordError, match="Did you mean 'bank'"):
+        wk.compare(space, wk.build(texts=["the of"] * 5, window=3), "bannk")

@@ -19,6 +19,7 @@ from wordkin.cli import build_commands, query_commands, thesaurus_commands, eval
 from wordkin.cli import desk_commands  # noqa: F401
 from wordkin.cli import review_commands  # noqa: F401
 from wordkin.cli import search_commands  # noqa: F401
+from wordkin.cli import change_commands  # noqa: F401
 # isort: on
 
 

@@ -181,30 +181,6 @@ def clusters(
         print_table(found.summary() if chosen(format) is Format.table else found.to_table(), format)
 
 
-@command("compare")
-def compare(
-    first: Annotated[str, Argument(metavar="MODEL_A")],
-    second: Annotated[str, Argument(metavar="MODEL_B")],
-    opening: ScorerOptions,
-    word: Annotated[
-        str | None, Argument(metavar="[WORD]", help="Show this word's neighbours and contexts on each side.")
-    ] = None,
-    k: Annotated[int, Option("-k", help="Words, or a word's neighbours and contexts on each side.")] = 20,
-    min_frequency: Annotated[
-        int | None,
-        Option(metavar="N", help="Only words seen this often in both (50, less in small corpora)."),
-    ] = None,
-    format: FormatOption = None,
-    **options: Unpack[kwargs.ScoringOptions],
-) -> None:
-    """List the words whose use differs most between two corpora, or how one word's does."""
-    scorers = opened(first, opening), opened(second, opening)
-    table = wk.compare(*scorers, word, k=k, min_frequency=min_frequency, **options)
-    if word is None and chosen(format) is Format.table:  # a terminal has no room for the working
-        table = wk.Table({name: table[name] for name in table.columns if name not in ("cosine", "expected")})
-    print_table(table, format)
-
-
 @command("measures")
 def measures(
     name: Annotated[str | None, Argument(help="One measure, to see all about it.")] = None,

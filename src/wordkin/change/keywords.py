@@ -1,0 +1,115 @@
+"""Which words are typical of one corpus against another."""
+
+from typing import Any
+
+import numpy as np
+
+from wordkin.association import g_squared
+from wordkin.change.chance import p_values, sums
+from wordkin.change.corpora import Corpora, pair
+from wordkin.corpus.sources import Corpus
+from wordkin.errors import WordkinError, check_choice, check_integer
+from wordkin.io.paths import PathLike
+from wordkin.results import Table
+from wordkin.scorers.opening import as_scorer
+from wordkin.scorers.scorer import Scorer
+from wordkin.settings import MAX_K
+
+SORTS = ("log_likelihood", "log_ratio")
+_INSTEAD_OF_ZERO = 0.5  # in a ratio
+_BATCH_WORDS = 5000
+
+
+def keywords(
+    first: Scorer | PathLike,
+    second: Scorer | PathLike,
+    *,
+    k: int = 20,
+    sort: str = "log_likelihood",
+    min_frequency: int = 5,
+    min_documents: int | None = None,
+    resample: str | None = None,
+    corpus1: Corpus | None = None,
+    corpus2: Corpus | None = None,
+    parser: str | None = None,
+) -> Table:
+    """The `k` words most typical of the first corpus against the second, and then those of the second.
+
+    `sort` is "log_likelihood" or "log_ratio". A word must occur `min_frequency` times, and in `min_documents`
+    documents, in the corpus that it is typical of. The other options are those of `compare`.
+    """
+    check_integer("k", k, 1, MAX_K)
+    check_choice("sort", sort, SORTS)
+    check_integer("min_frequency", min_frequency, 1)
+    if min_documents is not None:
+        check_integer("min_documents", min_documents, 1)
+    scorers = as_scorer(first), as_scorer(second)
+    corpora = pair(scorers, "keywords", (corpus1, corpus2), parser, resample, contexts=False)
+    if min_documents is not None and corpora.gone:
+        name, why = next(iter(corpora.gone.items()))
+        raise WordkinError(f"min_documents needs the text of {name}. {why}")
+    # By the sum, which no deal changes. Choosing by one side's count would favour the true deal.
+    words = np.flatnonzero(corpora.frequencies.sum(axis=0) >= min_frequency)
+    counts, tokens = corpora.frequencies[:, words], corpora.tokens[:, np.newaxis]
+    cautious = cautious_counts(counts, corpora.hidden[:, np.newaxis] * (counts == 0), tokens)
+    likelihood, ratio = log_likelihood(cautious, tokens), log_ratio(cautious, tokens)
+    p = np.full(len(words), np.nan) if corpora.gone else p_values(dealt_keyness(corpora, words, [1]))
+
+    order = np.lexsort((-likelihood, -(likelihood if sort == "log_likelihood" else abs(ratio))))
+    wanted = (counts >= min_frequency) & (corpora.spread[:, words] >= (min_documents or 0))
+    wanted &= (cautious / tokens > (cautious / tokens)[::-1]) & (likelihood > 1e-9)
+    best = np.concatenate([order[own[order]][:k] for own in wanted])
+    listed = words[best].tolist()
+    columns: dict[str, Any] = {"word": [corpora.words[word] for word in listed]}
+    for side in (0, 1):
+        columns[f"frequency{side + 1}"] = [corpora.frequency(side, word) for word in listed]
+    columns |= {"log_likelihood": likelihood[best], "log_ratio": ratio[best]}
+    for side in (0, 1):
+        own = columns[f"frequency{side + 1}"]
+        columns[f"per_million{side + 1}"] = [per_million(count, corpora.tokens[side]) for count in own]
+    for side in (0, 1):
+        columns[f"documents{side + 1}"] = [corpora.documents(side, word) for word in listed]
+    missing = "its documents and p are empty"
+    if most := int(corpora.hidden.max()):
+        missing += (
+            f". So is the frequency of a word that it left out, which may be up to {most:,}: "
+            "the scores take the count that makes the least difference"
+        )
+    corpora.note_evidence(missing)
+    return Table(columns | {"p": p[best]})
+
+
+def per_million(count: float | None, tokens: float) -> float | None:
+    return None if count is None else float(1e6 * count / tokens)
+
+
+def cautious_counts(counts: np.ndarray, hidden: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """Two sides' counts, with as many of those that may be `hidden` as bring their rates closest."""
+    return np.clip((counts / tokens)[::-1] * tokens, counts, counts + hidden)
+
+
+def log_likelihood(counts: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """G², from a row for each of two sides."""
+    return g_squared(counts[0].astype(float), counts.sum(axis=0), tokens[0], tokens.sum(axis=0))
+
+
+def log_ratio(counts: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """How many times the second side's rate must double to reach the first's."""
+    rates = np.maximum(counts, _INSTEAD_OF_ZERO) / tokens
+    return np.log2(rates[0] / rates[1])
+
+
+def dealt_keyness(corpora: Corpora, words: np.ndarray, cuts: list[int]) -> np.ndarray:
+    """√G² in each deal, between the corpora before a cut and the rest, at the cut where that is largest."""
+    largest, total = np.zeros((len(words), corpora.deals.shape[1])), corpora.tokens.sum()
+    for cut in cuts:
+        first = corpora.deals < cut
+        tokens = np.einsum("d,dr->r", corpora.lengths, first)
+        for start in range(0, len(words), _BATCH_WORDS):
+            batch = slice(start, start + _BATCH_WORDS)
+            counts = corpora.by_document[words[batch]]
+            pooled = counts.sum(axis=1)[:, np.newaxis]
+            np.maximum(
+                largest[batch], g_squared(sums(counts, first), pooled, tokens, total), out=largest[batch]
+            )
+    return np.sqrt(largest)
