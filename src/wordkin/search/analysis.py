@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import Stemmer
 
-from wordkin.corpus.language import UNDETERMINED, language_code
+from wordkin.corpus.language import UNDETERMINED, language_code, stop_list
 from wordkin.review.rules import query_words
 from wordkin.runtime.progress import note
 
@@ -25,6 +25,7 @@ class Analyzer:
     def __init__(self, language: str) -> None:
         self.language = language
         self.stop_words = frozenset(_ENGLISH_STOP_WORDS.split() if language == "en" else ())
+        self.common = frozenset(stop_list(language) or ())  # a long list, of words that name no topic
         try:
             self._stemmer = Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(language, language), 0)
         except KeyError:

@@ -16,7 +16,7 @@ from wordkin.sparse import expand_ranges
 
 NO_TERM = -1  # a stop word, or the padding of a row of terms
 ABSENT = 0  # the term of every word that no document has
-_EXCERPT_WORDS = 7  # to each side
+_EXCERPT_WORDS = 16
 
 
 class Documents:
@@ -120,8 +120,9 @@ class Documents:
         """The text around a term in each document."""
         starts, ends = self.starts[documents], self.starts[documents + 1]
         found = _first_places(self.tokens, self.term_of, starts, ends, terms)
-        firsts = self.index.spans(self._places[np.maximum(found - _EXCERPT_WORDS, starts)])
-        lasts = self.index.spans(self._places[np.minimum(found + _EXCERPT_WORDS, ends - 1)])
+        starts = np.maximum(np.minimum(found - _EXCERPT_WORDS // 2, ends - _EXCERPT_WORDS), starts)
+        firsts = self.index.spans(self._places[starts])
+        lasts = self.index.spans(self._places[np.minimum(starts + _EXCERPT_WORDS, ends) - 1])
         text = memoryview(self.index["text"])
         pieces = (text[start:end] for (start, _), (_, end) in zip(firsts, lasts, strict=True))
         return [" ".join(str(piece[:400], "utf-8", "ignore").split()) for piece in pieces]

@@ -5,44 +5,65 @@ rules are the mean over its queries. So a word that is asked for in many senses 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from wordkin.review.rules import Rule, Words
 from wordkin.runtime.jit import kernel
+from wordkin.search.documents import ABSENT
 from wordkin.search.log import Log
 from wordkin.sparse import batches, reciprocal, scaled_rows
 
 _DOCUMENTS, _TERMS = 20, 30  # the best of a query, and what is taken from them
 _MASS = 0.5  # the weight of all of a query's related words, for each word of its own
 _QUERIES = 30  # the commonest of a key, which speak for all
-LEAST_WEIGHT = 0.01
+LEAST_WEIGHT, _HEAVIEST = 0.01, 0.3
 _BATCH_QUERIES = 50_000
 
 
 def related(log: Log, uses: Mapping[Words, Sequence[int]], meanings: csr_array, k: int) -> Iterator[Rule]:
-    """`meanings` has a row for each key of `uses`, with the weight of each term that it finds so far."""
+    """At most `k` for each key of `uses`. Its row of `meanings` has the weight of each term that it finds so far."""
     documents, keys = log.documents, list(uses)
-    everywhere = _matrix([uses[key] for key in keys], len(log.queries))
-    sampled = _matrix([uses[key][:_QUERIES] for key in keys], len(log.queries))
+    everywhere = _matrix(list(uses.values()), len(log.queries))
+    sampled = _matrix([queries[:_QUERIES] for queries in uses.values()], len(log.queries))
     needed = np.unique(sampled.indices)
     everywhere, sampled = everywhere[:, needed], sampled[:, needed]
-    found = _feedback(log, (everywhere.T @ meanings).tocsr())
-    # A key's part in a query goes by what it can score.
-    power = meanings @ documents.idf
+    wanted = np.array(
+        [len(label) > 1 and label not in documents.analyzer.common for label in documents.labels]
+    )
+    wanted &= documents.spread > 1  # a term of one document finds no other
+    found = _feedback(log, (everywhere.T @ meanings).tocsr(), wanted)
+    # A key's part in a query goes by what it can score. `please` is no topic, however rare in documents. A
+    # misspelling has no part either, or its related words would outlive a rejection of its correction.
+    own = documents.terms(keys)
+    topical = [not documents.analyzer.common.issuperset(key) for key in keys] & (own != ABSENT).all(axis=1)
+    power = (meanings @ documents.idf) * topical
     per_power = (everywhere.T @ (power > 0)) * reciprocal(everywhere.T @ power)
-    asked = sampled * log.counts[needed]
+    asked = csr_array(sampled * log.counts[needed])
     shares = scaled_rows(csr_array(asked * per_power), _MASS * power * reciprocal(asked.sum(axis=1)))
+    owners, terms, weights = _strongest(shares, found, k)
+    both = documents.having(np.column_stack([own[owners], terms]))
+    confidences = both / (documents.spread[terms] + 1)
+    kept = both / documents.spread[terms] > documents.having(own)[owners] / len(
+        documents
+    )  # more than by chance
+    for key, term, weight, confidence in zip(
+        *(a[kept].tolist() for a in (owners, terms, weights, confidences)), strict=True
+    ):
+        yield Rule(" ".join(keys[key]), documents.labels[term], "related", min(weight, _HEAVIEST), confidence)
+
+
+def _strongest(shares: csr_array, found: csr_array, k: int) -> list[np.ndarray]:
+    """The row, column and value of the `k` greatest cells in each row of the product."""
+    parts = [(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0))]
     for batch in batches(np.diff(shares.indptr), _BATCH_QUERIES):
-        weights = shares[batch] @ found
-        for row, key in enumerate(keys[batch]):
-            cells = slice(weights.indptr[row], weights.indptr[row + 1])
-            terms, values = weights.indices[cells], weights.data[cells]
-            best = [n for n in np.argsort(-values, kind="stable")[:k].tolist() if values[n] >= LEAST_WEIGHT]
-            for term, weight in islice(zip(terms[best].tolist(), values[best].tolist(), strict=True), k):
-                yield Rule(" ".join(key), documents.labels[term], "related", min(weight, 0.3))
+        cells = (shares[batch] @ found).tocoo()
+        order = np.flatnonzero(cells.data >= LEAST_WEIGHT)
+        order = order[np.lexsort((cells.col[order], -cells.data[order], cells.row[order]))]
+        order = order[np.arange(len(order)) - cells.row[order].searchsorted(cells.row[order]) < k]
+        parts.append((batch.start + cells.row[order], cells.col[order], cells.data[order]))
+    return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
 def _matrix(rows: Sequence[Sequence[int]], width: int) -> csr_array:
@@ -50,13 +71,13 @@ def _matrix(rows: Sequence[Sequence[int]], width: int) -> csr_array:
     return csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])), (len(rows), width))
 
 
-def _feedback(log: Log, queries: csr_array) -> csr_array:
+def _feedback(log: Log, queries: csr_array, wanted: np.ndarray) -> csr_array:
     """The terms that each query would gain, with shares that sum to 1."""
     documents = log.documents
     terms, shares = (np.zeros((queries.shape[0], _TERMS), kind) for kind in (np.int32, np.float32))
     matrices = queries, documents.postings, documents.scored
     arrays = [(m.indptr.astype(np.int64), m.indices.astype(np.int32, copy=False), m.data) for m in matrices]
-    _expand(*arrays, documents.idf, documents.spread, terms, shares)
+    _expand(*arrays, documents.idf, documents.spread, wanted, terms, shares)
     ends = np.arange(len(terms) + 1) * _TERMS
     return csr_array((shares.ravel(), terms.ravel(), ends), queries.shape)
 
@@ -88,6 +109,7 @@ def _expand(
     contents: Sparse,
     idf: np.ndarray,
     spread: np.ndarray,
+    wanted: np.ndarray,
     terms: np.ndarray,
     shares: np.ndarray,
 ) -> None:
@@ -121,10 +143,7 @@ def _expand(
                 presence[term] += chances[n] / total
                 merit[term] += chances[n] / total * contents[2][cell] / idf[term]
         for term in touched[:size]:
-            # A term of one document finds no other.
-            merit[term] *= (
-                np.log(presence[term] * n_documents / (spread[term] + 1)) if spread[term] > 1 else 0
-            )
+            merit[term] *= np.log(presence[term] * n_documents / (spread[term] + 1)) if wanted[term] else 0
         for cell in range(queries[0][query], queries[0][query + 1]):
             merit[queries[1][cell]] = 0
         found = _best(touched[:size], merit, terms[query])

@@ -17,9 +17,12 @@ _ODDS, _ODDS_IF_SHORT = 5.0, 0.3
 def joined(log: Log) -> Iterator[Rule]:
     documents = log.documents
     pairs = list(dict.fromkeys(pair for words in log.queries for pair in pairwise(words)))
+    pairs = [(a, b) for a, b in pairs if b != "x"]  # the x of `2 x 4` belongs to neither side
     pairs = [(a, b) for a, b in pairs if not b[0].isdigit() or not a[-1].isdigit()]  # `3 8` is not 38
     stems = documents.analyzer.stems(map("".join, pairs))
     pairs = [pair for pair, stem in zip(pairs, stems, strict=True) if documents.has_stem(stem)]
+    # A stemmer takes `in varying` for `invariant`.
+    pairs = [pair for pair in pairs if documents.spelled("".join(pair)).startswith("".join(pair)[:-2])]
     # `door s` has the stem of `door`.
     pairs = [pair for pair in pairs if documents.term("".join(pair)) not in map(documents.term, pair)]
     log.add_phrases(pairs)

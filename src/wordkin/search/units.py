@@ -1,76 +1,73 @@
-"""Units and measures: `gallon` for `gal`, `60w` for `60 watt`, and `2x4` for `2 x 4`.
+"""Units and sizes: `gallon` for `gal`, `60w` for `60 watt`, and `2x4` for `2 x 4`.
 
-A unit is a word that mostly follows a number. Two units may be one if the first is the second with letters left out,
-and they are if they come with the same numbers and things.
+A unit is a word that mostly follows a number. Two units may be one if the first shortens the second, and they are
+if they come with the same numbers and things.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
 
-from wordkin.review.rules import Rule
+from wordkin.review.rules import Rule, Words
 from wordkin.search.documents import ABSENT, Documents
 from wordkin.search.log import Log
+from wordkin.search.slips import LONGEST
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _PIECES = re.compile(rf"{_NUMBER.pattern}|[^\W\d_]+")
 _IRREGULAR = {"lb": "pound", "lbs": "pound", "oz": "ounce"}  # short for the Latin and the Italian
-_LEAST_COUNT = 3
+_LEAST_COUNT = 3  # of a unit in the corpus
 _LEAST_CONFIDENCE = 0.4
 
 
 def units(log: Log) -> Iterator[Rule]:
     documents = log.documents
-    measures = {word: pieces for word in log.words if len(pieces := _pieces(word)) > 1}
-    asked, counted = Counter(word for words in log.queries for word in words), Counter[str]()
-    counted.update(
-        b for words in log.queries for a, b in pairwise(words) if _NUMBER.fullmatch(a) and b.isalpha()
-    )
-    typed = [word for word, count in counted.items() if count >= 0.5 * asked[word]]
-    known = _corpus_units(documents)
+    counted = _after_numbers(documents)
+    found = np.flatnonzero((counted >= _LEAST_COUNT) & (counted >= 0.5 * documents.counts)).tolist()
+    known = {documents.words[n]: int(counted[n]) for n in found if documents.words[n].isalpha()}
+    mixed = (word for word in log.words if not word.isalpha() and len(word) <= LONGEST)
+    cut = {word: pieces for word in mixed if len(pieces := tuple(_PIECES.findall(word))) > 1}
+    amounts = {word: pieces for word, pieces in cut.items() if len(pieces) == 2 and word[0].isdigit()}
+    alone = _asked_units(log, counted)
     others = {
-        unit: _other_forms(unit, known, documents) for unit in {*typed, *(p[-1] for p in measures.values())}
+        unit: _other_forms(unit, known, documents) for unit in {*alone, *(u for _, u in amounts.values())}
     }
 
-    # Each reading of a key, with how common it is in the corpus.
-    readings: dict[str, dict[tuple[str, ...], float]] = defaultdict(dict)
-    for unit in typed:
-        readings[unit] = {(other,): known[other] for other in others[unit]}
-    for word, (number, *rest) in measures.items():
-        for unit in [rest[0], *others[rest[0]]] if len(rest) == 1 and number[0].isdigit() else ():
-            readings[word][number, unit] = 0
-    amounts = [(word, reading) for word, own in readings.items() for reading in own if len(reading) == 2]
-    for (word, reading), count in zip(amounts, _written(documents, [r for _, r in amounts]), strict=True):
-        readings[word][reading] = count
-    pairs = [((word,), reading) for word, own in readings.items() for reading in own]
-    fits = iter(log.fit(pairs).tolist())
-    for word, own in readings.items():
-        fit = {reading: next(fits) for reading in own}
-        total = sum(own[reading] * fit[reading] for reading in own)
-        for reading, count in own.items():
-            odds = fit[reading] * (5 if len(reading) == 2 else 1)
-            confidence = count * fit[reading] / (total or 1) * odds / (1 + odds)
-            if confidence >= _LEAST_CONFIDENCE:
-                relation = "variant" if "".join(reading) == word else "abbreviation"
-                yield Rule(word, " ".join(reading), relation, confidence, confidence)
-    yield from _sizes(log, {word: pieces for word, pieces in measures.items() if word not in readings})
+    # Each reading of a word, with how common it is in the corpus.
+    readings: dict[str, dict[Words, float]] = {
+        u: {(other,): known[other] for other in others[u]} for u in alone
+    }
+    written = [(word, (n, other)) for word, (n, unit) in amounts.items() for other in (unit, *others[unit])]
+    counts = documents.side_by_side(documents.terms(reading for _, reading in written))
+    for (word, reading), count in zip(written, counts.tolist(), strict=True):
+        if count:
+            readings.setdefault(word, {})[reading] = count
+    yield from _likeliest(readings, log)
+    yield from _in_pieces({word: pieces for word, pieces in cut.items() if word not in readings}, log)
 
 
-def _pieces(word: str) -> tuple[str, ...]:
-    return () if word.isalpha() or len(word) > 24 else tuple(_PIECES.findall(word))
-
-
-def _corpus_units(documents: Documents) -> dict[str, int]:
-    """How often each unit follows a number."""
+def _after_numbers(documents: Documents) -> np.ndarray:
+    """How often each word follows a number."""
     is_number = np.array([bool(_NUMBER.fullmatch(word)) for word in documents.words])
     places = documents.runs(2)
     after = documents.tokens[places[is_number[documents.tokens[places]]] + 1]
-    counts = np.bincount(after, minlength=len(documents.words))
-    found = np.flatnonzero((counts >= _LEAST_COUNT) & (counts >= 0.5 * documents.counts))
-    return {documents.words[n]: int(counts[n]) for n in found.tolist() if documents.words[n].isalpha()}
+    return np.bincount(after, minlength=len(documents.words))
+
+
+def _asked_units(log: Log, counted: np.ndarray) -> list[str]:
+    """The words of the log that may be units. `42 tractor` is none, if the corpus has many tractors with no number."""
+    documents, found = log.documents, []
+    asked = Counter(b for words in log.queries for a, b in pairwise(words) if _NUMBER.fullmatch(a))
+    for word in filter(str.isalpha, log.words):
+        number = documents.numbers.get(word)
+        seen, after = (0, 0) if number is None else (documents.counts[number], counted[number])
+        in_log = asked[word] / len(log.uses[word,])
+        if (in_log >= 0.25 and after >= 0.1 * seen - 1) or (seen and after >= 0.5 * seen):
+            found.append(word)
+    return found
 
 
 def _other_forms(unit: str, known: Mapping[str, int], documents: Documents) -> list[str]:
@@ -79,25 +76,38 @@ def _other_forms(unit: str, known: Mapping[str, int], documents: Documents) -> l
 
 
 def _shortens(short: str, long: str) -> bool:
-    if _IRREGULAR.get(short) in (long, long.removesuffix("s")):
+    """By its first letters (`gal`), or by its first and some consonants (`ft`, `hp`)."""
+    if _IRREGULAR.get(short) == long.removesuffix("s"):
         return True
-    letters = iter(long)
-    return short[0] == long[0] and len(short) <= 4 and all(letter in letters for letter in short)
+    if short[0] != long[0] or len(short) > 4 or len(long) < 3:
+        return False
+    letters = (letter for letter in long[1:] if letter not in "aeiou")
+    return long.startswith(short) or all(letter in letters for letter in short[1:])
 
 
-def _written(documents: Documents, amounts: list[tuple[str, ...]]) -> list[float]:
-    """How often each number stands before its unit. A stop word, such as `in`, stands for all of them."""
-    terms = documents.terms(amounts)
-    return list(documents.side_by_side(terms).tolist())
+def _likeliest(readings: Mapping[str, Mapping[Words, float]], log: Log) -> Iterator[Rule]:
+    fits = iter(log.fit([((word,), reading) for word, own in readings.items() for reading in own]).tolist())
+    for word, own in readings.items():
+        fit = {reading: next(fits) for reading in own}
+        total = sum(own[reading] * fit[reading] for reading in own)
+        for reading, count in own.items():
+            odds = fit[reading] * (5 if len(reading) == 2 else 1)  # the same number is evidence too
+            confidence = count * fit[reading] / total * odds / (1 + odds)
+            if confidence >= _LEAST_CONFIDENCE:
+                relation = "variant" if "".join(reading) == word else "abbreviation"
+                yield Rule(word, " ".join(reading), relation, confidence, confidence)
 
 
-def _sizes(log: Log, measures: Mapping[str, tuple[str, ...]]) -> Iterator[Rule]:
-    """`2x8x20` and `3pellet`, as the words that they are made of."""
-    documents = log.documents
-    cut = {word: pieces for word, pieces in measures.items() if ABSENT not in map(documents.term, pieces)}
-    fits = log.fit([((word,), pieces) for word, pieces in cut.items()])
-    for (word, pieces), fit in zip(cut.items(), fits.tolist(), strict=True):
-        is_size = len(pieces) > 2 and set(pieces[1::2]) == {"x"}
-        odds = fit * (3 if is_size else 0.5 if documents.term(word) == ABSENT else 0.05)
-        if (confidence := odds / (1 + odds)) > 0.5:
+def _in_pieces(cut: Mapping[str, Words], log: Log) -> Iterator[Rule]:
+    """`2x8x20` is a size, and `3pellet` has a word in it. `lgf6tc` is a code, whose pieces seldom mean anything."""
+    documents, odds = log.documents, dict[tuple[str, Words], float]()
+    for word, pieces in cut.items():
+        if len(pieces) > 2 and set(pieces[1::2]) == {"x"}:
+            odds[word, pieces] = 3
+        elif documents.term(word) == ABSENT:
+            worded = tuple(piece for piece in pieces if piece.isalpha() and len(piece) > 3)
+            odds[word, worded or pieces] = 5 if worded else 0.5
+    fits = log.fit([((word,), pieces) for word, pieces in odds])
+    for ((word, pieces), prior), fit in zip(odds.items(), fits.tolist(), strict=True):
+        if (confidence := prior * fit / (1 + prior * fit)) > 0.5:
             yield Rule(word, " ".join(pieces), "variant", confidence, confidence)

@@ -1,0 +1,60 @@
+"""From rules to the rows of a review file: what each adds, an example, and an order by likely value."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from wordkin.results import Table
+from wordkin.review.rules import Rule, Words
+from wordkin.search.documents import ABSENT
+from wordkin.search.log import Log
+
+_EXAMPLE_WORDS = 8  # of a query, by which its document is chosen
+_RELATED = (
+    0.1  # what a related word is worth beside another name for the thing, since it only leans a ranking
+)
+
+
+def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log: Log, most: int) -> Table:
+    """A pair has one row, in its more valuable direction. `reverse` is its weight in the other."""
+    documents, keys = log.documents, [tuple(rule.word.split()) for rule in rules]
+    own, terms = documents.terms(keys), documents.terms(rule.neighbor.split() for rule in rules)
+    numbers = {key: number for number, key in enumerate(uses)}
+    owners = np.array([numbers[key] for key in keys], np.int64)
+    examples = [log.queries[queries[0]] for queries in uses.values()]
+    fellows = documents.terms(words[:_EXAMPLE_WORDS] for words in examples)
+    added, best = documents.added(terms, own, fellows[owners])
+
+    # A rule is worth its queries, times its part in their scores, times the part of the matches that it adds.
+    idf = np.append(documents.idf, 0)  # the padding of a row of terms comes last
+    idf[ABSENT] = 0
+    powers = np.array([sum(idf[documents.term(word)] for word in words) for words in log.queries])
+    asked = np.array([log.counts[queries].sum() for queries in uses.values()])[owners]
+    usual = np.array([np.average(powers[q], weights=log.counts[q]) for q in uses.values()])[owners]
+    brought = np.array([rule.weight for rule in rules]) * idf[terms].sum(axis=1)
+    matched = documents.having(documents.terms(uses))[owners]
+    sure = np.array([rule.confidence * (_RELATED if rule.relation == "related" else 1) for rule in rules])
+    values = asked * sure * brought / (brought + usual) * np.sqrt(added / (added + matched + 1))
+
+    rows: dict[frozenset[str], list[int]] = {}
+    for n in np.argsort(-values, kind="stable").tolist():
+        if added[n]:
+            rows.setdefault(frozenset((rules[n].word, rules[n].neighbor)), []).append(n)
+    pairs = list(rows.values())[:most]
+    order = [first for first, *_ in pairs]
+    excerpts = documents.excerpts(best[order], terms[order].max(axis=1, initial=0))
+    return Table(
+        {
+            "word": [rules[n].word for n in order],
+            "neighbor": [rules[n].neighbor for n in order],
+            "relation": [rules[n].relation for n in order],
+            "weight": [round(rules[n].weight, 3) for n in order],
+            "confidence": [min(round(rules[n].confidence or 0, 2), 0.99) for n in order],
+            "reverse": [round(rules[back[0]].weight, 3) if back else None for _, *back in pairs],
+            "queries": asked[order],
+            "documents": added[order],
+            "example": [
+                f"{' '.join(examples[owners[n]])} → {text}" for n, text in zip(order, excerpts, strict=True)
+            ],
+        }
+    )
