@@ -141,7 +141,7 @@ class Search(Protocol):
         if given is None:
             asked = list(self.engine.collection.queries.values())
             table = proposing.rules(query.scorer, asked, language=self.engine.analyzer.language)
-            return [Rule(*row[:5]) for row in table.rows()]
+            return proposing.as_rules(table)
         if not isinstance(given, Review):
             given = Review(given, query.scorer, encoding=self.options.encoding).existing()
         return list(given.rules())

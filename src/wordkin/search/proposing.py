@@ -67,6 +67,22 @@ def rules(
     return table
 
 
+def as_rules(table: Table) -> list[Rule]:
+    """What the rows of `rules` say, as `Review.rules` would give it."""
+    found = []
+    for row in table:
+        word, neighbor, relation, confidence = (
+            row["word"],
+            row["neighbor"],
+            row["relation"],
+            row["confidence"],
+        )
+        found.append(Rule(word, neighbor, relation, row["weight"], confidence))
+        if row["reverse"]:
+            found.append(Rule(neighbor, word, relation, row["reverse"], confidence))
+    return found
+
+
 def _commonest(documents: Documents) -> dict[str, float]:
     terms = np.argsort(-documents.spread, kind="stable").tolist()
     terms = [term for term in terms if documents.labels[term].isalpha()][:COMMONEST]
