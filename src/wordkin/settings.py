@@ -589,9 +589,11 @@ def _word_list(name: str, words: Any) -> tuple[str, ...] | Path | None:
 
 
 class FormatOptions(Options):
-    unreviewed: bool = option(False, "For solr: also neighbours that nobody has accepted.")
+    unreviewed: bool = option(False, "For solr and querqy: also each word's neighbours, at a low weight.")
     base: str | None = option(None, "For skos: the start of each concept's IRI.", "IRI")
-    language: str | None = option(None, "For skos: the labels' language.", "TAG")
+    language: str | None = option(
+        None, "For skos: the labels' language. For search engines: the queries'.", "TAG"
+    )
     binary: bool = option(False, "For word2vec: the binary format.")
     dimensions: int | None = option(None, "For word2vec: the model's own, or else 300.", low=1)
 

@@ -2,11 +2,7 @@
 
 import csv
 import logging
-import re
-import shutil
-import subprocess
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -31,23 +27,6 @@ def read_rows(path, separator="\t"):
 def small_batches(monkeypatch, caplog):
     monkeypatch.setattr(entries, "_BATCH_PAIRS", 20)
     caplog.set_level(logging.INFO, "wordkin")
-
-
-@pytest.fixture(scope="module")
-def lucene():
-    jars = [
-        j for name in ("core", "analyzers-common") for j in Path("/usr/share/java").glob(f"lucene-{name}-8*")
-    ]
-    if len(jars) < 2 or not shutil.which("javac"):
-        pytest.skip("needs a JDK and Debian's liblucene8-java")
-
-    def read(*arguments, program="ReadSynonyms.java"):
-        command = ["java", "-cp", ":".join(map(str, jars)), Path(__file__).with_name(program), *arguments]
-        done = subprocess.run(command, capture_output=True)
-        assert done.returncode == 0, done.stderr.decode()
-        return [tuple(line.split("\t")) for line in done.stdout.decode().split("\n")[:-1]]
-
-    return read
 
 
 @pytest.mark.parametrize(("name", "separator"), [("t.tsv", "\t"), ("T.CSV", ",")])
@@ -118,33 +97,6 @@ def test_skos_has_a_concept_for_each_word_and_no_synonyms(awkward, tmp_path):
     listed = {row[:2] for row in rows_of(awkward, 2)} - {(word, rejected), (rejected, word)}
     assert related == listed | {("tea", "chai")}
     assert set(graph.predicates()) == {rdflib.RDF.type, skos.prefLabel, skos.related, skos.inScheme}
-
-
-def test_solr_rules_load_in_lucene_with_each_term_intact(awkward, tmp_path, lucene, caplog):
-    review = wk.Review(tmp_path / "review.tsv")
-    kept = ["1,000", "a=>b", "c\\d", "ice cream", 'say "hi"', "=x", "<b>&amp;", "=>x=", "end\\"]
-    for synonym in [*kept, "*", "½"]:
-        review.accept("#tag", synonym)
-    review.accept("*", "tea")
-    review.reject("tea", "007")
-    wk.export(awkward, tmp_path / "synonyms.txt", "solr", review=review.path)
-    assert sorted(lucene(tmp_path / "synonyms.txt")) == sorted(("#tag", term) for term in ["#tag", *kept])
-    assert "would erase: '*', '½'" in caplog.text
-
-
-def test_solr_takes_unreviewed_pairs_only_when_asked(plain, tmp_path):
-    target, review = tmp_path / "synonyms.txt", wk.Review(tmp_path / "review.tsv")
-    with pytest.raises(wk.WordkinError, match="--unreviewed"):
-        wk.export(plain, target, "solr")
-    assert not target.exists()
-    (first, _), (second, _), (third, _) = plain.most_similar("car", 3)
-    review.reject("car", first)
-    with pytest.raises(wk.WordkinError, match="No pair has been accepted"):
-        wk.export(plain, target, "solr", review=review)
-    review.accept("car", third)
-    review.accept("w1", "w2")
-    wk.export(plain, target, "solr", k=3, words=["car"], review=review, unreviewed=True)
-    assert target.read_text("utf-8") == f"# Synonyms written by wordkin\ncar => car, {second}, {third}\n"
 
 
 @pytest.mark.parametrize("binary", [False, True])
@@ -328,27 +280,6 @@ def test_an_accepted_pair_outlasts_the_filters_that_thin(plain, tmp_path):
     review.accept("w1", "w2")
     found = wk.filtered_thesaurus(plain, 3, words=["car"], mutual=True, min_score=2, review=review)
     assert dict(found) == {"car": [("cat", pytest.approx(plain.score("car", "cat")))]}
-
-
-def test_rules_fire_in_the_analyser_that_the_manual_gives(plain, tmp_path, lucene):
-    synonyms = {"covid-19": "coronavirus", "NASA": "Agency", "hard disk": "drive", "mail": "e-post"}
-    review = wk.Review(tmp_path / "review.tsv")
-    for pair in synonyms.items():
-        review.accept(*pair)
-    wk.export(plain, tmp_path / "synonyms.txt", "solr", review=review)
-    with (tmp_path / "synonyms.txt").open("a") as file:  # as a model that keeps case writes it
-        file.write("UN => UN, Nations\n")
-    page = (Path(__file__).parents[2] / "docs" / "howto-search.md").read_text("utf-8")
-    analyser = ElementTree.fromstring(re.search(r"(?s)```xml\n(.*?)```", page)[1])
-    chain = ";".join(" ".join(f"{key}={value}" for key, value in step.items()) for step in analyser)
-    found = lucene(tmp_path, chain, "COVID-19", "nasa", "Hard Disk", "mail", "UN", program="Analyse.java")
-    assert [set(tokens) for tokens in found] == [
-        {"covid", "19", "coronavirus"},
-        {"nasa", "agency"},
-        {"hard", "disk", "drive"},
-        {"mail", "e", "post"},
-        {"un", "nations"},
-    ]
 
 
 def test_every_formats_own_option_is_offered_and_no_other():

@@ -39,7 +39,7 @@ def test_the_file_is_plain_and_safe_in_a_spreadsheet(path):
 def test_any_word_comes_back(word):
     assert unescape(escape(word)) == word
     for name in ("r.tsv", "r.csv"):
-        text = ReviewFile("", name).edited([], [(word, word, "accept")])
+        text = "\n".join(ReviewFile("", name).edited([], [(word, word, "accept")]))
         assert [(row.word, row.neighbor) for row in ReviewFile(text, name).rows] == [(word, word)]
 
 
@@ -146,7 +146,7 @@ def test_from_proposal_to_synonyms(cli, plain, plain_path, path, tmp_path):
     assert cli("export", plain_path, "--to", "solr", "--review", path, "-o", tmp_path / "s.txt").code == 0
     assert (tmp_path / "s.txt").read_text(
         "utf-8"
-    ) == f"# Synonyms written by wordkin\ncar => car, {first}, lorry\n"
+    ) == f"# Synonyms written by wordkin\ncar => car, {first}, lorry\ncars => cars, {first}, lorry\n"
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,8 @@ def test_exports(client):
     decide(client, "cat", "fox", "reject")
     decide(client, "ferret", "cat", "accept")  # a word of the wordnet alone
     rules = client.get("/api/export?to=solr").text.splitlines()[1:]
-    assert rules == ["cat => cat, dog", "ferret => ferret, cat"]
+    assert {"cat => cat, dog", "ferret => ferret, cat"} <= set(rules)
+    assert not any("fox" in rule for rule in rules)
     graph = rdflib.Graph().parse(data=client.get("/api/export?to=skos").text, format="turtle")
     related = {
         tuple(str(graph.value(end, rdflib.SKOS.prefLabel)) for end in pair)

@@ -126,7 +126,7 @@ def test_review_by_keyboard_in_two_tabs_beside_an_editor(visit, client, space, r
     page.get_by_role("table").get_by_label(f"Accept {fourth}").click()
     expect(page.locator("#plain")).to_contain_text("2 accepted")
     rules = downloaded(page, page.get_by_text("Download Solr"))
-    assert set(rules.splitlines()[-1].removeprefix("cat => ").split(", ")) == {"cat", first, third}
+    assert set(rules.splitlines()[1].removeprefix("cat => ").split(", ")) == {"cat", first, third}
     assert "skos:related" in downloaded(page, page.get_by_text("Download SKOS"))
 
 

@@ -64,16 +64,15 @@ def _add_deciding_command(name: str, decision: str | None, summary: str) -> None
 
         kept = _review(model, file, opening)
         new = _is_new(kept.path)
-        table = kept.table()
-        in_file = set(map(kept.form, (*table["word"], *table["neighbor"])))
+        in_file = kept.words()
         for typed in () if allow_unknown else (word, *neighbors):
             try:
-                if kept.scorer and kept.form(typed) not in in_file:
+                if kept.scorer and typed not in in_file and kept.form(typed) not in in_file:
                     kept.scorer.require(typed)
             except UnknownWordError as error:
                 raise WordkinError(f"{error}\nIf you mean it, add --allow-unknown.") from None
         for neighbor in neighbors if decision else ():
-            check_distinct(kept.form(word), kept.form(neighbor))
+            check_distinct(*kept.pair(word, neighbor))
         for neighbor in neighbors:
             for pair in [(word, neighbor), (neighbor, word)] if both else [(word, neighbor)]:
                 _report(kept.decide(*pair, decision))

@@ -44,7 +44,11 @@ def export(
     opening: ScorerOptions,
     to: Annotated[
         str | None,
-        Option(metavar="FORMAT", help="word2vec, solr, skos, graphml, xlsx, mtx, tsv, csv or parquet."),
+        Option(
+            metavar="FORMAT",
+            help="word2vec, solr, elasticsearch, opensearch, querqy, skos, graphml, xlsx, mtx, tsv, csv "
+            "or parquet.",
+        ),
     ] = None,
     k: Annotated[int | None, Option("-k", help="Neighbours for each word (10).")] = None,
     force: Force = False,

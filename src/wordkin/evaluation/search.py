@@ -59,7 +59,7 @@ class Engine:
         scores = np.zeros(len(self._ids))
         for clause in clauses:
             added = [(words, rule.weight) for words, rule in clause.added.items() if rule != without]
-            for words, weight in [*(((word,), 1.0) for word in clause.words), *added]:
+            for words, weight in [*((words, 1.0) for words in clause.own), *added]:
                 documents, values = self._postings(words)
                 scores[documents] += weight * values
         return scores
@@ -123,7 +123,7 @@ class Search(Protocol):
         """With the rules, and for each rule what the queries that fire it would lose without it."""
         space, engine = query.scorer.require_space("the search protocol"), self.engine
         rules = self._rules(query)
-        book, values = Rulebook(rules, space.model), []
+        book, values = Rulebook(rules, space.model, engine.analyzer.language), []
         gains: dict[Rule, list[np.ndarray]] = defaultdict(list)
         with stage("Searching", len(engine.collection.judgments)) as advance:
             for key in engine.collection.judgments:

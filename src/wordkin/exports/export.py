@@ -33,9 +33,10 @@ def export(
 ) -> None:
     """Write `path` in the format `to`, by default the one that its extension names.
 
-    The formats of neighbours are tsv, csv, parquet, xlsx, solr, skos and graphml, with `k` (10) for each word.
-    word2vec and mtx hold the words' rows, and take only a weighting and the filters on head words. A file that exists
-    is replaced only with `force`, and never if it is a review file, something that the export reads, or in `inputs`.
+    The formats of neighbours are tsv, csv, parquet, xlsx, skos and graphml, with `k` (10) for each word. solr,
+    elasticsearch, opensearch and querqy hold the search rules of `review`. word2vec and mtx hold the words' rows, and
+    take only a weighting and the filters on head words. A file that exists is replaced only with `force`, and never if
+    it is a review file, something that the export reads, or in `inputs`.
     """
     if path == "-":
         raise WordkinError(

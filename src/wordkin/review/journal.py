@@ -37,15 +37,21 @@ class Journal:
     def __init__(self, review: Path) -> None:
         self.review, self.path = review, journal_path(review)
         self._noted = False
+        self._known: tuple[bytes, Entries] = b"[]", {}  # what it last held, so that it is parsed once
+        self._texts: dict[tuple[Pair, Entry], str] = {}
 
     def read(self) -> Entries:
         """The last decision on each pair, with the words as the review file spells them."""
         self._follow_access()
         try:
-            return {
-                (word, neighbor): Entry(made, frozenset(overwritten))
-                for word, neighbor, made, *overwritten in json.loads(self.path.read_bytes())
-            }
+            content, known = self.path.read_bytes(), self._known
+            if content != known[0]:
+                entries = {
+                    (word, neighbor): Entry(made, frozenset(overwritten))
+                    for word, neighbor, made, *overwritten in json.loads(content)
+                }
+                known = self._known = content, entries
+            return known[1]
         except FileNotFoundError:
             return {}
         except PermissionError:
@@ -69,9 +75,15 @@ class Journal:
             return
         with replacing(self.path) as scratch:
             copy_access(self.review, scratch)
-            rows = [[*pair, made, *sorted(overwritten)] for pair, (made, overwritten) in entries.items()]
-            scratch.write_bytes(json.dumps(rows).encode())
+            texts = [self._texts.get(item) or self._text(*item) for item in entries.items()]
+            content = f"[{', '.join(texts)}]".encode()
+            scratch.write_bytes(content)
+        self._known = content, entries
         self._follow_access()
+
+    def _text(self, pair: Pair, entry: Entry) -> str:
+        text = self._texts[pair, entry] = json.dumps([*pair, entry.decision, *sorted(entry.overwritten)])
+        return text
 
     def _follow_access(self) -> None:
         with suppress(OSError):  # only its owner can follow a chmod of the review file

@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -19,8 +21,9 @@ from wordkin.io.paths import PACKED, WORKBOOKS, PathLike, read_text, user_path
 from wordkin.io.reviews import ACCEPT, REJECT
 from wordkin.results import Table, plain
 from wordkin.review.journal import Entries, Entry, Journal, Pair
-from wordkin.review.review_file import HEADER, ReviewFile, ReviewRow
+from wordkin.review.review_file import HEADER, ReviewFile, ReviewRow, lines_of
 from wordkin.runtime.progress import note
+from wordkin.tags import split_tag
 
 if TYPE_CHECKING:
     from wordkin.review.rules import Rule
@@ -41,20 +44,27 @@ class Change:
 
 @dataclass(frozen=True, eq=False)
 class _State:
+    """The file at one time. Threads share it, so it does not change once it is made."""
+
     content: bytes
     file: ReviewFile
-    rows: Mapping[Pair, list[ReviewRow]]
-    decisions: Mapping[Pair, str]
-    forms: Mapping[Pair, Pair]  # from each row's words as typed
+    rows: dict[Pair, tuple[ReviewRow, ...]]
+    decisions: dict[Pair, str]
+    forms: dict[Pair, Pair]  # from each row's words as typed
 
-    def edited(self, wanted: Mapping[Pair, str | None]) -> str:
-        """The file's text with these decisions."""
-        rows = [(row, made) for pair, made in wanted.items() for row in self.rows.get(pair, [])]
+    def edited(self, wanted: Mapping[Pair, str | None]) -> list[str]:
+        """The file's lines with these decisions."""
+        rows = [(row, made) for pair, made in wanted.items() for row in self.rows.get(pair, ())]
         added = [(*pair, made) for pair, made in wanted.items() if made and pair not in self.rows]
         return self.file.edited([(row, made) for row, made in rows if row.decision != made], added)
 
+    def is_settled(self, pair: Pair) -> bool:
+        """Whether a pair has a decision or a weight."""
+        return pair in self.decisions or any(row.is_rule for row in self.rows.get(pair, ()))
+
     def as_typed(self, pair: Pair) -> Pair:
-        return next(((row.word, row.neighbor) for row in self.rows.get(pair, [])), pair)
+        rows = self.rows.get(pair)
+        return (rows[0].word, rows[0].neighbor) if rows else pair
 
     def lacks(self, recorded: Entries) -> list[Change]:
         return [
@@ -64,8 +74,8 @@ class _State:
         ]
 
 
-# From the file and the journal's entries to the file's new text, if it changes, and the new entries.
-_Edit = Callable[[_State, Entries], tuple[str | None, Entries]]
+# From the file and the journal's entries to the file's new lines, if they change, and the new entries.
+_Edit = Callable[[_State, Entries], tuple[list[str] | None, Entries]]
 
 
 class _EditedMeanwhile(Exception):
@@ -81,6 +91,10 @@ def with_implied(decisions: Mapping[Pair, str]) -> dict[Pair, str]:
     """A rejection also holds for the reverse pair, unless that has a decision of its own."""
     reverses = ((second, first) for (first, second), made in decisions.items() if made == REJECT)
     return {**decisions, **{pair: REJECT for pair in reverses if pair not in decisions}}
+
+
+def _has_weight(cells: Mapping[str, object]) -> bool:
+    return plain(cells.get("weight")) is not None
 
 
 class Review:
@@ -119,7 +133,7 @@ class Review:
         return MappingProxyType(self._read().decisions)
 
     def decision(self, word: str, neighbor: str) -> str | None:
-        return self.decisions().get(self._filed(word, neighbor))
+        return self.decisions().get(self.pair(word, neighbor))
 
     def accepted(self) -> list[Pair]:
         """The accepted pairs, each in its own direction alone. An error while decisions are lost."""
@@ -132,27 +146,28 @@ class Review:
     def rules(self) -> "list[Rule]":
         """The search rules that apply: accepted rows, and undecided rows that have a weight.
 
-        An accepted row with no weight has the weight 1. An error while decisions are lost.
+        An accepted row with no weight has the weight 1. A row with a weight under `reverse` also gives the rule from
+        its neighbour to its word, unless that pair has a decision or a weight of its own. An error while decisions
+        are lost.
         """
         from wordkin.review.rules import Rule
 
         decisions, state = with_implied(self._complete()), self._read()
+        space = None if self.scorer is None else self.scorer.space
+        is_tagged = space is not None and space.model.settings.wording.split_pos  # no query has `plant/NOUN`
         rules = []
         for pair, rows in state.rows.items():
             row = next((row for row in rows if row.is_rule), rows[0])
             if decisions.get(pair) == ACCEPT or (row.is_rule and pair not in decisions):
-                relation, weight, confidence = (
-                    state.file.cell(row, name) for name in ("relation", "weight", "confidence")
-                )
-                if isinstance(weight, str) or not 0 <= (weight or 0) <= 1:
-                    raise WordkinError(
-                        f"{self.path}, line {row.lines.start + 1}: {weight!r:.40} is not a weight. "
-                        "Write a number from 0 to 1, or give a column of your own another heading."
-                    )
-                if weight != 0:
-                    kind = str(relation).lower() if relation else None
-                    sure = None if isinstance(confidence, str) else confidence
-                    rules.append(Rule(*pair, kind, weight or 1.0, sure))
+                word, neighbor = (split_tag(each)[0] for each in pair) if is_tagged else pair
+                relation, confidence = (state.file.cell(row, name) for name in ("relation", "confidence"))
+                kind = str(relation).lower() if relation else None
+                sure = None if isinstance(confidence, str) else confidence
+                if weight := state.file.weight(row, "weight", default=1.0):
+                    rules.append(Rule(word, neighbor, kind, weight, sure))
+                reverse = state.file.weight(row, "reverse", default=0.0) if row.is_rule else 0.0
+                if reverse and not state.is_settled(pair[::-1]):
+                    rules.append(Rule(neighbor, word, kind, reverse, sure))
         return rules
 
     def lost(self) -> list[Change]:
@@ -162,7 +177,7 @@ class Review:
     def restore(self) -> list[Change]:
         """Write the lost decisions back, and return them. The file's other edits stay."""
 
-        def edit(state: _State, recorded: Entries) -> tuple[str, Entries]:
+        def edit(state: _State, recorded: Entries) -> tuple[list[str], Entries]:
             lost = {(change.word, change.neighbor): change.after for change in state.lacks(recorded)}
             return state.edited(lost), recorded
 
@@ -195,6 +210,10 @@ class Review:
         further = (name for name in file.further if name not in own)
         return Table(own | {name: [file.cell(row, name) for row in file.rows] for name in further})
 
+    def words(self) -> set[str]:
+        """The words of all rows, as they are typed and as they count."""
+        return set(chain.from_iterable(chain.from_iterable(self._read().forms.items())))
+
     def report_unmatched(self) -> None:
         """Note the rows with a word that the scorer does not have. They stay in the file."""
         if folded := [row for row in self._read().file.rows if row.decision and self._is_folded(row)]:
@@ -216,7 +235,7 @@ class Review:
 
     def decide(self, word: str, neighbor: str, decision: str | None) -> Change:
         """Record `accept` or `reject`, or with None take a decision back."""
-        pair = self._filed(word, neighbor)
+        pair = self.pair(word, neighbor)
         if decision is not None:
             check_distinct(*pair)
         change = self._set(pair, decision)
@@ -228,13 +247,21 @@ class Review:
         if change is None and not self._history:
             raise WordkinError("There is no decision to undo.")
         change = change or self._history.pop()
-        return self._set(self._filed(change.word, change.neighbor), change.before, undoing=change)
+        return self._set(self.pair(change.word, change.neighbor), change.before, undoing=change)
 
-    def propose(self, pairs: Iterable[Pair] | Table) -> int:
+    def propose(self, pairs: Iterable[Pair] | Table, *, replace: bool = False) -> int:
         """Add an undecided row for each pair that has no row yet, and return how many that was.
 
-        A table has the columns `word` and `neighbor`, and its others become the file's.
+        A table has the columns `word` and `neighbor`, and its others become the file's. With `replace`, earlier rules
+        go first, unless they have a decision or something in a column that the table lacks, such as a note.
         """
+        return self._add(pairs, None, replace)
+
+    def adopt(self, pairs: Iterable[Pair] | Table) -> int:
+        """Like `propose`, but accept each pair that has no decision yet, and return how many that was."""
+        return self._add(pairs, ACCEPT)
+
+    def _add(self, pairs: Iterable[Pair] | Table, decision: str | None, replace: bool = False) -> int:
         if not isinstance(pairs, Table):
             pairs = Table.from_rows(({"word": a, "neighbor": b} for a, b in pairs), HEADER[:2])
         if not pairs.columns.keys() >= set(HEADER[:2]):
@@ -242,23 +269,40 @@ class Review:
         names = [name for name in pairs.columns if name not in HEADER[:3]]
         wanted: dict[Pair, dict[str, object]] = {}
         for row in pairs:
-            pair = self._pair(row["word"], row["neighbor"], is_rule=plain(row.get("weight")) is not None)
+            pair = self._pair(row["word"], row["neighbor"], is_rule=_has_weight(row))
             wanted.setdefault(pair, {name: row[name] for name in names})
 
-        def edit(state: _State, recorded: Entries) -> tuple[str, Entries]:
-            file = state.file.widened(names) if state.content else ReviewFile("", str(self.path), names)
-            new = {pair: cells for pair, cells in wanted.items() if pair not in state.rows}
-            return file.edited([], [(*pair, None) for pair in new], list(new.values())), recorded
+        count = 0
 
-        state, _ = self._update(edit)
+        def edit(state: _State, recorded: Entries) -> tuple[list[str], Entries]:
+            nonlocal count
+            file = state.file.widened(names) if state.content else ReviewFile("", str(self.path), names)
+            if replace:
+                file = file.without_proposed_rules(names)
+            if file is not state.file:
+                state = self._indexed(state.content, file, file.rows)
+            # An undecided row with no weight does nothing, so it does not stand in for a rule.
+            new = [
+                pair
+                for pair, cells in wanted.items()
+                if not (state.is_settled(pair) if _has_weight(cells) else pair in state.rows)
+            ]
+            decided = [pair for pair in wanted if pair not in state.decisions] if decision else []
+            count = len(decided if decision else new)
+            changed = [(row, decision) for pair in decided for row in state.rows.get(pair, ())]
+            lines = file.edited(changed, [(*pair, decision) for pair in new], [wanted[pair] for pair in new])
+            made = {pair: recorded.get(pair, Entry(None)).followed_by(decision, None) for pair in decided}
+            return lines, recorded | made
+
+        self._update(edit)
         self._note_lost()
-        return len(wanted.keys() - state.rows.keys())
+        return count
 
     def _set(self, pair: Pair, decision: str | None, undoing: Change | None = None) -> Change:
         if decision is not None:
             check_choice("decision", decision, (ACCEPT, REJECT))
 
-        def edit(state: _State, recorded: Entries) -> tuple[str, Entries]:
+        def edit(state: _State, recorded: Entries) -> tuple[list[str], Entries]:
             if undoing and state.decisions.get(pair) != undoing.after:
                 raise WordkinError(
                     f"{pair[0]!r} and {pair[1]!r} have been decided anew since. Nothing undone."
@@ -314,8 +358,8 @@ class Review:
             "the edit was meant, run 'wordkin review keep MODEL FILE'. Review has methods of the same names."
         )
 
-    def _filed(self, word: str, neighbor: str) -> Pair:
-        """The pair of the row that has these very words, or else of their forms."""
+    def pair(self, word: str, neighbor: str) -> Pair:
+        """The pair that a decision on these words is about: a row's that has these very words, or else their forms."""
         typed = self._pair(word, neighbor, is_rule=True)
         return self._read().forms.get(typed) or self._pair(word, neighbor)
 
@@ -351,19 +395,35 @@ class Review:
             text = read_text(self.path, encoding=self.encoding) if content else ""
             parsed, content = content, self._content()
             if parsed == content:
-                state = self._state = self._parse(content, ReviewFile(text, str(self.path)))
+                if state and (followed := state.file.followed_by(lines_of(text))):
+                    state = self._indexed(content, *followed, state)
+                else:
+                    file = ReviewFile(text, str(self.path))
+                    state = self._indexed(content, file, file.rows)
+                self._state = state
         return state
 
-    def _parse(self, content: bytes, file: ReviewFile) -> _State:
-        rows: dict[Pair, list[ReviewRow]] = {}
-        decisions: dict[Pair, str] = {}
-        forms: dict[Pair, Pair] = {}
-        for row in file.rows:
-            pair = self._pair(row.word, row.neighbor, is_rule=row.is_rule)
-            if row.is_rule or (row.word, row.neighbor) not in forms:
-                forms[row.word, row.neighbor] = pair
-            rows.setdefault(pair, []).append(row)
-        for pair, own in rows.items():
+    def _indexed(
+        self, content: bytes, file: ReviewFile, new: list[ReviewRow], earlier: _State | None = None
+    ) -> _State:
+        """The state of a file that differs from an earlier one by the `new` rows."""
+        earlier = earlier or _State(b"", file, {}, {}, {})
+        rows, decisions, forms = earlier.rows.copy(), earlier.decisions.copy(), earlier.forms.copy()
+        form, touched = cache(self.form), []
+        for row in new:
+            typed = row.word, row.neighbor
+            pair = typed if row.is_rule else (form(row.word), form(row.neighbor))
+            if row.is_rule or typed not in forms:
+                forms[typed] = pair
+            if pair in rows:
+                by_line = {each.lines.start: each for each in (*rows[pair], row)}
+                rows[pair] = tuple(by_line.values())
+            else:
+                rows[pair] = (row,)
+            if row.decision or pair in decisions:
+                touched.append(pair)
+        for pair in dict.fromkeys(touched):
+            own = rows[pair]
             decided = [row for row in own if row.decision]
             # A row on the lemmas themselves outweighs those on their forms.
             direct = [row for row in decided if not self._is_folded(row)] if len(decided) > 1 else decided
@@ -374,6 +434,8 @@ class Review:
                 )
             if made := {row.decision for row in direct or decided if row.decision}:
                 decisions[pair] = made.pop() if len(made) == 1 else REJECT
+            else:
+                del decisions[pair]
         return _State(content, file, rows, decisions, forms)
 
     def _update(self, edit: _Edit) -> tuple[_State, Entries]:
@@ -400,7 +462,7 @@ class Review:
         except OSError as error:
             raise WordkinError(f"Cannot write {self.path}: {error.strerror}.") from error
 
-    def _write(self, state: _State, recorded: Entries, text: str | None, entries: Entries) -> bool:
+    def _write(self, state: _State, recorded: Entries, lines: list[str] | None, entries: Entries) -> bool:
         """The journal goes first, so that a kill between the two leaves a decision that can be restored."""
 
         def record(chosen: Entries) -> None:
@@ -409,7 +471,7 @@ class Review:
 
         record(entries)
         try:
-            written = text is None or self._replace(state.content, text)
+            written = lines is None or self._replace(state, lines)
         except WordkinError:
             record(recorded)
             raise
@@ -417,9 +479,10 @@ class Review:
             record(recorded)
         return written
 
-    def _replace(self, old: bytes, text: str) -> bool:
-        """Write `text` with the old line ending and mark. False if an editor, taking no lock, was first."""
-        text = text.replace("\n", "\r\n") if b"\r" in old else text
+    def _replace(self, state: _State, lines: list[str]) -> bool:
+        """Write `lines` with the old line ending and mark. False if an editor, taking no lock, was first."""
+        old = state.content
+        text = ("\r\n" if b"\r" in old else "\n").join([*lines, ""])
         marked = old.startswith(codecs.BOM_UTF8)
         try:
             content = text.encode("utf-8-sig" if marked else self.encoding)
@@ -437,6 +500,8 @@ class Review:
                 f"Cannot write this pair as {self.encoding}. Save the file as UTF-8."
             ) from error
         _sync_folder(self.path.resolve().parent)
+        if followed := state.file.followed_by(lines):
+            self._state = self._indexed(content, *followed, state)
         return True
 
 

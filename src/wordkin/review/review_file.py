@@ -3,20 +3,33 @@
 A word that a spreadsheet would alter is written in brackets: `=x` as `[=x]`, and `007` as `[007]`.
 """
 
+import copy
 import csv
 import io
 import re
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from itertools import compress, count
+from operator import itemgetter, ne
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from wordkin.errors import WordkinError
 from wordkin.io.reviews import ACCEPT, DECISIONS, HEADINGS, REJECT, review_rows
-from wordkin.io.tables import SPACES, Row, find_column, heading_key, parse_number, split_line, with_cell
+from wordkin.io.tables import (
+    SPACES,
+    Row,
+    find_column,
+    heading_key,
+    parse_number,
+    split_line,
+    table_rows,
+    with_cell,
+)
 from wordkin.results import plain, spreadsheet_text
 
 HEADER = ("word", "neighbor", "decision", "note")
-NUMBERS = ("weight", "confidence", "queries", "documents")  # the further columns that hold numbers
+NUMBERS = ("queries", "documents", "weight", "reverse", "confidence")  # further columns; the first two count
 
 # What spreadsheets in some widely used languages turn into a truth value. Which words get brackets is part
 # of the file's format, since brackets around any other word belong to it.
@@ -27,11 +40,11 @@ _TRUTH = re.compile(
 )
 # A digit anywhere may make a date (`mar-1`, `sept2`), and a quote or a separator may move the columns.
 _RISKY = re.compile(r'[\d",;|]|[^\S ]|\s\Z|[\x00-\x1f\x7f-\x9f\ufeff]')
+_GAP = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufeff]+")
 _UNSEEN = re.compile(r'["%]|[^\S ]|[\x00-\x1f\x7f-\x9f\ufeff]')
 
 
-@dataclass(frozen=True)
-class ReviewRow:
+class ReviewRow(NamedTuple):
     word: str
     neighbor: str
     decision: str | None
@@ -50,7 +63,7 @@ class ReviewFile:
             text = ("," if name.lower().endswith(".csv") else "\t").join(
                 dict.fromkeys((*HEADER[:3], *further, HEADER[3]))
             )
-        self._lines = text.removesuffix("\n").split("\n")
+        self._lines = lines_of(text)
         self._separator, header, rows = review_rows(self._lines)
         self._columns = [find_column(name, header or HEADER, *headings) or 0 for headings in HEADINGS]
         self._width = len(header or self._columns)
@@ -60,15 +73,17 @@ class ReviewFile:
             if heading and column not in self._columns:
                 key = heading_key(heading)
                 self.further.setdefault(key if key in (*NUMBERS, "relation") else heading, column)
-        self._weight = self.further.get("weight")
+        self._weight, self._needed = self.further.get("weight"), max(self._columns) + 1
+        self._own_cells = itemgetter(*self._columns)
         self.rows = [self._row(row) for row in rows]
         if header is None and self.rows and not any(row.decision for row in self.rows):
             raise WordkinError(f"{name} is not a review file: it lacks the header {', '.join(HEADER[:3])}.")
 
     def _row(self, row: Row) -> ReviewRow:
         number, end, cells = row
-        cells = cells + [""] * (max(self._columns) + 1 - len(cells))
-        word, neighbor, decision = (cells[column] for column in self._columns)
+        if len(cells) < self._needed:
+            cells = cells + [""] * (self._needed - len(cells))
+        word, neighbor, decision = self._own_cells(cells)
         if not word or not neighbor:
             problem = "a row needs a word and a neighbor. Fill them in, or start a remark with '# '"
             raise WordkinError(f"{self.name}, line {number}: {problem}.")
@@ -88,14 +103,50 @@ class ReviewFile:
         lines = range(number - 1, end)
         return ReviewRow(unescape(word), unescape(neighbor), decided, lines, row.cells, is_rule)
 
+    def followed_by(self, lines: list[str]) -> "tuple[ReviewFile, list[ReviewRow]] | None":
+        """The file with later lines, and the rows that are new in it. Only the lines that differ are read.
+
+        That is sound for what a decision does: other decisions in rows, and more lines that have no quote to pair
+        with an earlier one. After any other edit it gives None, and the whole text has to be read.
+        """
+        known = len(self._lines)
+        if self._header is None or len(lines) < known or any('"' in line for line in lines[known:]):
+            return None
+        later, new = copy.copy(self), []
+        later._lines, later.rows = lines, list(self.rows)
+        for number in compress(count(), map(ne, self._lines, lines)):
+            place = bisect_left(self.rows, number, key=lambda row: row.lines.start)
+            old = self.rows[place] if place < len(self.rows) else None
+            if old is None or old.lines != range(number, number + 1):
+                return None
+            if lines[number] not in (self._decided(old, made) for made in (ACCEPT, REJECT, None)):
+                return None
+            cells = split_line(lines[number], self._separator)
+            later.rows[place] = later._row(Row(number + 1, number + 1, cells))
+            new.append(later.rows[place])
+        for line, _, cells in table_rows(lines[known:], self._separator):
+            if cells != self._header:
+                later.rows.append(later._row(Row(known + line, known + line, cells)))
+                new.append(later.rows[-1])
+        return later, new
+
     def cell(self, row: ReviewRow, name: str) -> str | float | None:
         """What a row has in a further column: None if nothing, and a number where one belongs and stands."""
         column = self.further.get(name)
         if column is None or column >= len(row.cells) or not (text := row.cells[column]):
             return None
         if name in NUMBERS and (number := parse_number(text)) is not None:
-            return int(number) if name in NUMBERS[2:] and number.is_integer() else number
+            return int(number) if name in NUMBERS[:2] and number.is_integer() else number
         return text[1:] if spreadsheet_text(text[1:]) == text else text
+
+    def weight(self, row: ReviewRow, name: str, default: float) -> float:
+        value = self.cell(row, name)
+        if isinstance(value, str) or not 0 <= (value or 0) <= 1:
+            raise WordkinError(
+                f"{self.name}, line {row.lines.start + 1}: {value!r:.40} is not a weight. "
+                f"Write a number from 0 to 1, or give your own column {name!r} another heading."
+            )
+        return default if value is None else value
 
     def widened(self, names: Sequence[str]) -> "ReviewFile":
         """The file with these further columns. Those that it lacks come after all others."""
@@ -112,11 +163,27 @@ class ReviewFile:
         lines = [line + more if split_line(line, self._separator) == header else line for line in lines]
         return ReviewFile("\n".join(lines), self.name)
 
+    def without_proposed_rules(self, names: Sequence[str]) -> "ReviewFile":
+        """The file less its undecided rules that have nothing outside these further columns."""
+        proposed = {
+            *self._columns,
+            *(self.further[name] for name in (*names, *NUMBERS) if name in self.further),
+        }
+        dropped = {
+            line
+            for row in self.rows
+            if row.is_rule and not row.decision and proposed.issuperset(compress(count(), row.cells))
+            if self.cell(row, "weight") != 0  # somebody turned it off
+            for line in row.lines
+        }
+        kept = (line for number, line in enumerate(self._lines) if number not in dropped)
+        return ReviewFile("\n".join(kept), self.name)
+
     def _is_row(self, line: str) -> bool:
         cells = split_line(line, self._separator)
-        if len(cells) <= max(self._columns):
+        if len(cells) < self._needed:
             return False
-        word, neighbor, decision = (cells[column] for column in self._columns)
+        word, neighbor, decision = self._own_cells(cells)
         return bool(word and neighbor) and decision.lower() in DECISIONS
 
     def edited(
@@ -124,24 +191,30 @@ class ReviewFile:
         changed: Sequence[tuple[ReviewRow, str | None]],
         added: Sequence[tuple[str, str, str | None]],
         further: Sequence[Mapping[str, object]] = (),
-    ) -> str:
-        """The text with new decisions in some rows, and new rows at the end, which may have `further` cells."""
+    ) -> list[str]:
+        """The lines with new decisions in some rows, and new rows at the end, which may have `further` cells."""
         lines = list(self._lines)
-        undecided = "?" if self._separator == SPACES else ""  # spaces cannot show an empty cell
         for row, decision in changed:
-            place = slice(row.lines.start, row.lines.stop)
-            text = with_cell(
-                "\n".join(lines[place]), row.cells, self._separator, self._columns[2], decision or undecided
-            )
+            place, text = slice(row.lines.start, row.lines.stop), self._decided(row, decision)
             # A line break inside the old cell leaves an empty line, so that later rows keep their places.
             lines[place] = (text.split("\n") + [""] * len(row.lines))[: len(row.lines)]
         for (word, neighbor, decision), cells in zip(added, further or [{}] * len(added), strict=True):
             values = dict(zip(self._columns, (escape(word), escape(neighbor), decision or ""), strict=True))
             values |= {self.further[name]: _cell_text(value) for name, value in cells.items()}
             lines.append(self._line([values.get(column, "") for column in range(self._width)]))
-        return "".join(f"{line}\n" for line in lines)
+        return lines
+
+    def _decided(self, row: ReviewRow, decision: str | None) -> str:
+        """A row's text with another decision."""
+        undecided = "?" if self._separator == SPACES else ""  # spaces cannot show an empty cell
+        text = "\n".join(self._lines[row.lines.start : row.lines.stop])
+        return with_cell(text, row.cells, self._separator, self._columns[2], decision or undecided)
 
     def _line(self, cells: list[str]) -> str:
+        if self._separator == "\t" and '"' not in (
+            joined := "\t".join(cells)
+        ):  # no cell has a tab or a break
+            return joined
         line = io.StringIO()
         while self._separator == SPACES and not cells[-1]:
             cells = cells[:-1]
@@ -149,12 +222,19 @@ class ReviewFile:
         return line.getvalue()[:-1]
 
 
+def lines_of(text: str) -> list[str]:
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
+
+
 def _cell_text(value: object) -> str:
     if plain(value) is None:
         return ""
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() else f"{value:.4g}"
-    return spreadsheet_text(" ".join(value.split())) if isinstance(value, str) else str(value)
+    return spreadsheet_text(_GAP.sub(" ", value).strip()) if isinstance(value, str) else str(value)
 
 
 def escape(word: str) -> str:

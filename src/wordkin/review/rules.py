@@ -7,6 +7,8 @@ engine will do:
 2. A rule fires on its own words, and on the inflections of the last of them: `fridge` on `fridges`.
 3. From left to right the longest key wins. Where `bath tub` fires, the rules for `bath` and for `tub` do not.
 4. The query keeps its own words, at full weight. What a rule adds fires no further rule.
+5. A document scores the sum: the query's own words, and each neighbour at its weight if it has all its words.
+6. Rules with no weight under 1 make an ordinary synonyms file. There a key of several words also needs them all.
 """
 
 from collections.abc import Iterable, Sequence
@@ -23,13 +25,19 @@ if TYPE_CHECKING:
 
 Words = tuple[str, ...]
 
-_BREAK = regex.compile(r"\b", regex.V1 | regex.WORD)
+# Lucene keeps Thai, Lao, Khmer and Burmese in runs, for a later step to cut.
+_BREAK = regex.compile(
+    r"\b(?!(?<=\p{Line_Break=Complex_Context})\p{Line_Break=Complex_Context})",
+    regex.V1 | regex.WORD,
+)
 # Lucene's tokenizer keeps what Unicode's rules for word breaks call a word, by tables that lag years behind.
 _KEPT = regex.compile(
     r"[[\p{L}\p{Nd}]&&[\x00-\uffff]&&[\p{WB=ALetter}\p{WB=Hebrew_Letter}\p{WB=Numeric}\p{WB=Katakana}"
     r"\p{Han}\p{Hiragana}\p{Line_Break=Complex_Context}]]",
     regex.V1,
 )
+_LONGEST_WORD = 200  # a tokenizer cuts at 255 characters, and a weight takes some
+_LOWER = str.maketrans({"İ": "i", "Σ": "σ"})  # Lucene lowers each letter by itself
 
 
 @dataclass(frozen=True)
@@ -52,41 +60,48 @@ class Clause(NamedTuple):
 
     words: Words
     added: dict[Words, Rule]
+    own: list[Words]  # `words`, as `Rulebook.own` groups them
 
 
 def query_words(text: str) -> Words:
     """The words of Lucene's standard tokenizer, in lower case: `covid-19` is two, and `3.5` is one."""
     if text.isascii() and text.isalnum():
         return (text.lower(),)
-    return tuple(word for word in _BREAK.split(text.replace("İ", "i").lower()) if _KEPT.search(word))
+    return tuple(word for word in _BREAK.split(text.translate(_LOWER).lower()) if _KEPT.search(word))
 
 
 class Rulebook:
-    """Rules by the keys that fire them. The `model` tells which inflections a word has; without one it has none."""
+    """Rules by the keys that fire them. The `model` and the `language` tell which inflections a word has."""
 
-    def __init__(self, rules: Iterable[Rule], model: "Model | None" = None) -> None:
+    def __init__(
+        self, rules: Iterable[Rule], model: "Model | None" = None, language: str | None = None
+    ) -> None:
         self.keys: dict[Words, dict[Words, Rule]] = {}
-        self.wordless: list[Rule] = []  # a tokenizer leaves nothing of one side, so they can do nothing
+        self.wordless: list[Rule] = []  # a tokenizer leaves nothing whole of one side
+        words_of = cache(query_words)
         for rule in rules:
-            key, added = query_words(rule.word), query_words(rule.neighbor)
-            if not key or not added:
+            key, added = words_of(rule.word), words_of(rule.neighbor)
+            if not key or not added or max(map(len, key + added)) > _LONGEST_WORD:
                 self.wordless.append(rule)
             elif key != added:
                 own = self.keys.setdefault(key, {})
                 if added not in own or own[added].weight < rule.weight:
                     own[added] = rule
-        if model is not None:
-            self._inflect(model)
+        self.weighted = any(rule.weight < 1 for own in self.keys.values() for rule in own.values())
+        self._inflect(inflections({key[-1] for key in self.keys}, model, language))
         self._longest = max(map(len, self.keys), default=1)
 
-    def _inflect(self, model: "Model") -> None:
+    def _inflect(self, forms: dict[str, list[str]]) -> None:
         """A form's own rule for a neighbour goes before its lemma's."""
-        forms = inflections({key[-1] for key in self.keys}, model)
         for key, own in list(self.keys.items()):
             for form in forms.get(key[-1], ()):
                 inflected = (*key[:-1], form)
                 if taken := {added: rule for added, rule in own.items() if added != inflected}:
                     self.keys[inflected] = taken | self.keys.get(inflected, {})
+
+    def own(self, key: Words) -> list[Words]:
+        """A key's own part in the score. A document needs all the words of an item for it to count."""
+        return [(word,) for word in key] if self.weighted else [key]
 
     def expand(self, query: str | Sequence[str]) -> list[Clause]:
         """A query's text or `query_words`, cut into clauses. A word that fires no rule is a clause by itself."""
@@ -95,20 +110,23 @@ class Rulebook:
         while start < len(words):
             keys = (words[start : start + length] for length in range(self._longest, 0, -1))
             key = next((key for key in keys if key in self.keys), words[start : start + 1])
-            clauses.append(Clause(key, self.keys.get(key, {})))
+            clauses.append(Clause(key, self.keys.get(key, {}), self.own(key)))
             start += len(key)
         return clauses
 
 
-def inflections(words: Iterable[str], model: "Model") -> dict[str, list[str]]:
+def inflections(
+    words: Iterable[str], model: "Model | None", language: str | None = None
+) -> dict[str, list[str]]:
     """The other forms of each word, from the corpus and from the dictionary of its language.
 
     A form that the model found to be a word of its own (`saw`, `glasses`) is left out.
     """
-    language = model.settings.reading.language or ""
+    if language is None and model is not None:
+        language = model.settings.reading.language
     wanted = set(words)
     lemmas = {form: lemma for form, lemma in _dictionary(language).items() if lemma in wanted}
-    if model.settings.folds_forms:
+    if model is not None and model.settings.folds_forms:
         lemmas = {form: lemma for form, lemma in lemmas.items() if form not in model.index} | model.folded
     forms: dict[str, list[str]] = {}
     for form, lemma in sorted(pair for pair in lemmas.items() if pair[1] in wanted):
@@ -118,11 +136,11 @@ def inflections(words: Iterable[str], model: "Model") -> dict[str, list[str]]:
 
 
 @cache
-def _dictionary(language: str) -> dict[str, str]:
+def _dictionary(language: str | None) -> dict[str, str]:
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    if language not in SUPPORTED_LANGUAGES:
+    if language is None or language not in SUPPORTED_LANGUAGES:
         return {}
     entries = DefaultDictionaryFactory().get_dictionary(language).items()
     return {form.lower(): lemma.lower() for form, lemma in entries}

@@ -77,7 +77,7 @@ class Listing:
         self.heads = query.heads if asked is None else asked
         self._rejected = query.review.rejected() if query.review else []
         named = query.named if asked is None else asked
-        self.accepted = self._in_scope(query.review.accepted(), named) if query.review else []
+        self.accepted = self.in_scope(query.review.accepted(), named) if query.review else []
         reviewed = (word for pair in (*self.accepted, *self._rejected) for word in pair)
         self.names = list(
             dict.fromkeys((*query.scorer.words, *self.heads, *(query.candidates or ()), *reviewed))
@@ -96,7 +96,7 @@ class Listing:
             )
         return memory - held
 
-    def _in_scope(self, pairs: list[tuple[str, str]], named: Sequence[str] | None) -> list[tuple[str, str]]:
+    def in_scope(self, pairs: list[tuple[str, str]], named: Sequence[str] | None) -> list[tuple[str, str]]:
         """Accepted pairs hold whatever their score, but only for the head words that were asked for."""
         scorer, excluded, heads = self.query.scorer, self.query.excluded, set(self.heads)
         forms = None if named is None else set(map(scorer.form, named))

@@ -102,7 +102,7 @@ def propose(space: Space, log: Log, options: RuleOptions) -> Table:
         *spacing.split(log),
     ]
     found = _balanced(_distinct(_on_heads(found, heads), documents), documents)
-    book = Rulebook(found, model)
+    book = Rulebook(found, model, documents.analyzer.language)
     uses = uses_of((_on_head(clause.words, heads) for clause in book.expand(words)) for words in log.queries)
     found += related(log, uses, _meanings(list(uses), book, documents), options.related)
     found = [rule for rule in _distinct(found, documents) if tuple(rule.word.split()) in uses]
@@ -113,7 +113,7 @@ def _heads(space: Space, log: Log) -> dict[str, str]:
     """For a word of the log that is inflected, its lemma, if the engine takes the two for one."""
     term = log.documents.term
     lemmas = {word: lemma for word in log.words if (lemma := space.resolve(word)) and lemma != word}
-    forms = inflections(set(lemmas.values()), space.model)
+    forms = inflections(set(lemmas.values()), space.model, log.documents.analyzer.language)
     return {
         word: lemma
         for word, lemma in lemmas.items()
