@@ -92,3 +92,15 @@ def test_mistakes(history, tmp_path, cli):
     ):
         done = cli("trends", *arguments)
         assert (done.code, message in done.err.splitlines()[-1]) == (2, True), done.err
+
+
+def test_groups_built_side_by_side_equal_those_built_in_turn(history, tmp_path):
+    options = {"metadata": history / "years.csv", "by": "year:10", "language": "en"}
+    for threads in 1, 3:
+        wk.build(history / "speeches", output=tmp_path / str(threads), threads=threads, **options)
+    files = [
+        {path.relative_to(tmp_path / n): path.read_bytes() for path in (tmp_path / n).glob("*/*")}
+        for n in "13"
+    ]
+    assert len({path.parent for path in files[0]}) == 4
+    assert files[0] == files[1]

@@ -4,7 +4,7 @@ import errno
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack, overload
@@ -16,14 +16,14 @@ from wordkin.building.assembly import assemble
 from wordkin.building.model_folder import model_folder, note_earlier_models, refuse_models, targets
 from wordkin.building.model_settings import barriers_of_lists, in_language, make_settings, sharing_language
 from wordkin.building.reading import Reading, check_formats, read_texts
-from wordkin.building.subcorpora import Subcorpora
+from wordkin.building.subcorpora import Subcorpora, Subcorpus
 from wordkin.building.views import TooLittleText
 from wordkin.building.wording import reworded
 from wordkin.corpus.abbreviations import Definition
 from wordkin.corpus.chunk import DOCUMENT
 from wordkin.corpus.forms import keeping_dictionary
 from wordkin.corpus.listing import list_sources
-from wordkin.corpus.reader import Text
+from wordkin.corpus.reader import Text, total_size
 from wordkin.corpus.sources import BuildSummary, Corpus, SourceRecord
 from wordkin.corpus.stream import Needs, needs_of, stream_of
 from wordkin.corpus.subcorpus import Grouping
@@ -41,12 +41,14 @@ from wordkin.io.paths import PathLike
 from wordkin.model.model import PRIVATE, Barriers, Model
 from wordkin.model.store import barriers_to, check_target, restrict, save_model
 from wordkin.options import declared, with_options
-from wordkin.runtime.progress import note
+from wordkin.runtime.progress import note, stage
 from wordkin.runtime.scratch import scratch_folder
+from wordkin.runtime.threads import in_threads, one_blas_thread
 from wordkin.scorers.space import Space
 from wordkin.settings import Resources, Settings
 
 _NEEDS_FILES = "metadata, where and by are for a corpus of files. Choose among texts before you pass them."
+_SMALL_BYTES, _SMALL_MEMORY = 8 << 20, 1 << 30  # of a small group's text, and ample room to build it in
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
@@ -158,22 +160,35 @@ def build_groups(
         workers = stack.enter_context(Session(resources=resources).workers())
         subcorpora = selection.subcorpora(needs, workers)
         paths = targets(folder, [one.name for one in subcorpora], force=force) if folder else {}
-        problems, languages = {}, set()
-        for one in subcorpora:
+        at_once, each = _side_by_side(subcorpora, settings, workers)
+
+        def build_one(one: Subcorpus) -> Space | TooLittleText:
             with scratch_folder(workers.room.folder) as scratch:
-                own, chosen = workers.in_folder(scratch), replace(settings, where=one.where)
+                own, chosen = each.in_folder(scratch), replace(settings, where=one.where)
                 barriers = barriers_to(one.locations()) | barriers_of_lists(options)
                 try:
                     model = _count_and_score(one.read(needs, own), barriers, chosen, own)
                 except TooLittleText as problem:
-                    problems[one.name] = str(problem)
-                    note(f"No model for {one.name!r}: {problem}")
-                    continue
-                languages.add(model.settings.reading.language or "unknown")
-                yield (
-                    one.name,
-                    Session(output=paths.get(one.name), force=force, resources=resources).save(model),
-                )
+                    return problem
+                return Session(output=paths.get(one.name), force=force, resources=resources).save(model)
+
+        problems, languages = {}, set()
+        if (
+            at_once > 1
+        ):  # only the thread that sets this limit can lift it, so the builders must not do either
+            stack.enter_context(one_blas_thread())
+        # Closed before the scratch folder goes, so that no thread still works in it.
+        built = stack.enter_context(closing(in_threads(build_one, subcorpora, at_once)))
+        for one in subcorpora:
+            # A thread draws no bars of its own.
+            with stage(f"Building {one.name}") if at_once > 1 else nullcontext():
+                space = next(built)
+            if isinstance(space, TooLittleText):
+                problems[one.name] = str(space)
+                note(f"No model for {one.name!r}: {space}")
+            else:
+                languages.add(space.model.settings.reading.language or "unknown")
+                yield one.name, space
         if len(problems) == len(subcorpora):
             raise WordkinError(f"No group of --by {by} has enough text. {problems[subcorpora[0].name]}")
         if len(languages) > 1:
@@ -182,6 +197,17 @@ def build_groups(
             )
         if folder:
             note_earlier_models(folder, (path for name, path in paths.items() if name not in problems))
+
+
+def _side_by_side(groups: list[Subcorpus], settings: Settings, workers: Workers) -> tuple[int, Workers]:
+    """How many groups are built at once, and with what. One small build cannot keep several threads busy."""
+    room = workers.room
+    small = all((total_size(group.sources) or 0) <= _SMALL_BYTES for group in groups)
+    at_once = min(room.threads, len(groups), room.memory // _SMALL_MEMORY)
+    if at_once < 2 or not small or workers.remote or settings.reading.parser is not None:
+        return 1, workers
+    share = replace(room, threads=room.threads // at_once, memory=room.memory // at_once)
+    return at_once, replace(workers, room=share)
 
 
 def _count_and_score(reading: Reading, barriers: Barriers, settings: Settings, workers: Workers) -> Model:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from threading import Lock
 
 from wordkin.corpus.language import language_of, normal_form
 from wordkin.settings import Tokenizing
@@ -10,6 +11,7 @@ from wordkin.settings import Tokenizing
 POSSESSIVE = "'s"
 
 _keepers: list[None] = []  # one for each `keeping_dictionary` that is under way
+_reading = Lock()
 
 
 def owner(form: str) -> str | None:
@@ -56,7 +58,12 @@ def _read_lemmas(language: str) -> Mapping[str, str]:
     return DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
 
 
-_kept_lemmas = lru_cache(maxsize=1)(_read_lemmas)
+_last_lemmas = lru_cache(maxsize=1)(_read_lemmas)
+
+
+def _kept_lemmas(language: str) -> Mapping[str, str]:
+    with _reading:  # or threads that start together would each read it
+        return _last_lemmas(language)
 
 
 @contextmanager
@@ -68,7 +75,7 @@ def keeping_dictionary() -> Iterator[None]:
     finally:
         _keepers.pop()
         if not _keepers:
-            _kept_lemmas.cache_clear()
+            _last_lemmas.cache_clear()
 
 
 def guessed_lemmas(form: str, settings: Tokenizing) -> list[str]:
