@@ -12,7 +12,9 @@ from .building.save_parse import parse as parse
 from .change.compare import compare as compare
 from .change.keywords import keywords as keywords
 from .change.trends import trends as trends
+from .concordance.examples import examples as examples
 from .concordance.lines import lines as lines
+from .concordance.sketch import sketch as sketch
 from .errors import UnknownWordError as UnknownWordError
 from .errors import WordkinError as WordkinError
 from .evaluation.datasets import get_data as get_data

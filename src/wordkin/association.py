@@ -40,6 +40,11 @@ def npmi(f: Counts, fw: Counts, fc: Counts, n: Counts) -> np.ndarray:
     return np.log(joint / ((fw / n) * (fc / n))) / -np.log(joint)
 
 
+def log_dice(f: Counts, fw: Counts, fc: Counts) -> np.ndarray:
+    """14 + log(2 f(w,c) / (f(w) + f(c))), which does not depend on the size of the corpus."""
+    return np.asarray(14 + np.log2(2 * f / (fw + fc)))
+
+
 def discounted(weight: np.ndarray, count: Counts) -> np.ndarray:
     """weight · count / (count + 1), which lowers a PMI that rests on a small count."""
     return weight * count / (count + 1)

@@ -1,5 +1,6 @@
 """The commands that show how a word is used: its collocates and its corpus lines."""
 
+import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
@@ -10,15 +11,17 @@ from wordkin import kwargs
 from wordkin.cli.commands import (
     Force,
     Model,
+    Word,
     Words,
     command,
     opened,
 )
+from wordkin.cli.desk_printing import print_examples, print_sketch
 from wordkin.cli.printing import Format, FormatOption, chosen, print_concordance, print_table
 from wordkin.cli.query_commands import SenseGroups
 from wordkin.errors import WordkinError
 from wordkin.runtime.progress import note
-from wordkin.settings import CollocateOptions, ScorerOptions
+from wordkin.settings import CollocateOptions, PartOfSpeech, ScorerOptions
 
 if TYPE_CHECKING:
     from wordkin.analysis.senses import Senses
@@ -70,6 +73,113 @@ def collocates(
     else:
         tables = [space.collocates(word, k, **{**options, **strongest.keywords()}) for word in words]
     print_table(wk.Table.stack(tables), format)
+
+
+@command("sketch")
+def sketch(
+    model: Model,
+    word: Word,
+    part: PartOfSpeech,
+    word2: Annotated[
+        str | None, Argument(metavar="[WORD2]", help="Show what goes with each word, and with both.")
+    ] = None,
+    k: Annotated[int, Option("-k", help="Collocates under each heading.")] = 10,
+    relation: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this relation, such as obj-inv. May be repeated.")
+    ] = None,
+    min_count: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="Only collocates seen this often: by default 1 to 5, by the word's frequency."
+        ),
+    ] = None,
+    corpus: CorpusNow = None,
+    parser: Parser = None,
+    output: TableOutput = None,
+    force: Force = False,
+    format: FormatOption = None,
+) -> None:
+    """Show a word's collocates under headings such as "objects of drink", or how two words' differ."""
+    space = wk.load(model)
+    file = _table_file(output, force, format, space, corpus)
+    chosen_by: dict[str, Any] = {"k": k, "pos": part.pos, "relation": relation, "min_count": min_count}
+    table = wk.sketch(space, word, word2, **chosen_by, corpus=corpus or None, parser=parser)
+    if file is not None:
+        file.write(table)
+        note(f"{len(table):,} collocates written to {output}.")
+    elif chosen(format) is Format.table:
+        print_sketch(table)
+    else:
+        print_table(table, format, for_spreadsheet=True)
+    if len(table) and file is None and chosen(format) is Format.table:
+        first = next(iter(table))
+        asked = word2 if word2 and first["goes_with"] == first["word2"] else word
+        pos = ["--pos", first["pos"]] if first["pos"] else []
+        note(
+            f"For a collocate's lines: {shlex.join(['wordkin', 'lines', model, asked, first['context'], *pos])}"
+        )
+    if space.model.settings.built and space.model.settings.primary.context != "syntax":
+        note(
+            "This model knows left from right. A parse would add subjects, objects and modifiers"
+            + ("" if space.model.tags else ", and tell nouns from verbs")
+            + ": build with --context syntax --parser MODEL."
+        )
+
+
+@command("examples")
+def examples(
+    model: Model,
+    word: WordOrPhrase,
+    opening: ScorerOptions,
+    context: Context = None,
+    k: Annotated[int, Option("-k", help="Sentences, of each sense with --senses.")] = 10,
+    near: Annotated[
+        list[str] | None, Option(metavar="WORD", help="A word that it should stand near. May be repeated.")
+    ] = None,
+    like: Annotated[
+        list[str] | None,
+        Option(metavar="WORD", help="A neighbour that it should be used like. May be repeated."),
+    ] = None,
+    unlike: Annotated[
+        list[str] | None, Option(metavar="WORD", help="One that it should not be used like. May be repeated.")
+    ] = None,
+    where: Where = None,
+    senses: Annotated[bool, Option("--senses", help="Examples for each of the word's senses.")] = False,
+    groups: SenseGroups = None,
+    cite: Cite = None,
+    corpus: CorpusNow = None,
+    parser: Parser = None,
+    output: TableOutput = None,
+    force: Force = False,
+    format: FormatOption = None,
+    **options: Unpack[kwargs.ScoringOptions],
+) -> None:
+    """Choose sentences that show a word well: short, self-contained, typical and from different documents."""
+    scorer = opened(model, opening)
+    file = _table_file(output, force, format, scorer, corpus)
+    grouped = _senses(scorer, word, senses, groups, opening, options)
+    table = wk.examples(
+        scorer,
+        word if grouped is None else grouped.word,
+        context,
+        k=k,
+        pos=options.get("pos"),
+        near=near or (),
+        like=like or (),
+        unlike=unlike or (),
+        senses=grouped,
+        where=where,
+        cite=cite,
+        corpus=corpus or None,
+        parser=parser,
+    )
+    if file is not None:
+        file.write(table)
+        note(f"{len(table):,} examples written to {output}.")
+    elif chosen(format) is Format.table:
+        print_examples(table, grouped, cite is not None)
+    else:
+        print_table(table, format, for_spreadsheet=True)
 
 
 @command("lines")

@@ -107,13 +107,16 @@ def print_concordance(lines: "Lines", senses: "Senses | None") -> None:
     room = max(console.width - margin, 30)
     for number, run in groupby(lines, lambda line: line.sense):
         if senses is not None:
-            near = ", ".join(word for word, _ in senses[number - 1].neighbors[:6]) if number else ""
-            console.print(
-                Text(printable(f"\nSense {number}: {near}") if number else "\nNo clear sense", "bold")
-            )
+            console.print(Text(sense_heading(senses, number), "bold"))
         for line in run:
             where = Text(place(line) + " " * (margin - cell_len(place(line))), "dim")
             console.print(Text.assemble(where, _centred(line, room)), soft_wrap=True)
+
+
+def sense_heading(senses: "Senses", number: int | None) -> str:
+    if not number:
+        return "\nNo clear sense"
+    return printable(f"\nSense {number}: {', '.join(word for word, _ in senses[number - 1].neighbors[:6])}")
 
 
 def _centred(line: "Line", room: int) -> "Text":

@@ -87,6 +87,9 @@ class Index:
         self.has_tags: bool = contents["has_tags"]
         self._relation_sets: list[str] = contents["relation_sets"]
         self._bytes = {name: map_bytes(folder / name) for name in contents["files"]}
+        # These two are filled as they are asked for.
+        self._are_words = np.full(self.n_types, -1, np.int8)
+        self._numbers: dict[str, int] = {}
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self._bytes.get(name, np.empty(0, np.uint8)).view(ARRAYS[name.rstrip("0123456789")])
@@ -104,8 +107,11 @@ class Index:
 
     def number(self, word: str) -> int:
         """The id of a word's tokens, or -1."""
-        at = self._types.find(SEPARATOR + word.encode(errors="replace") + SEPARATOR)
-        return int(self["type_starts"].searchsorted(at)) if at >= 0 else -1
+        if word not in self._numbers:
+            if (at := self._types.find(SEPARATOR + word.encode(errors="replace") + SEPARATOR)) < 0:
+                return -1
+            self._numbers[word] = int(self["type_starts"].searchsorted(at))
+        return self._numbers[word]
 
     def words(self, ids: np.ndarray) -> list[str]:
         spans = zip(self["type_starts"][ids].tolist(), self["type_starts"][ids + 1].tolist(), strict=True)
@@ -113,9 +119,9 @@ class Index:
 
     def are_words(self, ids: np.ndarray) -> np.ndarray:
         """Which ids are no punctuation, which has tokens of its own in a model of syntax."""
-        distinct, which = np.unique(ids, return_inverse=True)
-        words = (split_tag(word)[0] for word in self.words(distinct))
-        return np.array([any(map(str.isalnum, word)) for word in words], bool)[which]
+        new = np.unique(ids[self._are_words[ids] < 0])
+        self._are_words[new] = [any(map(str.isalnum, split_tag(word)[0])) for word in self.words(new)]
+        return self._are_words[ids] > 0
 
     def tagged(self, places: np.ndarray, tags: Collection[str]) -> np.ndarray:
         """Which tokens have one of `tags`. With none, all do."""
@@ -140,8 +146,15 @@ class Index:
             middle = (low + high) // 2
             below = ids.take(firsts + by_id.take(middle, mode="clip"), mode="clip") < wanted
             low, high = np.where(unsettled & below, middle + 1, low), np.where(below, high, middle)
-        entries, chunks = expand_ranges(*low)
-        return firsts[spread(chunks, most)] + by_id[spread(entries, most)]
+        starts, ends = low
+        if most is None or (ends - starts).sum() <= most:
+            entries, chunks = expand_ranges(starts, ends)
+        else:
+            reached = np.cumsum(ends - starts)
+            chosen = np.arange(most) * reached[-1] // most
+            chunks = reached.searchsorted(chosen, "right")
+            entries = chosen + (ends - reached)[chunks]
+        return firsts[chunks] + by_id[entries]
 
     def arcs(self, relations: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         number = self._relation_sets.index(relations)
@@ -195,11 +208,6 @@ class Index:
             return {}
         ends = self["field_ends"]
         return dict(json.loads(self["fields"][ends[entry - 1] if entry else 0 : ends[entry]].tobytes()))
-
-
-def spread(values: np.ndarray, most: int | None) -> np.ndarray:
-    """At most `most` of the values, at even steps."""
-    return values if most is None or len(values) <= most else values[np.arange(most) * len(values) // most]
 
 
 def write_index(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 MAX_WIDTH = 10_000
 SORTS = ("left", "right", "match", "random")
 
+_COLUMNS = "file", "line", "left", "match", "right", "sense", "place"
 _SORTED_WORDS = 3
 _PARTNER_BYTES = 1000  # a line grows this far to show its context
 _SORTED_AT_ONCE = 20_000
@@ -35,6 +36,7 @@ _IDENTIFIER = re.compile(r"(?i)(^|[\W_]|file|xml|doc|text)ids?$|^(file|path|sha\
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 Span = tuple[int, int]
+Fields = Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,7 @@ class Line:
 
     def citation(self, columns: Iterable[str]) -> str:
         """These of its fields, each cut short."""
-        values = (_CONTROL.sub(" ", self.fields[column]) for column in columns if column in self.fields)
-        return ", ".join(v if len(v) <= _CITED_WIDTH else v[: _CITED_WIDTH - 1] + "…" for v in values)
+        return citation(self.fields, columns)
 
     @property
     def parts(self) -> tuple[str, str, str]:
@@ -67,29 +68,42 @@ class Lines(Tabular, list[Line]):
     ) -> None:
         super().__init__(lines)
         self.total, self._by_sense = total, by_sense
-        self._columns = list(dict.fromkeys(column for line in self for column in line.fields))
-        if cite is not None:
-            self._columns = [find_column(name, self._columns) or name for name in cite]
-        self.cited = _telling(self._columns, self) if cite is None else self._columns
+        fields = [line.fields for line in self]
+        self._headings = field_headings(fields, cite, _COLUMNS)
+        self.cited = telling(list(self._headings), fields) if cite is None else list(self._headings)
 
     def to_table(self) -> Table:
         """`file`, `line`, and the text as `left`, `match` and `right`; then any `sense`, `place` and fields."""
-        own = "file", "line", "left", "match", "right", "sense", "place"
         absent = {"sense": not self._by_sense, "place": all(line.place == "line" for line in self)}
-        headings = {column: f"field.{column}" if column in own else column for column in self._columns}
         rows = (
-            dict(zip(own, (one.file, one.line, *one.parts, one.sense, one.place), strict=True))
-            | {heading: one.fields.get(column) for column, heading in headings.items()}
+            dict(zip(_COLUMNS, (one.file, one.line, *one.parts, one.sense, one.place), strict=True))
+            | {heading: one.fields.get(column) for column, heading in self._headings.items()}
             for one in self
         )
-        return Table.from_rows(rows, [*(name for name in own if not absent.get(name)), *headings.values()])
+        own = (name for name in _COLUMNS if not absent.get(name))
+        return Table.from_rows(rows, [*own, *self._headings.values()])
 
 
-def _telling(columns: list[str], lines: list[Line]) -> list[str]:
+def field_headings(
+    fields: Iterable[Fields], cite: Sequence[str] | None, taken: Collection[str]
+) -> dict[str, str]:
+    """The fields to show, each with its heading in a table that has the columns `taken`."""
+    columns = list(dict.fromkeys(column for own in fields for column in own))
+    if cite is not None:
+        columns = [find_column(name, columns) or name for name in cite]
+    return {column: f"field.{column}" if column in taken else column for column in columns}
+
+
+def citation(fields: Fields, columns: Iterable[str]) -> str:
+    values = (_CONTROL.sub(" ", fields[column]) for column in columns if column in fields)
+    return ", ".join(v if len(v) <= _CITED_WIDTH else v[: _CITED_WIDTH - 1] + "…" for v in values)
+
+
+def telling(columns: list[str], fields: list[Fields]) -> list[str]:
     """The first few fields that are no identifier or link, and do not repeat one before, as a date does a year."""
     chosen: dict[str, str] = {}
     for column in columns:
-        value = next(line.fields[column] for line in lines if column in line.fields).casefold()
+        value = next((own[column] for own in fields if column in own), "").casefold()
         repeats = any(len(earlier) > 3 and earlier in value for earlier in chosen.values())
         if not (_IDENTIFIER.search(column) or "://" in value or repeats):
             chosen[column] = value

@@ -13,14 +13,14 @@ from numba import uint64
 
 from wordkin.corpus.chunk import SENTENCE, passed
 from wordkin.corpus.formats.conllu import OPENERS, Block, count_lines, plain_line_ends
-from wordkin.corpus.strings import StringTable, take
+from wordkin.corpus.strings import StringTable, take, to_buffers
 from wordkin.errors import WordkinError
 from wordkin.runtime.jit import kernel
 from wordkin.tags import TAGS, TAGSETS
 
 ROOT, NO_HEAD = -1, -2
 
-_ID, _FORM, _LEMMA, _UPOS, _HEAD, _DEPREL, _COLUMNS = 0, 1, 2, 3, 6, 7, 10
+_ID, _FORM, _LEMMA, _UPOS, _HEAD, _DEPREL, _MISC, _COLUMNS = 0, 1, 2, 3, 6, 7, 9, 10
 _NOT_A_WORD, _UNREADABLE = -3, -4
 # CONJ is from the first version of Universal Dependencies, and SPACE from spaCy.
 _TAG_NUMBERS = {tag: i for i, tag in enumerate(TAGS)} | {
@@ -29,6 +29,9 @@ _TAG_NUMBERS = {tag: i for i, tag in enumerate(TAGS)} | {
 }
 _TAB, _NEWLINE = 9, 10
 _NO_NUMBER = -1
+_OPENERS = tuple("([{“‘¿¡$£-/")
+_CLITICS = "'s 'm 'd 're 've 'll n't"
+_CLOSERS = (*".,;:!?%)]}”’-/", *_CLITICS.split(), *_CLITICS.replace("'", "’").split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,9 @@ class Parse:
     starts: np.ndarray  # uint8: the largest unit that begins at each word, or 0
     lines: np.ndarray  # each word's line in the file
     name: str
+    running_text: Callable[
+        [], tuple[bytes, np.ndarray, np.ndarray]
+    ]  # and where each word starts and ends in it
     lacks_lemmas: bool = False  # it was converted from a file that has none
 
     def __len__(self) -> int:
@@ -81,7 +87,7 @@ def read_block(block: Block) -> Parse:
     numbers = lines.numbers(rows, _ID, _word_number)
     unreadable = (numbers == _UNREADABLE) | (numbers == 0)
     lines.refuse(rows, unreadable, _ID, "the word number is {}. It must be like 1, 2-3 or 3.1.")
-    rows, numbers = rows[numbers > 0], numbers[numbers > 0]
+    ranges, rows, numbers = rows[numbers < 0], rows[numbers > 0], numbers[numbers > 0]
     starts = _starts(lines, rows, block.opens)
     lines.refuse(
         rows,
@@ -103,6 +109,7 @@ def read_block(block: Block) -> Parse:
         starts=starts,
         lines=lines.in_file(rows),
         name=block.name,
+        running_text=lambda: _running_text(lines, rows, ranges, starts),
         lacks_lemmas=block.converted and len(rows) > given == 0,
     )
 
@@ -140,6 +147,38 @@ def _lemmas(lines: "_Fields", rows: np.ndarray) -> tuple[pa.DictionaryArray, np.
         columns[missing] = _FORM
         lemmas = lines.encoded(rows, columns)
     return lemmas, _positions(lemmas, ""), len(rows) - len(missing)
+
+
+def _running_text(
+    lines: "_Fields", rows: np.ndarray, ranges: np.ndarray, starts: np.ndarray
+) -> tuple[bytes, np.ndarray, np.ndarray]:
+    """The words as they were written and spaced. Those of a range, such as `de le`, all lie in its `du`."""
+    written, firsts = rows.copy(), np.arange(len(rows))
+    for row, numbers in zip(ranges.tolist(), lines.strings(ranges, _ID).to_pylist(), strict=True):
+        low, dash, high = numbers.partition("-")
+        if dash and (first := rows.searchsorted(row)) < len(rows):
+            written[first], firsts[first : first + max(int(high) - int(low), 0) + 1] = row, first
+    heads = np.flatnonzero(firsts == np.arange(len(rows)))
+    forms, starts = lines.strings(written[heads], _FORM), starts[heads]
+    tied = pc.match_substring(lines.strings(written[heads], _MISC), "SpaceAfter=No")
+    tied = tied.to_numpy(zero_copy_only=False)
+    tied = np.append(False, tied[:-1]) if tied.any() else _likely_tied(forms, starts)
+    gaps = pa.array(["", " ", "\t", "\n"]).take(np.where(starts > SENTENCE, starts - 1, ~tied | (starts > 0)))
+    text, edges = to_buffers(pc.binary_join_element_wise(gaps, forms, "").cast(pa.large_string()))
+    own = passed(heads, np.arange(len(rows))) - 1
+    return text.tobytes(), (edges[1:] - pc.binary_length(forms).to_numpy())[own], edges[1:][own]
+
+
+def _likely_tied(forms: pa.Array, starts: np.ndarray) -> np.ndarray:
+    """Which words follow the one before with no space, in a parse that does not record it."""
+
+    def among(*words: str) -> np.ndarray:
+        return pc.is_in(forms, pa.array(words)).to_numpy(zero_copy_only=False)
+
+    quotes = np.cumsum(among('"'))
+    odd = (quotes - np.maximum.accumulate(np.where(starts > 0, quotes - among('"'), 0))) % 2 == 1
+    opening = among(*_OPENERS) | among('"') & odd
+    return among(*_CLOSERS) | among('"') & ~odd | np.append(False, opening[:-1])
 
 
 def _positions(words: pa.DictionaryArray, *wanted: str) -> np.ndarray:

@@ -14,7 +14,6 @@ from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wordkin.corpus.brackets import marks_in_tokens
 from wordkin.corpus.chunk import CLAUSE, DOCUMENT, INSIDE, SENTENCE, Arcs, Chunk, Offsets, passed
@@ -23,7 +22,7 @@ from wordkin.corpus.language import AUTO_STOP_WORDS, language_of, normal_form, s
 from wordkin.corpus.parse import Parse, read_block
 from wordkin.corpus.reader import Reader, Sieve, TokenLists
 from wordkin.corpus.sources import Source, SourceRecord
-from wordkin.corpus.strings import from_list, take, to_buffers
+from wordkin.corpus.strings import from_list, take
 from wordkin.corpus.terms import Terms
 from wordkin.corpus.tokenizer import Passage, from_tokens, normalized, retyped, tokenize
 from wordkin.errors import WordkinError
@@ -36,7 +35,6 @@ from wordkin.tags import TAGS
 FORMS, CASED, LEMMAS, SYNTAX = "forms", "cased", "lemmas", "syntax"
 
 _LINE_END = re.compile(r"[\n\v\f]")
-_CLOSERS = [*".,;:!?%)]", "'s", "n't"]  # written with no space before them
 
 Item = Passage | Block | TokenLists
 Rewording = Callable[[Iterable[Chunk]], Iterable[Chunk]]  # gives a chunk for each chunk
@@ -346,7 +344,7 @@ class _Tracer(Reader):
         for chunk in chunks:
             assert chunk.offsets
             data = np.frombuffer(chunk.offsets.text, np.uint8)
-            counted = characters + np.cumsum((data & 0xC0 != 0x80) & (data != ord(" ")) & (data != ord("\n")))
+            counted = characters + np.cumsum((data & 0xC0 != 0x80) & ~np.isin(data, list(b" \t\n")))
             ends = np.array(self.line_ends).reshape(-1, 3)
             own = ends[:, 0].searchsorted(counted[chunk.offsets.starts]).clip(max=len(ends) - 1)
             yield replace(chunk, offsets=chunk.offsets._replace(files=ends[own, 1], lines=ends[own, 2]))
@@ -365,14 +363,7 @@ def _passage_offsets(passage: Passage, starts: np.ndarray, ends: np.ndarray, at:
 
 
 def _parse_offsets(parse: Parse, at: _Position) -> Offsets:
-    """A parse has no running text, so one is put together from its forms."""
-    forms = parse.forms.cast(pa.string())
-    gaps = pc.if_else(
-        parse.starts == DOCUMENT, "\n", pc.if_else(pc.is_in(forms, pa.array(_CLOSERS)), "", " ")
-    )
-    text, edges = to_buffers(pc.binary_join_element_wise(gaps, forms, "").cast(pa.large_string()))
-    starts = edges[1:] - pc.binary_length(forms).to_numpy()
-    return Offsets(text.tobytes(), starts, edges[1:], np.full(len(parse), at.file), parse.lines)
+    return Offsets(*parse.running_text(), np.full(len(parse), at.file), parse.lines)
 
 
 def _ends_line(text: bytes) -> np.ndarray:

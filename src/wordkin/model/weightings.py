@@ -192,7 +192,7 @@ def t_score(cells: Cells) -> np.ndarray:
 @register_weighting("log-dice")
 def log_dice(cells: Cells) -> np.ndarray:
     """14 + log(2 f(w,c) / (f(w) + f(c)))"""
-    return 14 + np.log2(2 * cells.f / (cells.fw + cells.fc))
+    return association.log_dice(cells.f, cells.fw, cells.fc)
 
 
 @register_weighting("log-likelihood")

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordkin.association import expected_count, g_squared
-from wordkin.errors import WordkinError, check_choice, check_integer
+from wordkin.errors import WordkinError, check_integer, near_spellings
 from wordkin.model.cells import totals
 from wordkin.model.model import Model
 from wordkin.model.weightings import find_weighting
 from wordkin.results import Table
 from wordkin.settings import CollocateOptions, WeightingOptions
 
+_LISTED = 30  # relations in a message
 _SIGNIFICANT = 10.83  # G² at p = .001
 
 
@@ -26,11 +27,8 @@ def collocates(model: Model, row: int, k: int, options: CollocateOptions) -> Tab
     order = np.argsort(-weights, kind="stable")
     order = order[counts[order] >= options.min_count]
     if options.relation:
-        if view.relations is None:
-            raise WordkinError("This model's contexts have no relations. Build one with --context syntax.")
         names, numbers = totals(view).relations
-        for relation in options.relation:
-            check_choice("relation", relation, names)
+        check_relations(options.relation, names)
         order = order[np.isin(numbers[columns[order]], list(map(names.index, options.relation)))]
     best = columns[order[:k]].tolist()
     relations = {} if view.relations is None else {"relation": [view.relations[c] for c in best]}
@@ -43,6 +41,25 @@ def collocates(model: Model, row: int, k: int, options: CollocateOptions) -> Tab
             "weight": weights[order[:k]],
         }
     )
+
+
+def check_relations(asked: Sequence[str], names: Sequence[str]) -> None:
+    """Refuse a relation that is not among a model's `names`. With their prepositions, those may be thousands."""
+    for relation in (relation for relation in asked if relation not in names):
+        if not any(names):
+            raise WordkinError("This model's contexts have no relations. Build one with --context syntax.")
+        plain = [name for name in names if "_" not in name]
+        plain = [name for name in plain if not (name.endswith("-inv") and name.removesuffix("-inv") in plain)]
+        others = [name for name in names if "_" in name and not name.endswith("-inv")]
+        near = near_spellings(relation, names) or [
+            name for name in plain if relation.lower().startswith(name)
+        ]
+        raise WordkinError(
+            f"Unknown relation {relation[:40]!r}. Choose from: {', '.join(sorted(plain[:_LISTED]))}"
+            + (f", or one with a preposition, such as {others[0]}" if others else "")
+            + ("; -inv after a name reverses it." if any(name.endswith("-inv") for name in names) else ".")
+            + (f" Did you mean {near[0]}?" if near else "")
+        )
 
 
 def avoided(model: Model, row: int, neighbor: int) -> np.ndarray:
