@@ -62,6 +62,10 @@ def make_settings(options: Mapping[str, Any]) -> Settings:
         import_extra("rjieba", "chinese")
     if "parser" in chosen:
         chosen["parser"] = _parser(chosen["parser"])
+        if _view(chosen).context == "syntax":
+            from wordkin.counting.syntax import check_parser_labels
+
+            check_parser_labels(chosen["parser"], "a window with --lemmas, which needs no relations")
     reading = ReadingSettings.pick(chosen)
     if "stop_words" in chosen:
         chosen["stop_words"] = tuple(_stop_words(chosen["stop_words"], reading))

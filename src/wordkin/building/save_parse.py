@@ -1,5 +1,6 @@
 """Saving a corpus's parse as CoNLL-U, so that it is parsed once for any number of models."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -12,6 +13,7 @@ from wordkin.corpus.listing import list_sources
 from wordkin.corpus.reader import Reader, total_size, whole_documents
 from wordkin.corpus.sources import Corpus
 from wordkin.corpus.spacy_parser import to_conllu
+from wordkin.counting.syntax import check_parser_labels
 from wordkin.errors import WordkinError
 from wordkin.io.output import Outputs
 from wordkin.io.paths import PathLike, compressed, compression_of, without_compression
@@ -27,13 +29,14 @@ def parse(
     output: PathLike,
     *,
     parser: PathLike,
+    any_labels: bool = False,
     force: bool = False,
     **options: Unpack[kwargs.ParseOptions],
 ) -> int:
     """Parse text with a spaCy model, write it to a `.conllu` file, and return the number of sentences.
 
     The corpus is read as `build` reads it. `threads` is the number of processes. A file that exists is
-    replaced only with `force`.
+    replaced only with `force`. A parser whose relations `context="syntax"` cannot use needs `any_labels`.
     """
     _check_name(Path(output))
     compression = compression_of(output)
@@ -44,9 +47,12 @@ def parse(
         raise WordkinError(
             f"{parsed[0].name} is parsed already. Give it to `wordkin build`, and only text here."
         )
+    outputs = Outputs(output, force=force, inputs=[source.location for source in texts])
+    if not any_labels:
+        check_parser_labels(os.fspath(parser), "add --any-labels if you want only its lemmas and tags")
     sentences = 0
     with (
-        Outputs(output, force=force, inputs=[source.location for source in texts]).writing() as (scratch,),
+        outputs.writing() as (scratch,),
         compressed(scratch, compression, "wb") if compression else scratch.open("wb") as file,
         stage("Parsing", total_size(texts)) as advance,
     ):

@@ -151,13 +151,17 @@ def parse(
     corpus: Corpus,
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="Such as corpus.conllu.gz.")],
     parser: Annotated[str, Option(metavar="MODEL", help="A spaCy model's name or folder.")],
+    any_labels: Annotated[
+        bool, Option("--any-labels", help="Take a parser whose relations --context syntax cannot use.")
+    ] = False,
     force: Force = False,
     **options: Unpack[kwargs.ParseOptions],
 ) -> None:
     """Parse text with spaCy and save it as CoNLL-U, to build from as often as you like."""
-    sentences = wk.parse(corpus, output, parser=parser, force=force, **options)
+    sentences = wk.parse(corpus, output, parser=parser, any_labels=any_labels, force=force, **options)
     note(f"Wrote {counted(sentences, 'sentence')} to {output}.")
-    note(f"Next: wordkin build {shlex.quote(output)} --context syntax -o syntax.wk")
+    model = "--window 2 --lemmas -o lemmas.wk" if any_labels else "--context syntax -o syntax.wk"
+    note(f"Next: wordkin build {shlex.quote(output)} {model}")
 
 
 @command("cache list")

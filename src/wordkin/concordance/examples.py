@@ -196,7 +196,9 @@ class _Candidates:
         with np.errstate(divide="ignore"):
             dice = log_dice(seen, frequency, self.index["frequencies"][ids]).clip(0)
         # logDice finds `electric charge`, and the count above chance `in charge of`.
-        excess = (counts - 1) * smoothed_ppmi(counts, len(beside), self.index["frequencies"][ids], len(self.index))
+        excess = (counts - 1) * smoothed_ppmi(
+            counts, len(beside), self.index["frequencies"][ids], len(self.index)
+        )
         strengths = np.maximum(1 - (dice.max(initial=0) - dice) / 4, excess / excess.max(initial=1))
         strengths = (strengths * (counts > 1))[which]
         order = np.argsort(strengths, kind="stable")[np.count_nonzero(strengths == 0) :]

@@ -9,13 +9,15 @@ that Windows will not let go.
 """
 
 import hashlib
+import os
 import stat
+import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from itertools import compress, groupby, takewhile
 from pathlib import Path, PurePath
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -32,6 +34,7 @@ from wordkin.io.paths import cause_of
 from wordkin.model.model import Model
 from wordkin.runtime.cache import (
     INDEXES,
+    MANY_FILES,
     Stamp,
     cache_folder,
     cached,
@@ -44,27 +47,35 @@ from wordkin.runtime.progress import note, stage
 from wordkin.runtime.scratch import locked, scratch_folder
 from wordkin.settings import ReadingSettings
 
+_TRUSTED_SECONDS = 10  # for which a corpus of many files is not checked again
+_CHECKED: WeakKeyDictionary[Model, tuple[float, tuple[Index, "CorpusFiles"]]] = WeakKeyDictionary()
+_MANNER = ("format", "encoding", "text_field", "document", "columns", "where")  # in a file's record
 _WAY_OUT = "Say where the corpus is with --corpus."
 _FOLDS_DIGESTS: WeakKeyDictionary[Model, str] = (
     WeakKeyDictionary()
 )  # weak, since a model keeps its files mapped
 
 
-def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[Index, list["CorpusFile"]]:
+def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[Index, "CorpusFiles"]:
     """The index of `corpus`, or else of the model's recorded files, and the files that it numbers."""
     if not model.settings.built:
         raise WordkinError("This model was not built from a corpus, so it has no lines.")
     if parser is not None and model.settings.reading.parser is None:
         raise WordkinError("This model was built without --parser, so its lines need none.")
+    if corpus is None and (checked := _CHECKED.get(model)) and time.monotonic() < checked[0]:
+        return checked[1]
     try:
-        files = _corpus_files(model, corpus)
+        files = _recorded_files(model) if corpus is None else _given_files(model, corpus)
+        index = _found_or_made(files, model, parser)
     except WordkinError:
         drop_outdated_indexes()  # the copy of a corpus that has gone should go too
         raise
-    index = _found_or_made(files, model, parser)
-    drop_outdated_indexes(keep=index.folder)
-    for file, sha256 in zip(files, index.checksums, strict=True):
-        file.verify(sha256)
+    drop_outdated_indexes(keep=index.folder, hurried=True)
+    if corpus is None and [record.get("sha256") for record in files.records] != index.checksums:
+        for file, sha256 in zip(files, index.checksums, strict=True):
+            file.verify(sha256)
+    if corpus is None and len(files) > MANY_FILES:
+        _CHECKED[model] = time.monotonic() + _TRUSTED_SECONDS, (index, files)
     return index, files
 
 
@@ -77,7 +88,6 @@ class CorpusFile:
     reading: ReadingSettings
     stamp: str  # differs once the file has changed
     sha256: str | None = None  # what it must be, if the model chose the file
-    fields: dict[str, str] = field(default_factory=dict)  # its row of the metadata table
     where: tuple[str, ...] = ()  # what its documents' own fields must meet
     text_fields: tuple[str, ...] = ()  # which are not cited
 
@@ -85,12 +95,16 @@ class CorpusFile:
     def of(cls, source: Source, record: Mapping[str, Any], reading: ReadingSettings) -> "CorpusFile":
         """A file as the model's `record` says that it was read."""
         try:
-            fields = {str(column): str(value) for column, value in record.get("fields", {}).items()}
             text_fields = tuple(map(str, record.get("fields_read", reading.text_fields or ["text"])))
         except (AttributeError, TypeError):
-            raise WordkinError(f"The model's record of {source.name} is damaged. Build it again.") from None
+            raise _damaged(source.name) from None
         where = conditions(record.get("where", ()))
-        return cls(source, _as_read(record, reading), _stamp(source), None, fields, where, text_fields)
+        return cls(source, _as_read(record, reading), _stamp(source), None, where, text_fields)
+
+    @property
+    def manner(self) -> str:
+        """How it is read."""
+        return _digest(self.source.format.name, self.reading, self.where)
 
     def verify(self, sha256: str | None = None) -> None:
         """Compare the file's checksum, which may be known already, with the model's."""
@@ -104,21 +118,66 @@ class CorpusFile:
             raise _changed(self.source.location)
 
 
-def _corpus_files(model: Model, corpus: Corpus | None) -> list[CorpusFile]:
-    """The user's `corpus`, or else the model's recorded files. Their checksums are yet to be verified."""
+@dataclass(frozen=True, eq=False)
+class CorpusFiles(Sequence[CorpusFile]):
+    """A corpus may have 100,000 files, and a query shows a few. So each is made only when it is asked for."""
+
+    records: Sequence[Mapping[str, Any]]  # what the model knows of each
+    locations: list[str]
+    within: list[Any]  # the way to each in its archive
+    stamps: list[str]
+    make: Callable[[int], CorpusFile]
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __getitem__(self, number: int) -> CorpusFile:  # type: ignore[override]
+        return self.make(number)
+
+    def fields(self, number: int) -> dict[str, str]:
+        """A file's row of the metadata table."""
+        try:
+            return {
+                str(column): str(value) for column, value in self.records[number].get("fields", {}).items()
+            }
+        except AttributeError:
+            raise _damaged(self[number].source.name) from None
+
+
+def _recorded_files(model: Model) -> CorpusFiles:
+    """Their checksums are yet to be verified."""
+    if not model.sources:
+        raise WordkinError(f"This model was not built from files. {_WAY_OUT}")
+    paths = [str(record.get("path")) for record in model.sources]
+    for path in {path[:3]: path for path in paths}.values():  # its start says what kind of path each is
+        if is_url(path) or not Path(path).is_absolute() or path[:2] in ("//", "\\\\"):
+            origin = "standard input" if path == "-" else repr(path)
+            raise WordkinError(f"This model was built from {origin}, which is not a local file. {_WAY_OUT}")
+    # An empty file has nothing to show, and files that only seem empty may never end.
+    filled = [record.get("bytes") != 0 for record in model.sources]
+    records, paths = list(compress(model.sources, filled)), list(compress(paths, filled))
+    make = cache(lambda number, reading=model.settings.reading: _recorded(records[number], reading))
+    stamps = [_local_stamp(_status(path)) for path in paths]
+    return CorpusFiles(records, paths, [record.get("within") for record in records], stamps, make)
+
+
+def _given_files(model: Model, corpus: Corpus) -> CorpusFiles:
     reading = model.settings.reading
-    if corpus is None:
-        if not model.sources:
-            raise WordkinError(f"This model was not built from files. {_WAY_OUT}")
-        return [file for record in model.sources if (file := _recorded(record, reading))]
     sources = list_sources(corpus, reading).sources
     if [source.size for source in sources] == [record.get("bytes") for record in model.sources]:
         pairs = list(zip(sources, model.sources, strict=True))
     elif model.settings.where or any("fields" in record or "where" in record for record in model.sources):
         pairs = _by_name(sources, model.sources)
     else:
-        return [CorpusFile.of(source, {}, reading) for source in sources]
-    return [CorpusFile.of(_in_recorded_format(source, record), record, reading) for source, record in pairs]
+        pairs = [(source, {"format": source.format.name}) for source in sources]
+    files = [CorpusFile.of(_in_recorded_format(source, record), record, reading) for source, record in pairs]
+    return CorpusFiles(
+        [record for _, record in pairs],
+        [file.source.location for file in files],
+        [list(map(list, file.source.within)) or None for file in files],
+        [file.stamp for file in files],
+        files.__getitem__,
+    )
 
 
 def _by_name(sources: list[Source], records: Sequence[Any]) -> list[tuple[Source, Any]]:
@@ -148,19 +207,18 @@ def _in_recorded_format(source: Source, record: Mapping[str, Any]) -> Source:
     return replace(source, format=format_named(record.get("format", source.format.name)))
 
 
-def _recorded(record: Mapping[str, Any], reading: ReadingSettings) -> CorpusFile | None:
+def _status(path: str) -> os.stat_result:
+    try:
+        if stat.S_ISREG((status := os.stat(path)).st_mode):  # noqa: PTH116 (a Path for each file is slow)
+            return status
+    except (OSError, ValueError):
+        pass
+    raise WordkinError(f"The model's corpus is no longer at {path!r}. {_WAY_OUT}")
+
+
+def _recorded(record: Mapping[str, Any], reading: ReadingSettings) -> CorpusFile:
     path = str(record.get("path"))
-    if is_url(path) or not Path(path).is_absolute() or path[:2] in ("//", "\\\\"):
-        origin = "standard input" if path == "-" else repr(path)
-        raise WordkinError(f"This model was built from {origin}, which is not a local file. {_WAY_OUT}")
-    if record.get("bytes") == 0:  # nothing to show, and files that only seem empty may never end
-        return None
-    status = None
-    with suppress(OSError, ValueError):
-        status = Path(path).stat()
-    if status is None or not stat.S_ISREG(status.st_mode):
-        raise WordkinError(f"The model's corpus is no longer at {path!r}. {_WAY_OUT}")
-    source = recorded_source(record, status)
+    source = recorded_source(record, _status(path))
     if source.size != record.get("bytes"):
         raise _changed(path)
     return replace(CorpusFile.of(source, record, reading), sha256=str(record.get("sha256")))
@@ -175,10 +233,16 @@ def _as_read(record: Mapping[str, Any], reading: ReadingSettings) -> ReadingSett
 def _stamp(source: Source) -> str:
     if source.stamp is None:
         raise WordkinError(f"{source.name} can be read only once. Save the corpus in a file, and give that.")
-    if is_url(source.location):
-        return source.stamp
-    # Unlike the time of the last edit, that of the last change cannot be set back.
-    return f"{source.stamp} {Path(source.location).stat().st_ctime_ns}"
+    return source.stamp if is_url(source.location) else _local_stamp(Path(source.location).stat())
+
+
+def _local_stamp(status: os.stat_result) -> str:
+    """Unlike the time of the last edit, that of the last change cannot be set back."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _damaged(name: str) -> WordkinError:
+    return WordkinError(f"The model's record of {name} is damaged. Build it again.")
 
 
 def _changed(path: str) -> WordkinError:
@@ -190,24 +254,12 @@ def _changed(path: str) -> WordkinError:
 # The cache
 
 
-def _found_or_made(files: list[CorpusFile], model: Model, parser: str | None) -> Index:
+def _found_or_made(files: CorpusFiles, model: Model, parser: str | None) -> Index:
     settings = model.settings
     findings = _found_terms(model), settings.counts_repeats_once, _folds_digest(model)
-    readings = list(dict.fromkeys(file.reading for file in files))
-    read = [
-        (
-            file.source.location,
-            file.source.within,
-            file.source.format.name,
-            readings.index(file.reading),
-            file.where,
-        )
-        for file in files
-    ]
-    stem = _digest(
-        wordkin.__version__, ARRAYS, readings, read, settings.wording, findings, settings.relation_sets
-    )
-    name = f"{stem}-{_digest([file.stamp for file in files])}"
+    read = _digest_of_texts(files.locations), files.within, _digest_of_texts(_manners(files))
+    stem = _digest(wordkin.__version__, ARRAYS, read, settings.wording, findings, settings.relation_sets)
+    name = f"{stem}-{_digest_of_texts(files.stamps)}"
     if (index := _found(name)) is None:
         parent = cache_folder(INDEXES)
         try:
@@ -215,14 +267,25 @@ def _found_or_made(files: list[CorpusFile], model: Model, parser: str | None) ->
                 if (index := _found(name)) is None:
                     for file in files:
                         file.verify()
-                    readable = _with_parser(files, parser)
-                    origins = _make_room(stem, files)
+                    readable = _with_parser(list(files), parser)
+                    origins = _make_room(stem, readable)
                     index = _make(parent / name, origins, readable, model)
         except OSError as error:
             raise WordkinError(
                 f"Cannot write an index in {parent}: {cause_of(error)}. WORDKIN_CACHE moves the cache."
             ) from error
     return index
+
+
+def _manners(files: CorpusFiles) -> list[str]:
+    """How each file is read. Of those whose records say the same, only one has to be made."""
+    known: dict[str, str] = {}
+    manners: list[str] = []
+    for recorded, run in groupby([*map(record.get, _MANNER)] for record in files.records):
+        if (key := repr(recorded)) not in known:
+            known[key] = files[len(manners)].manner
+        manners += [known[key]] * len(list(run))
+    return manners
 
 
 def _found_terms(model: Model) -> list[str]:
@@ -237,6 +300,10 @@ def _folds_digest(model: Model) -> str:
 
 def _digest(*values: object) -> str:
     return hashlib.sha256(ascii(values).encode()).hexdigest()[:24]
+
+
+def _digest_of_texts(texts: list[str]) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).hexdigest()[:24]
 
 
 def _found(name: str) -> Index | None:

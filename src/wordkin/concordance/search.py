@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordkin.concordance.index import Index
-from wordkin.concordance.indexing import CorpusFile, index_of
+from wordkin.concordance.indexing import CorpusFiles, index_of
 from wordkin.concordance.occurrences import Occurrences, Partners, find_context
 from wordkin.concordance.phrases import find_phrase
 from wordkin.corpus.sources import Corpus
@@ -59,7 +59,7 @@ def untagged() -> WordkinError:
 class Search:
     space: Space
     index: Index
-    files: Sequence[CorpusFile]
+    files: CorpusFiles
 
     @classmethod
     def of(cls, space: Space, corpus: Corpus | None, parser: str | None) -> "Search":
@@ -124,12 +124,17 @@ class Search:
             )
 
     def _fields(self, file: int, entry: int) -> dict[str, str]:
-        fields = self.files[file].fields
+        fields = self.files.fields(file)
         return fields | self.index.fields(entry) | fields  # the table's come first, and hold
 
     def known_columns(self, cite: str | Iterable[str]) -> list[str]:
         columns = list(
-            dict.fromkeys([*(name for file in self.files for name in file.fields), *self.index.columns])
+            dict.fromkeys(
+                [
+                    *(name for n in range(len(self.files)) for name in self.files.fields(n)),
+                    *self.index.columns,
+                ]
+            )
         )
         if isinstance(cite, str):
             cite = [cite] if find_column(cite, columns) else [name.strip() for name in cite.split(",")]

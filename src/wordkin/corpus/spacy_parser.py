@@ -25,6 +25,16 @@ def check_parser(model: str | os.PathLike[str]) -> None:
     _load(os.fspath(model))
 
 
+def parser_labels(model: str | os.PathLike[str]) -> list[str]:
+    """The relations that a model can give."""
+    pipeline = _load(os.fspath(model))
+    return sorted({label for name in _parsers(pipeline) for label in pipeline.pipe_labels.get(name, ())})
+
+
+def _parsers(pipeline: Any) -> list[str]:
+    return [name for name in pipeline.pipe_names if "token.dep" in pipeline.get_pipe_meta(name).assigns]
+
+
 def to_conllu(
     documents: Iterable[str], model: str | os.PathLike[str], *, processes: int | None = None
 ) -> Generator[bytes, None, None]:
@@ -56,7 +66,7 @@ def _load(model: str) -> Any:
     except Exception as error:  # loading runs the model's own code
         reason = str(error).strip().partition("\n")[0]
         raise WordkinError(f"spaCy cannot load {model}: {reason}") from error
-    if not any("token.dep" in pipeline.get_pipe_meta(name).assigns for name in pipeline.pipe_names):
+    if not _parsers(pipeline):
         raise WordkinError(f"spaCy's model {model} has no parser. Use one that has, such as en_core_web_sm.")
     return pipeline
 

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkin.corpus.parse import NO_HEAD, Parse, follow
+from wordkin.corpus.spacy_parser import parser_labels
 from wordkin.counting.syntax_relations import (
     CONTENT,
     INVERSE,
@@ -24,6 +25,7 @@ from wordkin.counting.syntax_relations import (
     Relation,
     RelationSet,
 )
+from wordkin.errors import WordkinError, some_of
 from wordkin.tags import TAGS
 
 MAX_COORDINATED = 1000  # every pair in a list is counted
@@ -194,6 +196,15 @@ def _read_labels(parse: Parse) -> SyntaxTree:
     tree = SyntaxTree(parse, np.where(parse.heads < 0, np.arange(len(parse)), parse.heads), labels)
     tree.relabel(parse.heads < 0, "root")
     return tree
+
+
+def check_parser_labels(parser: str, way_out: str) -> None:
+    """Refuse a parser before it spends hours on a parse that syntax cannot be counted from."""
+    if unknown := [label for label in parser_labels(parser) if _label_number(label.lower()) == _UNKNOWN]:
+        raise WordkinError(
+            f"The parser {parser} gives relations such as {some_of(unknown)}, which are in neither Universal "
+            f"Dependencies nor ClearNLP. Use a parser with one of those schemes, or {way_out}."
+        )
 
 
 def _label_number(label: str) -> int:

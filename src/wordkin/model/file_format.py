@@ -48,8 +48,10 @@ def is_model(path: Path) -> bool:
 
 
 def encode_manifest(content: dict[str, Any]) -> bytes:
-    plain = json.loads(json.dumps({"format_version": FORMAT_VERSION, **content}, default=lambda x: x.item()))
-    return json.dumps({**plain, "checksum": _checksum(plain)}, indent=1).encode() + b"\n"
+    """Its checksum is that of the text before it, which is quick to check even with 100,000 sources."""
+    text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=1, default=lambda x: x.item())
+    before = text.removesuffix("\n}").encode() + b",\n "
+    return before + f'"checksum": "{xxhash.xxh3_64_hexdigest(before)}"\n}}\n'.encode()
 
 
 def decode_manifest(text: bytes, path: Path) -> dict[str, Any]:
@@ -67,7 +69,10 @@ def decode_manifest(text: bytes, path: Path) -> dict[str, Any]:
             f"{path} has format version {version!r:.20}, and this wordkin reads up to version {FORMAT_VERSION}. "
             "Upgrade wordkin, or build the model again."
         )
-    if content.pop("checksum", None) != _checksum(content):
+    stated, before = content.pop("checksum", None), text.rpartition(b'"checksum"')[0].replace(b"\r", b"")
+    if stated != xxhash.xxh3_64_hexdigest(before) and stated != _checksum(
+        content
+    ):  # format 1 has the second kind
         raise ValueError(f"{MANIFEST} has been altered")
     return _from_format_1(content) if version == 1 else content
 

@@ -147,9 +147,15 @@ def _with_absolute_paths(model: Model, folder: Path) -> Model:
     real = os.path.realpath(folder)
     starts = {"..": f"{real}/..", ".": real, "~": os.path.realpath(_home())}
 
-    def found(path: str) -> str:
+    def whole(path: str) -> str:
         start, _, rest = path.partition("/")
         return os.path.normpath(f"{starts[start]}/{rest}") if start in starts else path
+
+    folders = cache(lambda place: whole(f"{place}/_")[:-1])  # 100,000 files lie in far fewer
+
+    def found(path: str) -> str:
+        place, _, name = path.rpartition("/")
+        return folders(place) + name if place and name.strip(".") else whole(path)
 
     return _with_paths(model, found)
 

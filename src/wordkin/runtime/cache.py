@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -33,7 +34,11 @@ WAY_OUT = "Set WORDKIN_CACHE to a folder that can be written."
 
 Stamp = list[int]
 
+MANY_FILES = 1000  # in a corpus: looking at them all would slow every query
+
 _ORIGINS = "origins.json"
+_ORIGIN_BYTES = 100  # about, for each file
+_SPARED_SECONDS = 3600
 _stand_ins: dict[Path, Path] = {}
 _standing_in = Lock()
 
@@ -139,11 +144,26 @@ def drop_index(index: Path) -> None:
     shutil.rmtree(index, ignore_errors=True)
 
 
-def drop_outdated_indexes(*, keep: Path | None = None, grown_to: Collection[str] = ()) -> None:
-    """Drop the indexes of text that has changed or gone, or that is only a part of the files `grown_to`."""
+def drop_outdated_indexes(
+    *, keep: Path | None = None, grown_to: Collection[str] = (), hurried: bool = False
+) -> None:
+    """Drop the indexes of text that has changed or gone, or that is only a part of the files `grown_to`.
+
+    A `hurried` query of one corpus does not look at another's many files if that was done a short while ago.
+    """
     for index in cached(INDEXES, "[0-9a-f]" * 24 + "-*"):  # not locks, nor indexes being written
-        if index != keep and _is_outdated(index, grown_to):
+        if index != keep and not (hurried and _is_spared(index)) and _is_outdated(index, grown_to):
             drop_index(index)
+
+
+def _is_spared(index: Path) -> bool:
+    """The folder's own time says when it was last not spared."""
+    with suppress(OSError):
+        if (index / _ORIGINS).stat().st_size > MANY_FILES * _ORIGIN_BYTES:
+            if 0 <= time.time() - index.stat().st_mtime < _SPARED_SECONDS:
+                return True
+            os.utime(index)
+    return False
 
 
 def _is_outdated(index: Path, grown_to: Collection[str]) -> bool:

@@ -1,6 +1,5 @@
 """`Space`: a model with everything that can be asked of it."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -10,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from wordkin import kwargs
-from wordkin.corpus.forms import guessed_lemmas
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import read_only
 from wordkin.io.paths import PathLike
 from wordkin.model.model import Model, model_from_counts
-from wordkin.options import declared, flag, given, with_options
+from wordkin.options import declared, given, with_options
 from wordkin.results import Table
+from wordkin.scorers.absence import TAGGED_WAY_OUT, cause_of_absence
 from wordkin.scorers.collocates import anti_collocations, collocates
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
@@ -124,31 +123,14 @@ class Space(Scorer):
         return self.model.resolve(word)
 
     def why_unknown(self, word: str) -> str:
-        settings, form = self.model.settings, self.model.spellings(word)[-1]
-        splits = settings.built and settings.reading.has_word_rule
-        lemmas = guessed_lemmas(form, settings.reading) if settings.folds_forms else []
-        if not {form, *lemmas}.isdisjoint(settings.vocabulary.stop_words):
-            cause = " It is on the stop list."
-        elif settings.built and " " in form:
-            cause = (
-                " A phrase is one word only if the build had it in --terms, or found it with --find-terms."
-            )
-        elif splits and (signs := re.findall(r"[*+#@$%&/?!]", form)) and not settings.wording.split_pos:
-            cause = f" The tokenizer leaves {signs[0]!r} out of words (see --token-pattern), and it is no wildcard."
-        elif (least := settings.vocabulary.min_count) > 1:
-            cause = f" Rare words are left out: those seen under {least} times (--min-count)."
-        else:
-            cause = ""
-        for name in ("pos", "max_words"):
-            if getattr(settings.vocabulary, name) and (not cause or "--min-count" in cause):
-                cause += f" The build's {flag(name)} leaves words out."
-        return f"{word!r} is not in the model.{cause}"
+        return f"{word!r} is not in the model. {cause_of_absence(self.model, word)}".rstrip()
 
     def reading(self, word: str, pos: Sequence[str]) -> str:
         """A known word in one of these parts of speech, for a job that looks at that word alone."""
         if pos and not self.model.settings.wording.split_pos:
             raise WordkinError(
-                "This model does not keep parts of speech apart, so pos does not apply. See --split-pos."
+                "This model does not keep parts of speech apart, so pos does not apply. "
+                + (TAGGED_WAY_OUT if self.model.tags else "See --split-pos.")
             )
         return self.require(self.tagged(word, pos))
 
