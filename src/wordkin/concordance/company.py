@@ -15,12 +15,12 @@ import numpy as np
 from wordkin.concordance.headings import HEADINGS, divided
 from wordkin.concordance.search import Search
 from wordkin.corpus.forms import owner
-from wordkin.corpus.language import stop_list, stored_stop_words
+from wordkin.corpus.function_words import common_function_words
 from wordkin.model.cells import totals
 from wordkin.model.model import Model
-from wordkin.tags import TAGS, split_tag
+from wordkin.tags import TAGS
 
-_COMMON, _VERY_COMMON = 1 / 4000, 1 / 250  # of all tokens
+_VERY_COMMON = 1 / 250  # of all tokens
 _FEWEST_WORDS = 1000  # in a smaller vocabulary, every word is frequent
 
 
@@ -134,21 +134,10 @@ def facts_of(model: Model) -> Facts:
 
 
 def _common_words(model: Model, tokens: float) -> frozenset[str]:
-    """Function words, as far as they can be told without tags.
-
-    A stop list also has `take`, `computer` and `fire`. So a word on it must be frequent as well, and have no
-    forms of its own unless it is as frequent as `be`.
-    """
-    reading, rates = model.settings.reading, model.frequencies / (tokens or 1)
-    frequent = {model.words[row]: rates[row] for row in np.flatnonzero(rates >= _COMMON).tolist()}
-    listed = stop_list(reading.language) if reading.language else None
-    if not listed:
-        many = len(model.words) >= _FEWEST_WORDS
-        return frozenset(word for word, rate in frequent.items() if rate >= _VERY_COMMON and many)
-    stops = set(stored_stop_words(listed, reading))
+    """The function words, less those such as `take` that have forms of their own and are not as common as `be`."""
+    language, shares = model.settings.reading.language, model.frequencies / (tokens or 1)
+    if language is None and len(model.words) < _FEWEST_WORDS:
+        return frozenset()
+    found = common_function_words(lambda rows: (model.words[row] for row in rows), shares, language)
     inflected = {lemma for form, lemma in model.folded.items() if not owner(form)}
-    return frozenset(
-        word
-        for word, rate in frequent.items()
-        if split_tag(word)[0].lower() in stops and (word not in inflected or rate >= _VERY_COMMON)
-    )
+    return frozenset(w for w in found if w not in inflected or shares[model.index[w]] >= _VERY_COMMON)

@@ -18,7 +18,6 @@ from wordkin.corpus import archives
 from wordkin.corpus.descriptions import descriptions, note_editions
 from wordkin.corpus.formats import START_CHARACTERS, CorpusFormat, format_named
 from wordkin.corpus.outputs import PARSE, output_kind
-from wordkin.corpus.reader import parses_of
 from wordkin.corpus.recognition import (
     extension_of,
     known_extensions,
@@ -98,6 +97,8 @@ def list_sources(corpus: Corpus, reading: ReadingSettings | None = None) -> Sour
                 )
             _list_named(os.fspath(item), listing)
         if listing.parses:
+            from wordkin.corpus.reader import parses_of  # it loads Numba, which corpus lines do without
+
             texts = [source for source in listing.sources if not source.format.parsed and source.size]
             if repeats := parses_of(texts, listing.parses, listing.reading):
                 listing.sources = [source for source in listing.sources if source not in repeats]

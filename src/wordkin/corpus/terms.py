@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from wordkin.association import npmi
 from wordkin.corpus.chunk import CLOSES, INSIDE, PARAGRAPH, Chunk
-from wordkin.corpus.language import stop_list
+from wordkin.corpus.function_words import COMMON_SHARE, common_function_words
 from wordkin.corpus.strings import take
 from wordkin.errors import WordkinError
 from wordkin.tags import TAGS
@@ -23,8 +23,7 @@ _PAIR_BYTES = 96  # a pair and its count, and the copies made while merging
 
 # A word that makes up this share of a text is nearly always a function word. In English and Dutch text, such
 # pairs as `there are` and `such as` have an association of up to 0.7, and are no terms.
-_COMMON_SHARE, _COMMON_THRESHOLD = 1 / 400, 0.72
-_LISTED_SHARE = 1 / 2000  # will do for a word on the stop list
+_COMMON_THRESHOLD = 0.72
 
 
 class Terms:
@@ -192,16 +191,8 @@ def _term_tags(tags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nda
 
 
 def function_words(words: pa.Array, frequencies: np.ndarray, total: int, language: str | None) -> set[str]:
-    """Those of a corpus's words that are very common in it and are on its language's stop list, or else short.
-
-    Either sign alone misleads: stop lists have `home` and `world`, and a catalogue's commonest word may be `light`.
-    """
-    listed = stop_list(language) if language else None
-    share = _COMMON_SHARE if listed is None else _LISTED_SHARE
-    common = take(words, np.flatnonzero(frequencies >= total * share)).to_pylist()
-    return {
-        word for word in common if (len(word) <= 3 if listed is None else word.lower().rstrip("'") in listed)
-    }
+    """`common_function_words`, for a vocabulary in Arrow."""
+    return common_function_words(lambda rows: take(words, rows).to_pylist(), frequencies / total, language)
 
 
 def find_terms(
@@ -224,7 +215,7 @@ def find_terms(
     usable = np.flatnonzero(lettered & (frequencies >= min_count))
     words, frequencies = words.take(usable), frequencies[usable]
     stops = np.zeros(len(usable), bool) if stops is None else stops[usable]
-    needed = np.where(frequencies / total >= _COMMON_SHARE, max(threshold, _COMMON_THRESHOLD), threshold)
+    needed = np.where(frequencies / total >= COMMON_SHARE, max(threshold, _COMMON_THRESHOLD), threshold)
     found: list[tuple[float, str, str]] = []
     low = 0
     while low < len(words) ** 2:
