@@ -340,6 +340,11 @@ class Settings:
         return self.preset is not None and self.reading.rules > 1
 
     @property
+    def has_parsed_lemmas(self) -> bool:
+        """Whether its words are the lemmas that a parse gave."""
+        return self.built and (self.wording.lemmas or self.primary.context == "syntax")
+
+    @property
     def folds_forms(self) -> bool:
         wording = self.wording
         literal = wording.keep_forms or wording.lemmas or wording.lemmatize or wording.split_pos

@@ -294,7 +294,7 @@ def _found_terms(model: Model) -> list[str]:
 
 def _folds_digest(model: Model) -> str:
     if model not in _FOLDS_DIGESTS:
-        _FOLDS_DIGESTS[model] = _digest(model.forms, model.lemmas)
+        _FOLDS_DIGESTS[model] = _digest_of_texts([*model.forms, *model.lemmas])
     return _FOLDS_DIGESTS[model]
 
 

@@ -56,7 +56,7 @@ def ids_of(model: Model, index: Index, word: str) -> list[int]:
     """The ids that a typed word may have been counted under."""
     spellings = model.spellings(word)
     ids = _known(model, index, [model.folded.get(form, form) for form in spellings])
-    if model.settings.wording.lemmas or (not ids and model.settings.folds_forms):
+    if model.settings.has_parsed_lemmas or (not ids and model.settings.folds_forms):
         # A parser's lemmas are not recorded by form, so a dictionary has to say that `was` is `be`.
         ids += _known(model, index, guessed_lemmas(spellings[-1], model.settings.reading))
     return list(dict.fromkeys(ids))

@@ -22,7 +22,9 @@ def cause_of_absence(model: Model, word: str) -> str:
 def _lemmas(model: Model, form: str) -> list[str]:
     """Those that the form would have been counted as."""
     settings = model.settings
-    return guessed_lemmas(form, settings.reading) if settings.folds_forms or settings.wording.lemmas else []
+    return (
+        guessed_lemmas(form, settings.reading) if settings.folds_forms or settings.has_parsed_lemmas else []
+    )
 
 
 def _stopped(model: Model, form: str) -> str | None:
@@ -50,7 +52,7 @@ def _phrase(model: Model, form: str) -> str | None:
 
 
 def _inflected(model: Model, form: str) -> str | None:
-    if not model.settings.wording.lemmas:
+    if not model.settings.has_parsed_lemmas:
         return None
     lemmas = [lemma for lemma in _lemmas(model, form) if lemma != form]
     if model.settings.primary.context == "syntax" and "be" in (form, *lemmas):
