@@ -1,8 +1,9 @@
-"""A small corpus, real servers on loopback, and a browser."""
+"""A small corpus, real servers on loopback, and the browsers."""
 
 import random
 import shutil
 from contextlib import ExitStack
+from functools import cache
 from threading import Thread
 
 import httpx
@@ -81,18 +82,20 @@ def review_file(tmp_path):
 
 @pytest.fixture
 def start(space, net, review_file):
-    """Start a server, and return a client of it."""
+    """Start a server, and return a client of it. `client.stop()` ends it, and `after=client` takes its place."""
     with ExitStack() as stack:
 
-        def run(scorers=None, *, server=None, **options):
+        def run(scorers=None, *, server=None, after=None, **options):
             scorers = scorers or {"model": space, "animals": net}
-            running = Server(Explorer(scorers, review=review_file, **options), port=0, **server or {})
+            place = {"port": after.base_url.port, "token": after.token} if after else {"port": 0}
+            running = Server(Explorer(scorers, review=review_file, **options), **place, **server or {})
             thread = Thread(target=running.run)
             thread.start()
             stack.callback(thread.join)
             stack.callback(running.stop)
             client = stack.enter_context(httpx.Client(base_url=running.origin, trust_env=False, timeout=120))
-            client.address = running.address
+            client.address, client.token = running.address, running.token
+            client.stop = lambda: (running.stop(), thread.join())
             client.headers["Authorization"] = f"Bearer {running.token}"
             return client
 
@@ -104,17 +107,49 @@ def client(start):
     return start()
 
 
+# Neither browser may reach anything but loopback. Playwright drives Debian's own Firefox over WebDriver BiDi.
+BROWSERS = {
+    "chromium": (
+        ["chromium", "chromium-browser"],
+        {
+            "args": [
+                "--disable-background-networking",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            ]
+        },
+    ),
+    "firefox": (
+        ["firefox-esr", "firefox"],
+        {
+            "channel": "moz-firefox",
+            "firefox_user_prefs": {"network.dns.disabled": True, "network.proxy.type": 0},
+        },
+    ),
+}
+
+
 @pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("chromium is not on PATH")
+def launch():
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=60_000)  # a measure may have to be compiled
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=offline)
+
+        @cache
+        def launched(name):
+            programs, settings = BROWSERS[name]
+            program = next(filter(None, map(shutil.which, programs)), None)
+            if program is None:
+                pytest.skip(f"{programs[0]} is not on PATH")
+            return getattr(playwright, name).launch(executable_path=program, **settings)
+
+        yield launched
+
+
+@pytest.fixture
+def browser(request, launch):
+    """Chromium, unless a test is parametrized with the names of others."""
+    return launch(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture
@@ -127,7 +162,7 @@ def visit(browser):
             context = browser.new_context(**{"viewport": {"width": 1360, "height": 900}, **settings})
             stack.callback(context.close)
             page, origin = context.new_page(), str(client.base_url)
-            page.on("pageerror", faults.append)
+            page.on("pageerror", lambda error: faults.append(error))
             page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
             page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
             page.on("request", lambda sent: origin in sent.url or faults.append(sent.url))

@@ -140,8 +140,8 @@ def test_a_decision_is_on_disk_and_an_edit_meanwhile_is_kept(client, review_file
     assert wk.Review(review_file).decisions() == {("cat", "dog"): "accept"}
     review_file.write_text(review_file.read_text("utf-8") + "fox\tcat\treject\n", "utf-8")
     assert ask(client, "decisions", word="cat")["decisions"] == [
-        {"neighbor": "dog", "decision": "accept", "implied": False},
-        {"neighbor": "fox", "decision": "reject", "implied": True},
+        {"word": "cat", "neighbor": "dog", "decision": "accept", "implied": False},
+        {"word": "cat", "neighbor": "fox", "decision": "reject", "implied": True},
     ]
     assert client.post("/api/undo", json=change).status_code == 200
     assert wk.Review(review_file).decisions() == {("fox", "cat"): "reject"}

@@ -1,4 +1,4 @@
-"""The page, in headless Chromium."""
+"""A word's page, in headless Chromium. The whole flows run in Firefox too."""
 
 import re
 from pathlib import Path
@@ -14,9 +14,11 @@ from wordkin.web.server import opened_in_browser
 MARKUP = "<script>alert(1)</script>"
 IMAGE = "<img/src=x/onerror=alert(2)>"
 
+in_both = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
+
 
 def listed(page, n=0):
-    return page.locator(".list").nth(n).locator(".neighbor .name")
+    return page.locator("#neighbors .list").nth(n).locator(".neighbor .name")
 
 
 def nearest(scorer, word, k=20, **options):
@@ -24,7 +26,7 @@ def nearest(scorer, word, k=20, **options):
 
 
 def row(page, word):
-    return page.locator(".neighbor").filter(has=page.get_by_text(word, exact=True))
+    return page.locator("#neighbors .neighbor").filter(has=page.get_by_text(word, exact=True))
 
 
 def context(page, word, within="#why"):
@@ -37,9 +39,10 @@ def downloaded(page, control):
     return Path(download.value.path()).read_text(encoding="utf-8")
 
 
+@in_both
 def test_from_a_search_to_the_corpus_and_back(visit, client, space):
     page = visit(client)
-    page.get_by_role("combobox", name="Word").fill("ca")
+    page.get_by_role("combobox", name="Word", exact=True).fill("ca")
     page.get_by_role("option", name="cat 40").click()
     expect(listed(page)).to_have_text(nearest(space, "cat"))
     expect(page.locator("#heading")).to_contain_text("40 occurrences")
@@ -83,7 +86,7 @@ def test_measures_senses_and_side_by_side(visit, client, space, net):
     expect(listed(page, 1)).to_have_text(nearest(net, "cat"))
     expect(page.locator(".threads path")).to_have_count(2)  # dog and wolf
     row(page, "ferret").locator(".pick").click()
-    expect(page.locator(".route strong")).to_have_text(["cat", "pet", "ferret"])
+    expect(page.locator("#why .route strong")).to_have_text(["cat", "pet", "ferret"])
     row(page, "ferret").locator(".open").click()
     expect(page.locator(".list").first).to_contain_text("'ferret' is not in the model")
     expect(listed(page, 1)).to_have_text(nearest(net, "ferret"))
@@ -98,21 +101,22 @@ def test_a_late_answer_does_not_replace_a_newer_one(visit, client, space):
     with page.expect_event("requestfinished", lambda request: "similar" in request.url):
         held[0].continue_()
     row(page, "dog").locator(".pick").click()
-    expect(page.locator(".verdict")).to_contain_text("· lin")
+    expect(page.locator(".verdict").first).to_contain_text("· lin")
     assert page.locator(".measure").text_content() == "lin"
 
 
 def test_review_by_keyboard_in_two_tabs_beside_an_editor(visit, client, space, review_file):
     first, second, third, fourth = nearest(space, "cat", 4)
     page, other = visit(client), visit(client, "?word=cat")
-    expect(page.get_by_role("combobox", name="Word")).to_be_focused()
+    expect(page.get_by_role("combobox", name="Word", exact=True)).to_be_focused()
     page.keyboard.type("cat\n")
     expect(listed(page).first).to_have_text(first)
-    page.keyboard.type("jar")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("ar")
     expect(row(page, second)).to_have_attribute("data-decision", "reject")
     review_file.write_text(review_file.read_text("utf-8") + f"cat\t{third}\taccept\n", "utf-8")
     row(other, fourth).get_by_label("Accept").click()
-    expect(other.locator("[data-decision=accept] .name")).to_have_text([first, third, fourth])
+    expect(other.locator("#neighbors [data-decision=accept] .name")).to_have_text([first, third, fourth])
     page.keyboard.press("u")
     expect(row(page, second)).to_have_attribute("data-decision", "")
     assert wk.Review(review_file).decisions() == {("cat", word): "accept" for word in (first, third, fourth)}
@@ -122,12 +126,6 @@ def test_review_by_keyboard_in_two_tabs_beside_an_editor(visit, client, space, r
     expect(page.locator("#why h2")).to_have_text(f"cat and {fourth}")
     page.keyboard.press("Escape")
     expect(page.locator("#why")).to_be_hidden()
-    page.get_by_role("link", name="Review").click()
-    page.get_by_role("table").get_by_label(f"Accept {fourth}").click()
-    expect(page.locator("#plain")).to_contain_text("2 accepted")
-    rules = downloaded(page, page.get_by_text("Download Solr"))
-    assert set(rules.splitlines()[1].removeprefix("cat => ").split(", ")) == {"cat", first, third}
-    assert "skos:related" in downloaded(page, page.get_by_text("Download SKOS"))
 
 
 def test_the_token_stays_with_its_own_port_and_out_of_the_address(visit, client, space):
@@ -138,7 +136,7 @@ def test_the_token_stays_with_its_own_port_and_out_of_the_address(visit, client,
     tab.goto(page.url)
     expect(listed(tab)).to_have_text(nearest(space, "cat"))
     stranger.goto(page.url)
-    expect(stranger.get_by_role("status")).to_contain_text("needs its token")
+    expect(stranger.locator("#failures")).to_contain_text("needs its token")
     stranger.close()
 
 
@@ -156,9 +154,9 @@ def test_lost_decisions_are_shown_and_settled(visit, client, review_file, button
     review_file.write_text("word\tneighbor\tdecision\n")
     assert "has lost 1" in client.get("/api/export?to=solr").json()["error"]
     page = visit(client, "?word=cat")
-    expect(page.get_by_role("alert")).to_contain_text("Accepted dog for cat")
+    expect(page.locator(".problem")).to_contain_text("Accepted dog for cat")
     page.get_by_role("button", name=button).click()
-    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.locator(".problem")).to_have_count(0)
     expect(row(page, "dog")).to_have_attribute("data-decision", "accept" if accepted else "")
     assert wk.Review(review_file).accepted() == accepted
 
@@ -168,14 +166,15 @@ def test_a_decision_that_is_not_saved_is_not_shown(visit, client, review_file):
     expect(row(page, "dog")).to_have_attribute("data-decision", "")
     review_file.mkdir()
     row(page, "dog").get_by_label("Accept").click()
-    expect(page.get_by_role("status")).to_contain_text("Not saved. Cannot read")
+    expect(page.locator("#failures")).to_contain_text("Not saved: accept dog for cat. Cannot read")
     expect(row(page, "dog").get_by_label("Accept")).to_have_attribute("aria-pressed", "false")
 
 
 def test_an_unknown_word_offers_near_spellings(visit, client, space):
     page = visit(client, "?word=wolff")
-    expect(page.get_by_role("alert")).to_contain_text("'wolff' is not in the model")
-    page.get_by_role("alert").get_by_text("wolf", exact=True).click()
+    expect(page.locator(".problem")).to_contain_text("'wolff' is not in the model")
+    expect(page.get_by_role("combobox", name="Word", exact=True)).to_have_value("wolff")
+    page.locator(".problem").get_by_text("wolf", exact=True).click()
     expect(listed(page)).to_have_text(nearest(space, "wolf"))
 
 
@@ -200,10 +199,10 @@ def test_lines_cite_their_fields_as_text(visit, start, write_corpus, tmp_path):
 
 def test_markup_stays_text(visit, client, review_file):
     page = visit(client, f"?word={quote(IMAGE + '?')}")
-    expect(page.get_by_role("alert")).to_contain_text(IMAGE)
-    page.get_by_role("combobox", name="Word").fill("<scr")
-    page.get_by_role("listbox").get_by_role("option").first.click()
-    expect(page.locator("h1")).to_have_text(MARKUP)
+    expect(page.locator(".problem")).to_contain_text(IMAGE)
+    page.get_by_role("combobox", name="Word", exact=True).fill("<scr")
+    page.locator("#search").get_by_role("option").first.click()
+    expect(page.locator("#heading h1")).to_have_text(MARKUP)
     expect(page.locator("#map svg")).to_contain_text("\"'></text>")
     row(page, "<b>").get_by_label("Accept").click()
     expect(page.get_by_role("status")).to_contain_text(f"Accepted <b> for {MARKUP}")
@@ -213,13 +212,14 @@ def test_markup_stays_text(visit, client, review_file):
         expect(page.locator("#lines li mark")).to_have_text([word] * 8)
         expect(page.locator("#lines strong")).to_have_text([MARKUP] * 4 + ["<b>"] * 4)
     page.get_by_role("link", name="Review").click()
-    expect(page.locator("td").first).to_have_text(MARKUP)
+    page.get_by_role("link", name="Accepted").click()
+    expect(page.locator("#worklist .name")).to_have_text(f"{MARKUP} → <b>")
     assert page.locator("main :is(script, img, b)").count() == 0
     assert wk.Review(review_file).accepted() == [(MARKUP, "<b>")]
     page.goto(f"{client.address}&word=car")
     row(page, "c++&co#1").locator(".open").click()
     page.reload()
-    expect(page.locator("h1")).to_have_text("c++&co#1")
+    expect(page.locator("#heading h1")).to_have_text("c++&co#1")
 
 
 @pytest.mark.parametrize(("word", "mirrored"), [("cat", False), ("חתול", True)])
@@ -269,5 +269,148 @@ def test_every_kind_of_evidence(visit, start, model, space, net):
     page.get_by_label("Model").select_option("hybrid")
     expect(page.locator("#why .reason")).to_have_text(scorers["hybrid"].explain("cat", "dog").evidence["why"])
     page.goto(page.url.replace("hybrid", "plain") + "&measure=kld&smoothing=0")
-    expect(page.locator(".verdict")).to_contain_text("distance ∞")
-    expect(page.locator(".neighbor .score")).to_have_text(["∞"] * 20)
+    expect(page.locator(".verdict").first).to_contain_text("distance ∞")
+    expect(page.locator("#neighbors .score:not(.columns *)")).to_have_text(["∞"] * 20)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+@in_both
+def test_a_server_that_stops_and_comes_back(visit, start, space, review_file):
+    client = start()
+    page = visit(client, "?word=cat&tab=neighbors")
+    row(page, "dog").get_by_label("Accept").click()
+    row(page, "fox").get_by_label("Reject").click()
+    expect(row(page, "fox")).to_have_attribute("data-decision", "reject")
+    client.stop()
+    press(page, "u")
+    row(page, "dog").locator(".pick").focus()
+    expect(page.locator("#failures")).to_contain_text("Not undone. The server does not answer")
+    row(page, "wolf").get_by_label("Accept").click()
+    expect(page.locator("#failures")).to_contain_text("Not saved: accept wolf for cat")
+    row(page, "dog").locator(".open").click()
+    expect(page.locator("#neighbors")).to_contain_text("does not answer")
+
+    start(after=client)
+    press(page, "/", "Enter")  # the same word again
+    expect(listed(page)).to_have_text(nearest(space, "dog"))
+    expect(page.locator("#map text").first).to_have_text("dog")
+    press(page, "u")
+    expect(page.get_by_role("status")).to_contain_text("Undone: fox for cat is undecided")
+    assert wk.Review(review_file).decisions() == {("cat", "dog"): "accept"}
+    expect(page.locator("#failures span").first).to_contain_text(
+        "Not saved: accept wolf"
+    )  # it has outlasted a success
+    page.locator("#failures").get_by_text("Try again").click()
+    expect(page.locator("#failures")).to_be_empty()
+    assert wk.Review(review_file).accepted() == [("cat", "dog"), ("cat", "wolf")]
+
+
+def test_undo_outlasts_a_reload_and_passes_over_what_was_decided_anew(visit, client, review_file):
+    page = visit(client, "?word=cat&tab=neighbors")
+    for word in ("dog", "fox"):
+        row(page, word).get_by_label("Accept").click()
+        expect(row(page, word)).to_have_attribute("data-decision", "accept")
+    wk.Review(review_file).reject("cat", "fox")
+    page.reload()
+    expect(row(page, "fox")).to_have_attribute("data-decision", "reject")
+    press(page, "Control+z")
+    expect(page.get_by_role("status")).to_contain_text("decided anew")
+    press(page, "Control+z")
+    expect(row(page, "dog")).to_have_attribute("data-decision", "")
+    assert wk.Review(review_file).decisions() == {("cat", "fox"): "reject"}
+
+
+@in_both
+def test_a_word_typed_after_a_click_is_looked_up_and_decides_nothing(visit, client, review_file):
+    page = visit(client, "?word=cat&tab=neighbors")
+    for word in ("rabbit", "car"):  # every letter of the second is a key
+        page.locator("#neighbors .pick").first.click()
+        page.keyboard.type(f"{word}\n", delay=40)
+        expect(page.locator("#heading h1")).to_have_text(word)
+    assert not review_file.exists()
+    row(page, "bus").locator(".pick").click()
+    press(page, "r")  # a letter by itself is a key
+    expect(row(page, "bus")).to_have_attribute("data-decision", "reject")
+
+
+def test_no_choice_stays_on_unseen(visit, client, space):
+    page = visit(client, "?word=cat&model=animals&measure=wup&pos=NOUN")
+    expect(page.locator("summary")).to_contain_text("pos NOUN")
+    press(page, "/")
+    page.keyboard.type("dog\n")
+    expect(page.locator("#heading h1")).to_have_text("dog")
+    expect(page.get_by_label("Measure")).to_have_value("wup")
+    assert "pos" not in page.url
+    page.locator(".brand").click()
+    chip = page.locator("#plain .chip").first
+    word = chip.text_content()
+    chip.click()
+    expect(page).to_have_url(re.compile(rf"/\?word={word}$"))
+
+
+def test_a_bookmark_to_a_model_that_is_gone(visit, client, space):
+    page = visit(client, "?word=cat&tab=neighbors&model=old.wk&measure=wup&b.model=older.wk")
+    expect(page.get_by_role("status")).to_contain_text("is no longer served")
+    expect(listed(page)).to_have_text(nearest(space, "cat"))
+    assert "model" not in page.url
+
+
+@in_both
+def test_any_second_word_is_explained_and_decided(visit, client, review_file):
+    wk.Review(review_file).accept("truck", "cat")
+    page = visit(client, "?word=cat")
+    page.get_by_label("Second word").fill("carr")
+    press(page, "Enter")
+    page.locator("#why .problem").get_by_text("car", exact=True).click()
+    expect(page.locator("#why .route strong")).to_have_text(["cat", "pet", "animal", "thing", "car"])
+    page.locator("#why").get_by_label("Reject").click()
+    page.get_by_label("Second word").fill("Moggy")  # no model has it
+    press(page, "Enter")
+    expect(page.locator("#why")).to_be_focused()
+    press(page, "a")
+    expect(page.locator("#decided .name")).to_have_text(["truck", "car", "moggy"])
+    expect(page.locator("#decided [data-decision=accept] .name")).to_have_text(["truck", "moggy"])
+    assert wk.Review(review_file).accepted() == [("truck", "cat"), ("cat", "moggy")]
+
+
+def test_a_comparison_says_when_its_lists_are_of_different_words(visit, start, tmp_path):
+    def parsed(name, *words):
+        rows = (
+            f"1\t{w}\t{w}\t{tag}\t_\t_\t2\tnsubj\t_\t_\n2\truns\trun\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+            for w, tag in words
+        )
+        (tmp_path / name).write_text("".join(rows))
+        return wk.build(tmp_path / name, context="syntax", min_count=1)
+
+    first = parsed("a.conllu", ("cars", "NOUN"), ("vans", "NOUN"))
+    second = parsed("b.conllu", ("cars", "PROPN"), ("shrek", "PROPN"))
+    page = visit(start({"first": first, "second": second}), "?word=cars&b.model=second")
+    expect(page.locator("#neighbors .problem")).to_contain_text(
+        "second has cars only as a name (1 occurrence)"
+    )
+
+
+@in_both
+def test_the_focus_stays_in_view_on_a_phone(visit, client):
+    page = visit(client, "?word=cat&tab=neighbors&lines=word", viewport={"width": 390, "height": 700})
+    page.get_by_label("Close the lines").focus()
+    expect(listed(page).first).to_be_visible()
+    press(page, "Enter")
+    expect(page.locator("#neighbors .pick").first).to_be_focused()
+    press(page, "Enter")
+    expect(page.locator("#why")).to_be_focused()
+    expect(page.locator("#why h2")).to_be_in_viewport()
+    clipped = (
+        "cells => cells.filter(cell => cell.scrollWidth > cell.clientWidth).map(cell => cell.textContent)"
+    )
+    assert page.locator(".pick .score, .context .part").evaluate_all(clipped) == []
+    press(page, "Escape")
+    expect(page.locator("#neighbors .pick").first).to_be_focused()
+    expect(page.locator("#neighbors .pick").first).to_be_in_viewport()
+    page.goto(f"{client.address}&word=cat&neighbor=alone")
+    expect(page.locator(".verdict").first).to_contain_text("no similarity")
+    expect(page.locator("#why")).not_to_contain_text("= undefined")

@@ -26,8 +26,8 @@ def test_points_in_a_plane_are_found_again():
     quantiles = (rankdata(pdist(true)) - 0.5) / len(pdist(true))
     assert found.fit == pytest.approx(pearsonr(pdist(found.points), np.sqrt(0.02 + quantiles)).statistic)
     assert found.points[0].tolist() == [0, 0]
-    for i in range(1, len(true)):
-        nearest = min(set(range(1, len(true))) - {i}, key=lambda j: np.linalg.norm(true[i] - true[j]))
+    for i in range(len(true)):
+        nearest = min(set(range(len(true))) - {i}, key=lambda j: np.linalg.norm(true[i] - true[j]))
         assert (min(i, nearest), max(i, nearest)) in found.links
 
 

@@ -43,7 +43,7 @@ class Neighborhood(Tabular):
 
     words: list[str]
     points: np.ndarray  # x and y of each word, with the first word at the origin
-    links: list[tuple[int, int]]  # each neighbour, and the other neighbour that is closest to it
+    links: list[tuple[int, int]]  # each word, and the one that is closest to it
     senses: list[int | None]
     fit: float  # the correlation of the map's distances with those that the scores ask for
     query: Query
@@ -151,10 +151,10 @@ def _embed(wanted: np.ndarray) -> np.ndarray:
 
 
 def _links(wanted: np.ndarray) -> list[tuple[int, int]]:
-    if len(wanted) < 3:
+    if len(wanted) < 2:
         return []
-    others = wanted[1:, 1:] + np.diag(np.full(len(wanted) - 1, np.inf))
-    return sorted({(min(i, j) + 1, max(i, j) + 1) for i, j in enumerate(others.argmin(1).tolist())})
+    others = wanted + np.diag(np.full(len(wanted), np.inf))
+    return sorted({(min(i, j), max(i, j)) for i, j in enumerate(others.argmin(1).tolist())})
 
 
 def _fit(points: np.ndarray, wanted: np.ndarray) -> float:

@@ -5,17 +5,46 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 from wordkin.errors import printable
 
 log = logging.getLogger("wordkin")
 
+
+@dataclass
+class Report:
+    """The latest stage of some work and its notes so far, for another thread to show."""
+
+    description: str | None = None
+    done: float = 0
+    total: float | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def advance(self, amount: float) -> None:
+        self.done += amount
+
+
 _bars_wanted = ContextVar("bars_wanted", default=False)
+_report: ContextVar[Report | None] = ContextVar("report", default=None)
 
 
 def note(message: str) -> None:
     """Tell the user something that is not a result. The command line prints it to standard error."""
-    log.info(printable(message))
+    if report := _report.get():
+        report.notes.append(printable(message))
+    else:
+        log.info(printable(message))
+
+
+@contextmanager
+def reporting_to(report: Report) -> Iterator[None]:
+    """Put the stages and notes of the work done in this block into `report`."""
+    token = _report.set(report)
+    try:
+        yield
+    finally:
+        _report.reset(token)
 
 
 @contextmanager
@@ -31,6 +60,10 @@ def show_progress(wanted: bool = True) -> Iterator[None]:
 @contextmanager
 def stage(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """One stage of long work. Call the yielded function with each amount done, from any thread."""
+    if report := _report.get():
+        report.description, report.done, report.total = description, 0, total
+        yield report.advance
+        return
     if not _bars_wanted.get():
         yield lambda amount: None
         return

@@ -1,20 +1,16 @@
-"""The JSON API: questions about words, then the review. Each calls the Python API and presents the result."""
+"""The JSON API's questions about words. Each calls the Python API and presents the result."""
 
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Query, Response
 
 import wordkin as wk
 from wordkin.analysis.neighborhood import map_words
-from wordkin.errors import WordkinError
-from wordkin.review.review import Change, with_implied
 from wordkin.tags import read_tags
-from wordkin.web import messages
-from wordkin.web.explorer import Explorer, Served
+from wordkin.web import exporting, messages, proposing
+from wordkin.web.explorer import Explorer, Held, Served
 from wordkin.web.messages import answer, download
 
 _SKETCHED = 3000  # the strongest collocates, among which each relation finds its own
@@ -23,20 +19,12 @@ _LINE_WIDTH = 100  # characters to each side
 router = APIRouter(prefix="/api")
 
 
-async def _explorer(request: Request) -> Explorer:
-    return request.app.state.explorer
-
-
-Held = Annotated[Explorer, Depends(_explorer)]
-
-_EXPORTS = {"solr": ("synonyms.txt", "text/plain"), "skos": ("thesaurus.ttl", "text/turtle")}
-
-
 @router.get("/models")
 def models(explorer: Held) -> Response:
-    """The models, with the measures and weightings that each takes."""
+    """The models, with the measures and weightings that each takes, and what can be exported and proposed."""
     described = [source.describe() for source in explorer.sources.values()]
-    return answer({"version": wk.__version__, "models": described, "start": explorer.start})
+    offered = {"formats": exporting.formats(), "proposals": proposing.kinds(explorer)}
+    return answer({"version": wk.__version__, "models": described, "start": explorer.start} | offered)
 
 
 @router.get("/complete")
@@ -52,12 +40,19 @@ def word(explorer: Held, request: Annotated[messages.ReadingRequest, Query()]) -
     """A word's form in the model, its frequency, and a wordnet's definitions of it."""
     source = explorer.source(request.model)
     found = source.scorer.require(source.scorer.tagged(request.word, read_tags(request.pos or ())))
-    about: dict[str, Any] = {"word": found, "frequency": source.frequency(found), "rank": None, "pos": None}
-    if source.space and (row := source.space.model.find(found)) is not None:
-        tags = source.space.model.tags
-        about |= {"rank": row + 1, "pos": tags and tags[row]}
     net = source.scorer.wordnet
-    return answer(about | {"definitions": [vars(sense) for sense in net.senses(found)] if net else []})
+    definitions = [vars(sense) for sense in net.senses(found)] if net else []
+    return answer(source.about(found) | {"definitions": definitions})
+
+
+@router.get("/pair")
+def pair(explorer: Held, request: Annotated[messages.PairRequest, Query()]) -> Response:
+    """Two words as the model has them, or else as typed, and as the review files them."""
+    scorer, typed = explorer.source(request.model).scorer, (request.word, request.neighbor)
+    first, second = (scorer.resolve(word) or word for word in typed)
+    filed = [explorer.review.form(word) for word in (first, second)]
+    unknown = [word for word in typed if word not in scorer]
+    return answer({"word": first, "neighbor": second, "filed_as": filed, "unknown": unknown})
 
 
 def _listed(explorer: Explorer, source: Served, found: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
@@ -67,9 +62,14 @@ def _listed(explorer: Explorer, source: Served, found: Iterable[tuple[str, float
     ]
 
 
-def _heading(source: Served, word: str, options: dict[str, Any]) -> dict[str, Any]:
+def _heading(explorer: Explorer, source: Served, word: str, options: dict[str, Any]) -> dict[str, Any]:
     query = source.scorer.using(**options)
-    return {"word": query.require(word), "measure": query.name, "kind": query.kind}
+    word = query.require(word)
+    return source.about(word) | {
+        "filed_as": explorer.review.form(word),
+        "measure": query.name,
+        "kind": query.kind,
+    }
 
 
 @router.get("/similar")
@@ -78,7 +78,7 @@ def similar(explorer: Held, request: Annotated[messages.NeighborsRequest, Query(
     source, options = explorer.source(request.model), explorer.options(request)
     found = explorer.searches.run(source.scorer.most_similar, request.word, request.k, **options)
     ranked = [row | {"rank": rank} for rank, row in enumerate(_listed(explorer, source, found), 1)]
-    return answer(_heading(source, request.word, options) | {"neighbors": ranked})
+    return answer(_heading(explorer, source, request.word, options) | {"neighbors": ranked})
 
 
 @router.get("/senses")
@@ -94,7 +94,7 @@ def senses(explorer: Held, request: Annotated[messages.SensesRequest, Query()]) 
         }
         for sense in found
     ]
-    return answer(_heading(source, request.word, options) | {"view": found.view, "senses": groups})
+    return answer(_heading(explorer, source, request.word, options) | {"view": found.view, "senses": groups})
 
 
 def _neighborhood(explorer: Explorer, request: messages.MapRequest) -> Any:
@@ -154,7 +154,7 @@ def explain(explorer: Held, request: Annotated[messages.ExplanationRequest, Quer
         why = source.scorer.explain(request.word, request.neighbor, **options)
     explorer.expect_lines(source)
     return answer(
-        _heading(source, request.word, options)
+        _heading(explorer, source, request.word, options)
         | {"neighbor": why.word2, "score": why.score, "rule": why.rule, "totals": dict(why.totals)}
         | {"groups": Counter(why.evidence.columns.get("group", ())), "evidence": why.strongest(request.k)}
     )
@@ -172,76 +172,3 @@ def lines(explorer: Held, request: Annotated[messages.LinesRequest, Query()]) ->
         for line in found
     ]
     return answer({"word": space.require(request.word), "total": found.total, "lines": listed})
-
-
-@router.get("/review")
-def review(explorer: Held, request: Annotated[messages.PageRequest, Query()]) -> Response:
-    """The rows of the review file, from its last to its first."""
-    table = explorer.review.table()
-    counts = Counter(decision or "undecided" for decision in table["decision"])
-    rows = table.take(range(len(table))[::-1][request.start : request.start + request.k])
-    return answer({"file": str(explorer.review.path), "total": len(table), "counts": counts, "rows": rows})
-
-
-@router.get("/decisions")
-def decisions(explorer: Held, request: Annotated[messages.DecisionsRequest, Query()]) -> Response:
-    """What holds for a word's neighbours. A rejection is `implied` if it was made for the reverse pair."""
-    word, made = explorer.review.form(request.word), explorer.review.decisions()
-    rows = [
-        {"neighbor": pair[1], "decision": decision, "implied": pair not in made}
-        for pair, decision in with_implied(made).items()
-        if pair[0] == word
-    ]
-    return answer({"word": word, "decisions": rows})
-
-
-@router.post("/decide")
-def decide(explorer: Held, body: messages.DecisionBody) -> Response:
-    """Accept, reject or, with null, take a decision back. The change is on disk before this answers."""
-    return answer(vars(explorer.review.decide(body.word, body.neighbor, body.decision)))
-
-
-@router.post("/undo")
-def undo(explorer: Held, body: messages.ChangeBody) -> Response:
-    """Reverse a change that `decide` returned, unless the pair has been decided anew since."""
-    return answer(vars(explorer.review.undo(Change(**body.model_dump()))))
-
-
-@router.get("/lost")
-def lost(explorer: Held) -> Response:
-    """The changes that would bring back the decisions that the file has lost."""
-    return _changes(explorer.review.lost())
-
-
-@router.post("/restore")
-def restore(explorer: Held) -> Response:
-    """Write the lost decisions back."""
-    return _changes(explorer.review.restore())
-
-
-@router.post("/keep")
-def keep(explorer: Held) -> Response:
-    """Take the file as it is, and give up the lost decisions."""
-    return _changes(explorer.review.keep())
-
-
-def _changes(changes: list[Change]) -> Response:
-    return answer({"changes": [vars(change) for change in changes]})
-
-
-@router.get("/export")
-def export(explorer: Held, request: Annotated[messages.ExportRequest, Query()]) -> Response:
-    """Solr rules of the accepted pairs, or SKOS of the reviewed words and the `top` most frequent."""
-    scorer = (explorer.source(request.model) if request.model else explorer.reviewed).scorer
-    options: dict[str, Any] = explorer.options(request) | {"review": explorer.review}
-    if request.to == "skos":
-        reviewed = (word for word, _ in explorer.review.decisions())
-        options |= {"k": request.k, "words": [*reviewed, *scorer.words[: request.top]]}
-        if not options["words"]:
-            raise WordkinError("No word has been reviewed yet. Review one, or add the most frequent words.")
-    elif request.top:
-        raise WordkinError("top applies to skos. The Solr file holds the accepted pairs alone.")
-    name, media_type = _EXPORTS[request.to]
-    with TemporaryDirectory() as folder:
-        wk.export(scorer, Path(folder, name), request.to, **options)
-        return download(Path(folder, name).read_bytes(), name, media_type)

@@ -9,7 +9,9 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from threading import Lock, Semaphore, Thread
-from typing import Any
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
 
 import wordkin
 from wordkin.corpus.listing import list_sources
@@ -20,6 +22,7 @@ from wordkin.measures.choice import choose, weightings_for
 from wordkin.measures.formula import Measure
 from wordkin.model.weightings import WEIGHTINGS
 from wordkin.review.review import Review
+from wordkin.runtime.progress import Report
 from wordkin.runtime.threads import thread_count
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
@@ -30,6 +33,7 @@ from wordkin.wordnet import measures as network
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _EXAMPLES = 14
 
+_JOBS_KEPT = 32
 _SEARCHES_KEPT = 64
 _SEARCHES_AT_ONCE = 4  # each may be under another measure, and hold its own weighted copy of the counts
 
@@ -71,6 +75,7 @@ class Explorer:
             list_sources(corpus)
         self._corpus, self._parser = corpus, parser
         self.searches = Searches()
+        self.report: Callable[[str], Report] = lru_cache(_JOBS_KEPT)(lambda job: Report())
         self._indexing = {name: Lock() for name in self.sources}
 
     def source(self, name: str | None) -> "Served":
@@ -113,6 +118,13 @@ class Explorer:
             Thread(target=work, daemon=True).start()
 
 
+async def _explorer(request: Request) -> Explorer:
+    return request.app.state.explorer
+
+
+Held = Annotated[Explorer, Depends(_explorer)]
+
+
 def _beside(source: "Served") -> Path:
     model = source.space and source.space.model.path
     return Path(model).resolve().with_suffix(".review.tsv") if model else Path("wordkin.review.tsv")
@@ -135,16 +147,23 @@ class Served:
     def frequency(self, word: str) -> int | None:
         return self.space.frequency(word) if self.space and word in self.space else None
 
+    def about(self, word: str) -> dict[str, Any]:
+        about = {"word": word, "frequency": self.frequency(word), "rank": None, "pos": None}
+        if self.space is None or (row := self.space.model.find(word)) is None:
+            return about
+        tags = self.space.model.tags
+        return about | {"rank": row + 1, "pos": tags and tags[row]}
+
     def completions(self, prefix: str, k: int) -> list[str]:
         """The word itself, then the commonest that start with it, whatever their case and accents."""
-        start = _folded(prefix.lstrip())
+        start = folded(prefix.lstrip())
         found = (w for w, key in zip(self.scorer.words, self._keys, strict=True) if key.startswith(start))
         exact = self.scorer.resolve(prefix)
         return list(dict.fromkeys([*([exact] if exact else []), *islice(found, k)]))[:k]
 
     @cached_property
     def _keys(self) -> list[str]:
-        return [_folded(word) for word in self.scorer.words]
+        return [folded(word) for word in self.scorer.words]
 
     def describe(self) -> dict[str, Any]:
         model = self.space.model if self.space else None
@@ -175,9 +194,10 @@ class Served:
         return plain[:: max(len(plain) // _EXAMPLES, 1)][:_EXAMPLES]
 
 
-def _folded(word: str) -> str:
-    folded = word.casefold()
-    return folded if folded.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", folded))
+def folded(word: str) -> str:
+    """A word without its case and accents."""
+    lower = word.casefold()
+    return lower if lower.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", lower))
 
 
 def _distributional(measure: Measure) -> dict[str, Any]:

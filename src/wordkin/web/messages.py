@@ -23,6 +23,7 @@ MAX_MAPPED = 200
 MAX_CONTEXTS = 1000
 MAX_LINES = 200
 MAX_EXPORTED = 5000
+MAX_ROWS = 1000
 
 Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD)]
 Decision = Literal["accept", "reject"] | None
@@ -71,6 +72,10 @@ class ReadingRequest(WordRequest):
     pos: Word | None = None
 
 
+class PairRequest(WordRequest):
+    neighbor: Word
+
+
 class CompletionRequest(StrictRequest):
     prefix: Word
     model: Word | None = None
@@ -109,7 +114,30 @@ class LinesRequest(WordRequest):
 
 
 class DecisionsRequest(StrictRequest):
-    word: Word
+    word: list[Word] = Field(min_length=1, max_length=MAX_ROWS)
+    reverse: bool = False
+
+
+class WorklistRequest(StrictRequest):
+    show: Literal["undecided", "accept", "reject", "all"] = "undecided"
+    relation: Word | None = None
+    find: Word | None = None
+    order: Literal["best", "word", "latest"] = "best"
+    word: Word | None = None
+    neighbor: Word | None = None
+    keep: bool = False
+    k: int = Field(100, ge=1, le=MAX_ROWS)
+
+
+class ProgressRequest(StrictRequest):
+    job: Word
+
+
+class ProposalBody(StrictRequest):
+    kind: Word = "synonyms"
+    k: int = Field(100, ge=1, le=MAX_ROWS)
+    words: list[Word] = Field([], max_length=MAX_ROWS)
+    job: Word = "unnamed"
 
 
 class PageRequest(StrictRequest):
@@ -119,9 +147,11 @@ class PageRequest(StrictRequest):
 
 class ExportRequest(ScoringRequest):
     model: Word | None = None
-    to: Literal["solr", "skos"]
-    k: int = Field(10, ge=1, le=100)
+    to: Word
+    k: int | None = Field(None, ge=1, le=100)
     top: int = Field(0, ge=0, le=MAX_EXPORTED)
+    all: bool = False
+    job: Word = "unnamed"
 
 
 class DecisionBody(StrictRequest):

@@ -1,5 +1,5 @@
 // The address is the page's whole state, so every view has a URL and the back button works.
-// The second list's choices have the prefix `b.`.
+// The second list's choices have the prefix `b.`. On the review bench, `word` and `neighbor` are the place.
 
 export const SCORING = [
   ...[
@@ -8,18 +8,31 @@ export const SCORING = [
     "symmetrize",
     "by_relation",
     "shared_only",
+    "min_shared",
+    "keep_prepositions",
     "pos",
     "wordnet_measure",
     "weights",
   ],
   ...["alpha", "beta", "gamma", "smoothing", "cds", "shift", "min_links", "hso_c", "hso_k"],
 ];
-export const NO_LINES = { lines: null, context: null, view: null, corpus: null };
-export const NO_SELECTION = { neighbor: null, side: null, contexts: null, ...NO_LINES };
+
+export const cleared = (names) => Object.fromEntries(names.map((name) => [name, null]));
+
+export const prefixed = (side, values) =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [side + name, value]));
+
+export const NO_LINES = cleared(["lines", "context", "view", "corpus"]);
+export const NO_SELECTION = { ...cleared(["neighbor", "side", "contexts"]), ...NO_LINES };
+export const ONE_LIST = prefixed("b.", cleared(["model", ...SCORING]));
+export const NO_CHOICES = { ...cleared(["model", "tab", "senses", "k", ...SCORING]), ...ONE_LIST };
+export const FILTERS = ["show", "relation", "find", "order"];
 
 const changesOf = new WeakMap();
 
 export const state = () => Object.fromEntries(new URLSearchParams(location.search));
+
+export const onBench = (now = state()) => now.page === "review";
 
 /** The prefix of each list that is shown. */
 export const sides = (now = state()) => ("b.model" in now ? ["", "b."] : [""]);
@@ -31,12 +44,18 @@ export const selectedSide = (now = state()) => (now.side === "b" ? sides(now).at
 export const scoringOf = (side, now = state()) =>
   Object.fromEntries(["model", ...SCORING].map((name) => [name, now[side + name]]));
 
-export const toWord = (word) => ({ word, page: null, start: null, ...NO_SELECTION });
+export const toWord = (word) => ({ word, ...cleared(["page", "tool", ...FILTERS]), ...NO_SELECTION });
+
+/** A part of speech that was chosen for one word says nothing about the next one that is typed. */
+export const toTypedWord = (word) => ({ ...toWord(word), pos: null, "b.pos": null });
 
 export const toNeighbor = (neighbor, side) => ({ ...NO_LINES, neighbor, side: side ? "b" : null });
 
+/** A list is a repeated parameter. */
 export function queryString(values) {
-  const given = Object.entries(values).filter(([, value]) => value != null && value !== "");
+  const given = Object.entries(values)
+    .flatMap(([name, value]) => [value].flat().map((each) => [name, each]))
+    .filter(([, value]) => value != null && value !== "");
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 

@@ -1,19 +1,25 @@
 // The choice of model, measure and weighting for each list.
 
-import { NO_LINES, NO_SELECTION, SCORING, go, scoringOf, sides, state } from "./address.js";
+import {
+  NO_LINES,
+  NO_SELECTION,
+  ONE_LIST,
+  SCORING,
+  cleared,
+  go,
+  prefixed,
+  scoringOf,
+  sides,
+  state,
+} from "./address.js";
 import { catalogue, modelNamed } from "./api.js";
-import { h, options, select } from "./dom.js";
+import { field, h, options, select } from "./dom.js";
 import { panel } from "./panel.js";
 
 export const USUAL_K = 20;
 
 const MODIFIERS = { symmetrize: ["closest", "farthest", "mean"], by_relation: ["mean", "closest"] };
 const opened = new Set(); // the lists whose further options are unfolded
-
-const prefixed = (side, values) =>
-  Object.fromEntries(Object.entries(values).map(([name, value]) => [side + name, value]));
-const cleared = (names) => Object.fromEntries(names.map((name) => [name, null]));
-const field = (label, control) => h("label.field", h("span", label), control);
 
 /** The record of the chosen measure. A weighting alone means cosine. */
 function measureOf(model, chosen) {
@@ -33,7 +39,7 @@ function measureGroups(model, chosen) {
     .map(([label, names]) => h("optgroup", { label }, options(names, chosen)));
 }
 
-function scoringControls(side, chosen) {
+export function scoringControls(side, chosen) {
   const model = modelNamed(chosen.model);
   const measure = measureOf(model, chosen);
   const weighting = model.weightings.find(({ name }) => name === (chosen.weighting ?? measure?.weighting));
@@ -75,6 +81,7 @@ function scoringControls(side, chosen) {
 
   const names = catalogue.models.map(({ name }) => name);
   const toggled = ({ target }) => opened[target.open ? "add" : "delete"](side);
+  const inForce = SCORING.filter((name) => chosen[name] && !["measure", "weighting"].includes(name));
   return h(
     "div.scoring",
     { role: "group", "aria-label": side ? "Second list" : "First list" },
@@ -110,7 +117,11 @@ function scoringControls(side, chosen) {
       h(
         "details",
         { open: opened.has(side), ontoggle: toggled },
-        h("summary", "Options"),
+        h(
+          "summary",
+          "Options",
+          inForce.map((name) => h("mark", `${name.replace("_", " ")} ${chosen[name]}`)),
+        ),
         h("div.fields", further),
       ),
   );
@@ -131,7 +142,7 @@ function draw({ lists, k, senses }) {
   const comparing = lists.length > 1;
   const toggle = (name, label, pressed, changes) =>
     h("button", { name, "aria-pressed": String(pressed), onclick: () => go(changes) }, label);
-  const oneList = { ...prefixed("b.", cleared(["model", ...SCORING])), ...NO_SELECTION };
+  const oneList = { ...ONE_LIST, ...NO_SELECTION };
   const sizes = [...new Set([10, USUAL_K, 30, 50, 100, 200, Number(k) || USUAL_K])].sort((a, b) => a - b);
   return [
     h(
@@ -170,4 +181,4 @@ export function listing(now = state()) {
   return { lists, k: now.k ?? USUAL_K, senses };
 }
 
-export const showControls = (now) => show(listing(now));
+export const showControls = (now) => show(now && listing(now));

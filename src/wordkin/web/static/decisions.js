@@ -1,80 +1,131 @@
-// Accepting and rejecting neighbours. A mark only ever shows what the server has read from the file.
+// Accepting and rejecting pairs. A mark only ever shows what the server has read from the file or written to it.
 
-import { state } from "./address.js";
 import { get, post } from "./api.js";
-import { byId, fill, h, plural, term } from "./dom.js";
+import { h, term } from "./dom.js";
+import { announce, fail, mended } from "./status.js";
 
 const PAST = { accept: "Accepted", reject: "Rejected", null: "Cleared" };
+const UNDO = "wordkin-undo";
+const MOST_UNDONE = 1000;
 
-const changes = []; // this tab's own, for undo
-let queue = Promise.resolve();
-let [turn, fading] = [0, undefined];
+export const keyOf = (word, neighbor) => JSON.stringify([word, neighbor]);
 
-/** Say something at the foot of the page. A failure stays until it is dismissed. */
-export function announce(content, { failed = false } = {}) {
-  const status = byId("status");
-  clearTimeout(fading);
-  const dismiss = h("button.quiet", { "aria-label": "Dismiss", onclick: () => fill(status) }, "×");
-  fill(status, h(failed ? "p.failed" : "p", content, dismiss));
-  if (!failed) fading = setTimeout(() => fill(status), 10_000);
+const named = ({ word, neighbor }) => [term(neighbor), " for ", term(word)];
+
+export const describe = (change) => [PAST[change.after], " ", named(change)];
+
+// Marks
+
+const holding = new Map(); // from a pair's key to its `word`, `neighbor`, `decision`, and whether that is `implied`
+let turn = 0;
+
+/** Take note of decisions that came with another answer. */
+export function learn(decisions) {
+  turn++;
+  for (const each of decisions) holding.set(keyOf(each.word, each.neighbor), each);
 }
+
+export const decisionOn = (word, neighbor) => holding.get(keyOf(word, neighbor))?.decision ?? null;
+
+function mark(buttons) {
+  const { decision, implied } = holding.get(keyOf(buttons.dataset.word, buttons.dataset.neighbor)) ?? {};
+  buttons.title = implied ? "Rejected in the other direction, which holds here too" : "";
+  buttons.parentElement.dataset.decision = decision ?? "";
+  for (const button of buttons.children)
+    button.ariaPressed = String(!implied && button.className === decision);
+}
+
+const markAll = (within = document) => within.querySelectorAll(".decide").forEach(mark);
+
+addEventListener("drawn", ({ target }) => markAll(target));
+
+/** Read what the file has now for pairs with these words, and mark them. Null if something newer is known. */
+export async function readDecisions(words) {
+  const own = ++turn;
+  const found = await get("decisions", { word: words, reverse: true });
+  if (own !== turn) return null;
+  const asked = new Set(found.words);
+  for (const [key, { word, neighbor }] of holding)
+    if (asked.has(word) || asked.has(neighbor)) holding.delete(key);
+  learn(found.decisions);
+  markAll();
+  return found;
+}
+
+// Writes
+
+const steps = JSON.parse(sessionStorage.getItem(UNDO) ?? "[]"); // this tab's changes, in groups that undo as one
+let queue = Promise.resolve();
 
 /** Run writes in the order of the keys that asked for them, however fast those come. */
-function inTurn(write) {
+export function inTurn(name, subject, write) {
+  const failed = (error) => fail(name, [subject, ". ", error.message], () => inTurn(name, subject, write));
   queue = queue
     .then(write)
-    .catch((error) => announce(h("span", `Not saved. ${error.message}`), { failed: true }))
-    .then(() => dispatchEvent(new Event("reviewed")));
+    .then(() => mended(name), failed)
+    .then(() => {
+      sessionStorage.setItem(UNDO, JSON.stringify(steps.slice(-MOST_UNDONE)));
+      dispatchEvent(new Event("reviewed"));
+    });
 }
 
-const undoButton = () => changes.length > 0 && h("button", { onclick: undo, title: "Undo (u)" }, "Undo");
-const pair = ({ word, neighbor }) => [term(neighbor), " for ", term(word)];
+/** Resolves when the writes that have been asked for are done. */
+export const settled = () => queue;
 
-export function decide(word, neighbor, decision) {
-  inTurn(async () => {
-    const change = await post("decide", { word, neighbor, decision });
-    if (change.before !== change.after) changes.push(change);
-    announce([h("span", PAST[change.after], " ", pair(change)), undoButton()]);
+async function written(request, body) {
+  const change = await post(request, body);
+  learn([{ word: change.word, neighbor: change.neighbor, decision: change.after }]);
+  markAll();
+  return change;
+}
+
+const undoButton = () => steps.length > 0 && h("button", { onclick: undo, title: "Undo (u)" }, "Undo");
+
+function decide(pair, decision, both) {
+  const pairs = both ? [pair, { word: pair.neighbor, neighbor: pair.word }] : [pair];
+  const subject = ["Not saved: ", decision ?? "clear", " ", named(pair)];
+  inTurn(keyOf(pair.word, pair.neighbor), subject, async () => {
+    const step = [];
+    for (const each of pairs) {
+      const change = await written("decide", { ...each, decision });
+      if (change.before !== change.after && step.push(change) === 1) steps.push(step);
+    }
+    announce(h("span", describe({ ...pair, after: decision }), both && ", in both directions"), undoButton());
   });
+}
+
+/** A change leaves the list only once it is undone, or when a later decision has made it moot. */
+async function undoLast(step) {
+  try {
+    return await written("undo", step.at(-1));
+  } catch (error) {
+    if (error.status !== 409) throw error;
+    announce(h("span", error.message), undoButton());
+  }
 }
 
 export function undo() {
-  inTurn(async () => {
-    if (!changes.length) return announce(h("span", "There is no decision to undo in this tab."));
-    const change = await post("undo", changes.pop());
-    announce([
-      h("span", "Undone: ", pair(change), ` is ${change.after ? `${change.after}ed` : "undecided"}`),
-      undoButton(),
-    ]);
+  inTurn("undo", "Not undone", async () => {
+    const step = steps.at(-1);
+    if (!step) return announce(h("span", "There is no decision to undo in this tab."));
+    let change;
+    for (; step.length; step.pop()) change = await undoLast(step);
+    steps.pop();
+    if (!change) return;
+    const outcome = change.after ? `${change.after}ed` : "undecided";
+    announce(h("span", "Undone: ", named(change), ` is ${outcome}`), undoButton());
+    dispatchEvent(new CustomEvent("undone", { detail: change }));
   });
 }
 
-const SHOWN_LOSSES = 5;
-
-/** Offer to settle the decisions that the review file has lost. */
-export async function showLost() {
-  const { changes: lost } = await get("lost").catch(() => ({ changes: [] })); // the page gives the reason
-  const settle = (name, label) => h("button", { onclick: () => inTurn(() => post(name, {})) }, label);
-  const named = (change) => [" ", PAST[change.after], " ", pair(change), "."];
-  fill(
-    byId("lost"),
-    lost.length > 0 &&
-      h(
-        "div.problem",
-        { role: "alert" },
-        h(
-          "p",
-          `The review file has lost ${plural(lost.length, "decision")}, as when a spreadsheet saves an older copy.`,
-          lost.slice(-SHOWN_LOSSES).map(named),
-          lost.length > SHOWN_LOSSES && " …",
-        ),
-        h("p", settle("restore", "Restore"), " ", settle("keep", "Keep the file as it is")),
-      ),
-  );
+/** Decide the pair of some `decisionButtons`. */
+export function decideOn(buttons, decision, both = "both" in buttons.dataset) {
+  const { word, neighbor } = buttons.dataset;
+  decide({ word, neighbor }, decision, both);
 }
 
-/** Pressing the button of the decision that holds takes it back. */
-export function decisionButtons(word, neighbor, { holding = null, tabindex = -1 } = {}) {
+/** The words are as the review files them. Pressing the button of the decision that holds takes it back. */
+export function decisionButtons(word, neighbor, { both = false, tabindex = -1 } = {}) {
   const button = (decision, label, sign) =>
     h(
       `button.${decision}`,
@@ -82,32 +133,14 @@ export function decisionButtons(word, neighbor, { holding = null, tabindex = -1 
         tabindex,
         name: `${decision} ${word} ${neighbor}`,
         title: `${label} (${decision[0]})`,
+        "data-label": label,
         "aria-label": `${label} ${neighbor}`,
-        "aria-pressed": String(holding === decision),
         onclick: ({ currentTarget }) =>
-          decide(word, neighbor, currentTarget.ariaPressed === "true" ? null : decision),
+          decideOn(buttons, currentTarget.ariaPressed === "true" ? null : decision),
       },
       sign,
     );
-  return h("span.decide", button("accept", "Accept", "✓"), button("reject", "Reject", "✕"));
-}
-
-/** Mark the listed neighbours as the review file has them now. */
-export async function showDecisions() {
-  const [own, { word }] = [++turn, state()];
-  const found = await get("decisions", { word }).catch((error) => {
-    if (!byId("status").querySelector(".failed")) announce(h("span", error.message), { failed: true });
-  });
-  if (!found || own !== turn || word !== state().word) return;
-  const holding = new Map(found.decisions.map((each) => [each.neighbor, each]));
-  for (const item of byId("neighbors").querySelectorAll(".neighbor")) {
-    const { decision = "", implied = false } = holding.get(item.dataset.filedAs) ?? {};
-    item.dataset.decision = decision;
-    item.querySelector(".decide").title = implied
-      ? "Rejected in the other direction, which holds here too"
-      : "";
-    for (const button of item.querySelectorAll(".decide button")) {
-      button.ariaPressed = String(!implied && button.className === decision);
-    }
-  }
+  const pair = { "data-word": word, "data-neighbor": neighbor, "data-both": both };
+  const buttons = h("span.decide", pair, button("accept", "Accept", "✓"), button("reject", "Reject", "✕"));
+  return buttons;
 }

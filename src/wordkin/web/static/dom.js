@@ -41,6 +41,11 @@ export function contextName(context, related) {
 export const bar = (share) =>
   h("span.bar", { "--share": Math.min(Math.max(share || 0, 0), 1), "aria-hidden": "true" });
 
+export const field = (label, control) => h("label.field", h("span", label), control);
+
+/** Whether the two panes stand side by side. */
+export const isWide = () => matchMedia("(min-width: 60rem)").matches;
+
 export const select = (attributes, choices, chosen) => h("select", attributes, options(choices, chosen));
 
 /** Choices are values, or `[value, text]`. */
@@ -56,8 +61,10 @@ export const count = (value) => (value == null ? "" : whole.format(value));
 
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
+export const percent = (share) => (share == null ? "" : `${Math.round(100 * share)}%`);
+
 export function score(value) {
-  if (value == null) return "undefined";
+  if (value == null) return "–";
   if (typeof value === "string") return value.replace("inf", "∞");
   if (Number.isInteger(value) || Math.abs(value) >= 1000) return count(Math.round(value));
   return Math.abs(value) < 1e-4 ? value.toExponential(1) : precise.format(value);

@@ -1,75 +1,128 @@
-// The keyboard. index.html lists the keys.
+// The keyboard. index.html lists the keys. A control with `aria-keyshortcuts` is pressed by that key.
 
-import { NO_LINES, NO_SELECTION, go, state } from "./address.js";
-import { undo } from "./decisions.js";
-import { byId } from "./dom.js";
-import { currentRow } from "./neighbors.js";
-import { input } from "./search.js";
+import { NO_LINES, NO_SELECTION, go, onBench, state } from "./address.js";
+import { turnPage } from "./bench.js";
+import { decideOn, undo } from "./decisions.js";
+import { byId, isWide } from "./dom.js";
+import { currentRow, focusRow, rowsOf, selectedRow } from "./rows.js";
+import { startSearch } from "./search.js";
+
+const PAUSE = 500; // milliseconds after which a letter stands alone
 
 const focusedRow = () => document.activeElement.closest(".neighbor");
-const rowsOf = (list) => [...(list?.querySelectorAll(".neighbor") ?? [])];
+
+/** The row that the keys are about. For a second word that no list has, it is the explanation. */
+const subject = () => focusedRow() ?? selectedRow() ?? (state().neighbor && byId("why"));
 
 /** Focus a row. An open explanation follows it, without filling the history. */
 function visit(row) {
-  row?.querySelector(".pick").focus();
-  const beside = matchMedia("(min-width: 60rem)").matches;
-  if (row && beside && state().neighbor) {
-    const side = row.closest(".list").previousElementSibling ? "b" : null;
-    go({ ...NO_LINES, neighbor: row.dataset.word, side }, { replace: true });
-  }
+  focusRow(row);
+  if (row && (onBench() || (isWide() && state().neighbor && !row.picks.word)))
+    go(row.picks, { replace: true });
 }
 
 function move(step) {
-  const row = focusedRow();
-  const rows = rowsOf(row?.closest(".list"));
-  visit(row ? rows[rows.indexOf(row) + step] : currentRow());
+  const row = focusedRow() ?? selectedRow();
+  if (!row) return visit(currentRow());
+  const rows = rowsOf(row.closest(".sides > .list") ?? undefined);
+  const next = rows[rows.indexOf(row) + step];
+  if (next) visit(next);
+  else if (onBench()) turnPage(step);
 }
 
-function cross(list) {
+function cross(side) {
+  const lists = byId("neighbors").querySelectorAll(".sides > .list");
   const place = rowsOf(focusedRow().closest(".list")).indexOf(focusedRow());
-  const rows = rowsOf(byId("neighbors").querySelectorAll(".list")[list]);
-  visit(rows[place] ?? rows.at(-1));
+  if (lists.length) visit(rowsOf(lists[side])[place] ?? rowsOf(lists[side]).at(-1));
 }
 
-function decideAndMove(decision) {
-  const button = focusedRow().querySelector(`.${decision}`);
-  if (button.ariaPressed !== "true") button.click();
-  move(1);
+function decideAndMove(decision, both) {
+  const [row, buttons] = [subject(), subject().querySelector(".decide")];
+  if (buttons) decideOn(buttons, decision, both);
+  if (decision && row.matches(".neighbor")) move(1);
 }
 
 function close() {
-  const { lines, neighbor } = state();
-  if (lines || neighbor) go(lines ? NO_LINES : NO_SELECTION);
+  const { lines, neighbor, tool } = state();
+  if (lines) go(NO_LINES);
+  else if (tool) go({ tool: null });
+  else if (onBench()) focusRow(currentRow());
+  else if (neighbor) go(NO_SELECTION);
 }
 
-const ANYWHERE = {
-  "/": () => input.focus(),
-  "?": () => byId("keys").showModal(),
-  j: () => move(1),
-  k: () => move(-1),
-  u: undo,
-  Escape: close,
-};
-const ON_THE_PAGE = { ArrowDown: () => move(1) };
-const IN_A_ROW = {
-  ArrowDown: () => move(1),
-  ArrowUp: () => move(-1),
-  ArrowLeft: () => cross(0),
-  ArrowRight: () => cross(1),
+const ANYWHERE = { "?": () => byId("keys").showModal(), u: undo, Escape: close };
+const IN_A_LIST = { j: () => move(1), k: () => move(-1) };
+const BY_A_LIST = { ArrowDown: () => move(1), ArrowUp: () => move(-1) };
+const IN_A_ROW = { ArrowLeft: () => cross(0), ArrowRight: () => cross(1) };
+const ON_A_PAIR = {
   a: () => decideAndMove("accept"),
+  b: () => decideAndMove("accept", true),
   r: () => decideAndMove("reject"),
-  o: () => focusedRow().querySelector(".open").click(),
+  c: () => decideAndMove(null),
+  o: () => subject().querySelector(".open, h2 .second")?.click(),
 };
 
+function press(control) {
+  if (!control.matches("input")) return control.click();
+  control.focus();
+  control.select();
+}
+
+function actionOf(key) {
+  const controls = [...document.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(key)}"]`)];
+  const control = controls.find((each) => each.checkVisibility());
+  if (control) return () => press(control);
+  const scrollsElsewhere = document.activeElement.closest(".details, #lines");
+  return {
+    ...ANYWHERE,
+    ...(currentRow() && { ...IN_A_LIST, ...(!scrollsElsewhere && BY_A_LIST) }),
+    ...(focusedRow() && IN_A_ROW),
+    ...(subject() && ON_A_PAIR),
+  }[key];
+}
+
+// After a click, a letter may be the start of a word, and must not decide anything. So it waits: if another
+// letter follows, both go to the search box. Once a key has been used as a key, letters act at once.
+let [usingKeys, held, waiting] = [onBench(), "", undefined];
+
+function release() {
+  const letters = held.toLowerCase();
+  clearTimeout(waiting);
+  [usingKeys, held] = [true, ""];
+  for (const letter of letters) actionOf(letter)?.();
+}
+
+function typed(letter) {
+  clearTimeout(waiting);
+  held += letter;
+  if (!actionOf(letter.toLowerCase()) || new Set(held.toLowerCase()).size > 1) {
+    startSearch(held);
+    held = "";
+  } else if (usingKeys) release();
+  else waiting = setTimeout(release, PAUSE);
+}
+
+function onPointer(event) {
+  if (!event.isTrusted) return;
+  clearTimeout(waiting); // a waiting letter was not meant for what is clicked now
+  [usingKeys, held] = [event.target === byId("to-review"), ""];
+}
+
+addEventListener("click", onPointer, { capture: true });
+byId("search").addEventListener("submit", () => (usingKeys = false));
+
 addEventListener("keydown", (event) => {
-  if (event.target.closest("input, select, dialog") || event.altKey) return;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const nothingFocused = event.target === document.body && !byId("word").hidden;
-  const keys = { ...ANYWHERE, ...(focusedRow() ? IN_A_ROW : nothingFocused && ON_THE_PAGE) };
-  const action = event.ctrlKey || event.metaKey ? key === "z" && !event.shiftKey && undo : keys[key];
-  if (!action) return;
+  const { key, target, ctrlKey, metaKey, shiftKey, altKey } = event;
+  if (target.closest("input, select, textarea, dialog") || altKey) return;
+  if (ctrlKey || metaKey) {
+    if (key !== "z" || shiftKey) return;
+    undo();
+  } else if (/^\p{L}$/u.test(key)) typed(key);
+  else if (actionOf(key)) {
+    release();
+    actionOf(key)?.();
+  } else return;
   event.preventDefault();
-  action();
 });
 
 byId("show-keys").addEventListener("click", ANYWHERE["?"]);

@@ -4,6 +4,7 @@ import { NO_LINES } from "./address.js";
 import { catalogue, get, modelNamed } from "./api.js";
 import { byId, contextName, h, plural, term } from "./dom.js";
 import { closeLink, panel, problem } from "./panel.js";
+import { currentRow, focusRow } from "./rows.js";
 
 /** The change of address that shows the lines of the `word`, the `neighbor` or `both` in a context. */
 export function toLines(model, whose, context = null, view = null) {
@@ -30,9 +31,17 @@ const direction = (text) =>
 
 /** Where a line is from: its document's chief fields, or else its file. The tooltip has all of both. */
 function source({ file, line, place, fields, citation }) {
-  const title = [`${file}, ${place} ${line}`, ...Object.entries(fields).map((field) => field.join(": "))].join("\n");
+  const title = [
+    `${file}, ${place} ${line}`,
+    ...Object.entries(fields).map((field) => field.join(": ")),
+  ].join("\n");
   if (citation) return h("span.source.cited", { title }, h("span", citation));
-  return h("span.source", { title }, h("span", file.split(/[\\/]/).at(-1)), place === "line" ? `:${line}` : `, ${place} ${line}`);
+  return h(
+    "span.source",
+    { title },
+    h("span", file.split(/[\\/]/).at(-1)),
+    place === "line" ? `:${line}` : `, ${place} ${line}`,
+  );
 }
 
 function line({ text, match: [start, end], partners, ...origin }) {
@@ -96,10 +105,12 @@ let opener;
 export async function showLines({ word, neighbor, lines, context, view, corpus, model }) {
   const [element, active] = [byId("lines"), document.activeElement];
   const request = lines ? { word, neighbor, whose: lines, context, view, model: corpus ?? model } : null;
+  const hadFocus = !element.hidden && (element.contains(active) || active === document.body);
+  if (lines && active.matches("a") && !element.contains(active)) opener = active;
   if (!(await show(request))) return;
-  if (!lines && element.contains(active)) opener?.focus();
-  if (lines && active === document.activeElement && active.matches("a")) {
-    opener = active;
-    element.focus({ preventScroll: true });
+  if (lines && document.activeElement === opener) element.focus({ preventScroll: true });
+  if (!lines && hadFocus) {
+    if (opener?.checkVisibility()) opener.focus();
+    else focusRow(currentRow());
   }
 }

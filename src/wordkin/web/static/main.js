@@ -1,45 +1,102 @@
 // Draws the view that the address names, at the start and whenever the address changes.
 
-import { NO_SELECTION, go, link, state } from "./address.js";
-import { catalogue, loadCatalogue } from "./api.js";
+import {
+  NO_CHOICES,
+  NO_LINES,
+  ONE_LIST,
+  SCORING,
+  cleared,
+  go,
+  link,
+  onBench,
+  state,
+  toWord,
+} from "./address.js";
+import { catalogue, catalogueIsStale, loadCatalogue } from "./api.js";
+import { linkToBench, rereadBench, showBench } from "./bench.js";
 import { showControls } from "./controls.js";
-import { announce, showDecisions, showLost } from "./decisions.js";
+import { showDecided } from "./decided.js";
 import { byId, h } from "./dom.js";
+import { showFirstPage } from "./first.js";
 import "./keys.js";
 import { showLines } from "./lines.js";
+import { showLost } from "./lost.js";
 import { showMap } from "./map.js";
 import { showNeighbors } from "./neighbors.js";
-import { showPage } from "./pages.js";
 import { showProfile } from "./profile.js";
-import { input } from "./search.js";
+import { input, showSearch } from "./search.js";
+import { announce, fail, mended } from "./status.js";
+import { showTools } from "./tools.js";
 import { showWhy } from "./why.js";
 
-const isWordPage = (now) => Boolean(now.word) && now.page !== "review";
-let lastWord;
+const isWordPage = (now = state()) => Boolean(now.word) && !onBench(now);
 
-function render() {
-  const now = state();
-  const onWord = isWordPage(now);
-  const subject = onWord
-    ? [now.word, now.neighbor].filter(Boolean).join(" and ")
-    : now.page === "review" && "Review";
-  document.title = subject ? `${subject} · wordkin` : "wordkin";
-  byId("word").hidden = !onWord;
-  byId("word").classList.toggle("comparing", "b.model" in now);
-  showPage(onWord ? null : now);
-  if (now.word !== lastWord) for (const pane of document.querySelectorAll("html, .pane")) pane.scrollTo(0, 0);
-  lastWord = now.word;
-  if (onWord)
-    [showNeighbors, showControls, showProfile, showMap, showWhy, showLines].forEach((show) => show(now));
-  else if (!subject) input.focus();
+// What goes from the address along with a model that is no longer served, as in an old bookmark.
+const WITH_MODEL = { model: cleared(["model", ...SCORING]), "b.model": ONE_LIST, corpus: NO_LINES };
+
+function leaveGoneModel(now) {
+  const isGone = (name) => now[name] && !catalogue.models.some((model) => model.name === now[name]);
+  const gone = Object.keys(WITH_MODEL).find(isGone);
+  if (!gone) return false;
+  announce(
+    h("span", h("bdi", now[gone]), " is no longer served. This is ", h("bdi", catalogue.models[0].name), "."),
+  );
+  go(WITH_MODEL[gone], { replace: true });
+  return true;
 }
 
-/** The review file may have been changed by this tab, by another, or in an editor. */
-function rereadReview() {
-  const now = state();
+/** Ask what the server holds, at the start and after an outage. Without an answer, the page waits for one. */
+async function connect() {
+  try {
+    await loadCatalogue();
+  } catch (error) {
+    if (!catalogue.models) fail("server", error.message, () => go({}));
+    return;
+  }
+  mended("server");
+  link(document.querySelector(".brand"), { ...toWord(null), ...NO_CHOICES, ...catalogue.start });
   showLost();
-  if (isWordPage(now)) showDecisions();
-  else if (now.page === "review") showPage(now, { again: true });
+}
+
+let last; // the address that was drawn
+
+async function render() {
+  const reconnecting = catalogueIsStale();
+  if (reconnecting) await connect();
+  if (!catalogue.models) return;
+  if (!last && !location.search && Object.keys(catalogue.start).length)
+    return go(catalogue.start, { replace: true });
+  const now = state();
+  if (leaveGoneModel(now)) return;
+  const [word, bench] = [isWordPage(now) ? now : null, onBench(now) ? now : null];
+  const subject = bench ? "Review" : [now.word, now.neighbor].filter(Boolean).join(" and ");
+  const moved = !last || now.page !== last.page || (word && now.word !== last.word);
+  last = now;
+  document.title = subject ? `${subject} · wordkin` : "wordkin";
+  [byId("word").hidden, byId("lists").hidden, byId("bench").hidden] = [!word && !bench, !word, !bench];
+  byId("word").className = bench ? "reviewing" : "b.model" in now ? "comparing" : "";
+  if (moved) for (const pane of document.querySelectorAll("main, .pane")) pane.scrollTo(0, 0);
+  showFirstPage(word || bench ? null : now);
+  for (const show of [showNeighbors, showControls, showProfile, showMap, showSearch]) show(word);
+  for (const show of [showBench, showTools]) show(bench);
+  for (const show of [showWhy, showLines]) show(word ?? bench ?? {});
+  if (moved || reconnecting) rereadReview();
+  if (!word && !bench) input.focus();
+}
+
+/** The review file may have been changed by this tab, or else by another or in an editor. */
+async function rereadReview({ type } = {}) {
+  if (!catalogue.models) return;
+  if (type) showLost();
+  try {
+    await Promise.all([
+      showDecided(isWordPage() ? state() : null),
+      rereadBench({ counts: type === "focus" }),
+    ]);
+    mended("review");
+  } catch (error) {
+    if (!error.passing) fail("review", error.message);
+  }
 }
 
 function setUpTheme() {
@@ -54,15 +111,10 @@ function setUpTheme() {
 }
 
 setUpTheme();
-await loadCatalogue().catch((error) => {
-  announce(h("span", error.message), { failed: true });
-  return new Promise(() => {}); // there is nothing to draw
-});
-showLost();
-link(document.querySelector(".brand"), { word: null, page: null, start: null, ...NO_SELECTION });
-link(byId("to-review"), { page: "review", word: null, ...NO_SELECTION });
+linkToBench();
 addEventListener("popstate", render);
 addEventListener("reviewed", rereadReview);
 addEventListener("focus", rereadReview);
-addEventListener("resize", () => isWordPage(state()) && showMap(state()));
-go(location.search ? {} : catalogue.start, { replace: true });
+addEventListener("focus", () => catalogueIsStale() && render());
+addEventListener("resize", () => last && isWordPage() && showMap(state()));
+render();

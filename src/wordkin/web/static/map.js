@@ -1,11 +1,11 @@
 // The map of a neighbourhood. The server draws it, and the page makes its words links.
 
 import { link, toNeighbor } from "./address.js";
-import { get } from "./api.js";
+import { download, get } from "./api.js";
 import { listing } from "./controls.js";
 import { byId, h, svg } from "./dom.js";
-import { save } from "./pages.js";
 import { panel } from "./panel.js";
+import { fail } from "./status.js";
 
 const MOST_WORDS = 200;
 const MARGINS = 70; // pixels of the pane that the drawing does not get
@@ -24,12 +24,10 @@ async function draw(query) {
     anchor.append(text);
   });
   const fit = found.fit == null ? "" : ` Distances fit the scores with r = ${found.fit.toFixed(2)}.`;
+  const save = () =>
+    download("map.svg", query, `${query.word}.svg`).catch((error) => fail("map", error.message));
   return [
-    h(
-      "header",
-      h("h2", "Map"),
-      h("button", { onclick: () => save("map.svg", query, `${query.word}.svg`) }, "Save as SVG"),
-    ),
+    h("header", h("h2", "Map"), h("button", { onclick: save }, "Save as SVG")),
     drawing,
     h("p.note", "A line joins each word to the one that scores closest to it.", fit),
   ];
@@ -38,6 +36,7 @@ async function draw(query) {
 const show = panel("map", draw);
 
 export function showMap(now) {
+  if (!now) return show(null);
   const { lists, k, senses } = listing(now);
   const room = byId("map").parentElement.clientWidth - MARGINS;
   const width = Math.min(Math.max(Math.round(room / 40) * 40, 320), 1200);

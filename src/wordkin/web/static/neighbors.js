@@ -1,12 +1,12 @@
 // The lists of neighbours: one, one by sense, or two side by side.
 
-import { link, toNeighbor, toWord } from "./address.js";
+import { link, toWord } from "./address.js";
 import { get, modelNamed } from "./api.js";
 import { listing } from "./controls.js";
-import { decisionButtons, showDecisions } from "./decisions.js";
-import { bar, byId, contextName, count, h, plural, score, svg, term } from "./dom.js";
+import { bar, contextName, count, h, plural, score, svg, term } from "./dom.js";
 import { toLines } from "./lines.js";
 import { panel, problem } from "./panel.js";
+import { neighborRow } from "./rows.js";
 
 /** A longer bar is always a closer word. Distances have no natural zero for that, so theirs are relative. */
 function closeness(kind, neighbors) {
@@ -20,29 +20,15 @@ function closeness(kind, neighbors) {
   };
 }
 
-function row(word, entry, side, share) {
-  const { neighbor, rank, frequency } = entry;
-  return h(
-    "li.neighbor",
-    { "data-word": neighbor, "data-filed-as": entry.filed_as },
-    link(
-      h(
-        "a.pick",
-        { tabindex: -1, title: neighbor },
-        h("span.rank", rank ?? ""),
-        h("span.name", term(neighbor)),
-        bar(share(entry.score)),
-        h("span.score", score(entry.score)),
-        h("span.frequency", count(frequency)),
-      ),
-      toNeighbor(neighbor, side),
-    ),
-    link(
-      h("a.open", { tabindex: -1, title: "Open its page (o)", "aria-label": `Open ${neighbor}` }, "→"),
-      toWord(neighbor),
-    ),
-    decisionButtons(word, neighbor),
-  );
+function row(found, entry, side, share) {
+  const cells = [
+    h("span.rank", entry.rank ?? ""),
+    h("span.name", term(entry.neighbor)),
+    bar(share(entry.score)),
+    h("span.score", score(entry.score)),
+    h("span.frequency", count(entry.frequency)),
+  ];
+  return neighborRow(found, entry, cells, side);
 }
 
 const header = ({ kind, measure }, neighbors) =>
@@ -62,7 +48,7 @@ const NONE = "No neighbours: it has nothing in common with any other word.";
 function plainList(found, side) {
   if (found instanceof Error) return h("div.list", problem(found));
   const share = closeness(found.kind, found.neighbors);
-  const rows = found.neighbors.map((entry) => row(found.word, entry, side, share));
+  const rows = found.neighbors.map((entry) => row(found, entry, side, share));
   return h("div.list", header(found, found.neighbors), rows.length ? h("ol", rows) : h("p.note", NONE));
 }
 
@@ -79,10 +65,31 @@ function bySense(found, model) {
       h("h3.chips", h("span.number", { title: `Sense ${sense}` }, sense), contexts.slice(0, 5).map(chip)),
       h(
         "ol",
-        neighbors.map((entry) => row(found.word, entry, "", share)),
+        neighbors.map((entry) => row(found, entry, "", share)),
       ),
     );
   return h("div.list", header(found, all), all.length ? found.senses.map(group) : h("p.note", NONE));
+}
+
+/** Says so if the lists are of different words, as when one model has `car` for `cars` and the other a name. */
+function mismatch(typed, both, models) {
+  const [first, second] = both;
+  if (!first.word || !second.word) return null;
+  if (first.word === second.word && (first.pos === "PROPN") === (second.pos === "PROPN")) return null;
+  const reading = ({ word, pos, frequency }, n) => [
+    h("bdi", modelNamed(models[n]).name),
+    word === typed ? [" has ", term(word)] : [" reads ", term(typed), " as ", term(word)],
+    pos === "PROPN" && " only as a name",
+    frequency != null && ` (${plural(frequency, "occurrence")})`,
+    ". ",
+  ];
+  const others = both.map(({ word }) => word).filter((word) => word !== typed);
+  const chips = [...new Set(others)].map((word) => link(h("a.chip", term(word)), toWord(word)));
+  return h(
+    "div.problem",
+    h("p", "These lists are not of the same word. ", both.map(reading)),
+    chips.length > 0 && h("p.chips", "Compare", chips),
+  );
 }
 
 /** Two lists, with a thread between the two places of each word that both have. */
@@ -114,29 +121,11 @@ async function draw({ word, lists, k, senses }) {
   const found = await Promise.all(
     lists.map((list) => get("similar", { word, k, ...list }).catch((error) => error)),
   );
-  return found.length > 1 ? sideBySide(found) : plainList(found[0], "");
+  if (found.length === 1) return plainList(found[0], "");
+  const models = lists.map((list) => list.model);
+  return [mismatch(word, found, models), sideBySide(found)];
 }
 
-const element = byId("neighbors");
 const show = panel("neighbors", draw, "Scoring… The first use of a measure takes a few seconds.");
 
-/** Tab stops at one row alone, so that a long list is no obstacle. The arrow keys move within it. */
-function makeCurrent(item) {
-  for (const control of element.querySelectorAll(".neighbor [tabindex='0']")) control.tabIndex = -1;
-  for (const control of item?.querySelectorAll("[tabindex]") ?? []) control.tabIndex = 0;
-}
-
-element.addEventListener(
-  "focusin",
-  ({ target }) => target.closest(".neighbor") && makeCurrent(target.closest(".neighbor")),
-);
-
-export const currentRow = () => element.querySelector(".neighbor:has([tabindex='0'])");
-
-export async function showNeighbors(now) {
-  if (!(await show({ word: now.word, ...listing(now) }))) return;
-  makeCurrent(
-    element.querySelector(".neighbor:has([aria-current='true'].pick)") ?? element.querySelector(".neighbor"),
-  );
-  await showDecisions();
-}
+export const showNeighbors = (now) => show(now && { word: now.word, ...listing(now) });

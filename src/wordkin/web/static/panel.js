@@ -1,6 +1,7 @@
-// A part of the page that loads by itself, and only when what it shows has changed.
+// A part of the page that loads by itself, and only when what it shows has changed or may have failed.
 
-import { link, toWord } from "./address.js";
+import { go, link, toWord } from "./address.js";
+import { outages } from "./api.js";
 import { byId, fill, h, term } from "./dom.js";
 
 /**
@@ -11,7 +12,7 @@ export function panel(id, draw, waiting = "Working…") {
   const element = byId(id);
   let [wanted, turn] = [undefined, 0];
   return async function show(request, { again = false } = {}) {
-    const key = JSON.stringify(request);
+    const key = JSON.stringify(request && [request, outages]);
     if (key === wanted && !again) return false;
     const own = ++turn;
     wanted = key;
@@ -25,6 +26,7 @@ export function panel(id, draw, waiting = "Working…") {
     if (own !== turn) return false;
     put(element, content);
     element.ariaBusy = "false";
+    element.dispatchEvent(new Event("drawn", { bubbles: true }));
     return true;
   };
 }
@@ -36,14 +38,17 @@ function put(element, content) {
   if (name) element.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
 }
 
-export function problem(error) {
-  const near = (error.suggestions ?? []).map((word) => link(h("a.chip", term(word)), toWord(word)));
-  const message = near.length ? error.message.replace(/ Did you mean .*\?$/s, "") : error.message;
+export const withoutHint = (error) => error.message.replace(/ Did you mean .*\?$/s, "");
+
+/** `toSuggestion` gives the change of address for a near spelling. */
+export function problem(error, toSuggestion = toWord) {
+  const near = (error.suggestions ?? []).map((word) => link(h("a.chip", term(word)), toSuggestion(word)));
   return h(
     "div.problem",
     { role: "alert" },
-    h("p", message),
+    h("p", near.length ? withoutHint(error) : error.message),
     near.length > 0 && h("p.chips", "Did you mean", near),
+    error.passing && h("p", h("button", { onclick: () => go({}) }, "Try again")),
   );
 }
 

@@ -1,7 +1,7 @@
 // What is known of the word by itself: its frequency, its collocates, and a wordnet's definitions.
 
 import { link, scoringOf, sides } from "./address.js";
-import { get, modelNamed } from "./api.js";
+import { get, getIfKnown, modelNamed } from "./api.js";
 import { bar, count, h, plural, score, term } from "./dom.js";
 import { toLines } from "./lines.js";
 import { panel } from "./panel.js";
@@ -30,10 +30,6 @@ function reading(relation, word) {
   return pattern && pattern.split(/([~@])/).map((piece) => filled[piece]?.() ?? piece);
 }
 
-// An unknown word gets its message once, in the list of neighbours.
-const quietly = (name, query) =>
-  get(name, query).catch((error) => (error.suggestions ? null : Promise.reject(error)));
-
 const heading = panel("heading", async ({ word, model }) => {
   const found = await get("word", { word, model }).catch(() => ({ word }));
   const lines = found.frequency > 0 && toLines(model, "word");
@@ -50,7 +46,7 @@ const heading = panel("heading", async ({ word, model }) => {
 
 const collocates = panel("collocates", async ({ word, model }) => {
   const { relations } = modelNamed(model);
-  const found = await quietly("collocates", { word, model, k: relations ? 16 : 36 });
+  const found = await getIfKnown("collocates", { word, model, k: relations ? 16 : 36 });
   if (!found?.groups.length) return null;
   const weights = found.groups.flatMap((group) => group.contexts.map((each) => each.weight));
   const strongest = Math.max(...weights);
@@ -80,7 +76,7 @@ const collocates = panel("collocates", async ({ word, model }) => {
 });
 
 const definitions = panel("definitions", async (query) => {
-  const found = await quietly("word", query);
+  const found = await getIfKnown("word", query);
   if (!found?.definitions.length) return null;
   const item = ({ name, lemmas, gloss }) =>
     h(
@@ -94,6 +90,7 @@ const definitions = panel("definitions", async (query) => {
 });
 
 export function showProfile(now) {
+  if (!now) return Promise.all([heading, collocates, definitions].map((show) => show(null)));
   const { word } = now;
   const models = sides(now).map((side) => modelNamed(scoringOf(side, now).model));
   const counted = models.find((model) => model.corpus);

@@ -1,11 +1,12 @@
 // Why two words are close: a chart of their contexts, a path through a wordnet, or a hybrid's parts.
 
-import { NO_SELECTION, link, scoringOf, selectedSide, toWord } from "./address.js";
-import { get } from "./api.js";
+import { NO_SELECTION, link, onBench, scoringOf, selectedSide, toWord } from "./address.js";
+import { catalogue, get, getIfKnown, modelNamed } from "./api.js";
 import { caption, chart } from "./chart.js";
-import { byId, h, score, term } from "./dom.js";
-import { currentRow } from "./neighbors.js";
-import { closeLink, panel } from "./panel.js";
+import { decisionButtons } from "./decisions.js";
+import { byId, h, isWide, score, term } from "./dom.js";
+import { closeLink, panel, problem, withoutHint } from "./panel.js";
+import { currentRow, focusRow } from "./rows.js";
 
 const USUAL_ROWS = 8;
 const MOST_ROWS = 200;
@@ -42,20 +43,21 @@ function evidence(why, model) {
   return ["sense" in first && "link" in first ? h("ol.route", why.evidence.map(step)) : table(why.evidence)];
 }
 
-async function draw({ word, neighbor, scoring, k }) {
-  const why = await get("explain", { word, neighbor, k, ...scoring });
-  const [figure, help] = evidence(why, scoring.model);
-  const totals = Object.entries(why.totals).filter(([name]) => name !== "score");
+const verdict = (why, model) =>
+  h(
+    "p.verdict",
+    why.score == null ? `no ${why.kind}` : [`${why.kind} `, h("strong", score(why.score))],
+    ` · ${why.measure}`,
+    catalogue.models.length > 1 && [" · ", h("bdi", modelNamed(model).name)],
+  );
+
+function explanation(why, model, k) {
+  const [figure, help] = evidence(why, model);
+  const totals = Object.entries(why.totals).filter(([name, total]) => name !== "score" && total != null);
   const rule = [why.rule, ...totals.map(([name, total]) => `${name} = ${score(total)}`)].join("; ");
   const more = k < MOST_ROWS && Object.values(why.groups).some((rows) => rows > k);
-  const second = link(h("a.second", { title: "Open its page" }, term(why.neighbor)), toWord(why.neighbor));
   return [
-    h(
-      "header",
-      h("h2", h("span.first", term(why.word)), h("span.and", " and "), second),
-      h("p.verdict", `${why.kind} `, h("strong", score(why.score)), ` · ${why.measure}`),
-      closeLink("the explanation", NO_SELECTION),
-    ),
+    verdict(why, model),
     figure,
     h(
       "footer",
@@ -65,16 +67,60 @@ async function draw({ word, neighbor, scoring, k }) {
   ];
 }
 
+/** The pair's path in a wordnet that is served beside the chosen model. */
+async function path(word, neighbor, model) {
+  const net = catalogue.models.find(({ kind }) => kind === "wordnet");
+  if (!net || net === modelNamed(model)) return null;
+  const why = await getIfKnown("explain", { word, neighbor, model: net.name });
+  return why?.evidence.length > 0 && h("div.further", verdict(why, net.name), evidence(why, net.name));
+}
+
+/** A pair can be decided even if the model lacks one of its words. On the bench that is no mistake. */
+async function draw({ word, neighbor, scoring, k, bench }) {
+  const asked = get("pair", { word, neighbor, model: scoring.model });
+  async function unexplained(error) {
+    if (bench && error.suggestions) return h("p.note", withoutHint(error));
+    const misspelt = (await asked).unknown.includes(word) ? "word" : "neighbor";
+    return problem(error, (near) => ({ [misspelt]: near }));
+  }
+  const [pair, ...parts] = await Promise.all([
+    asked,
+    get("explain", { word, neighbor, k, ...scoring }).then(
+      (why) => explanation(why, scoring.model, k),
+      unexplained,
+    ),
+    path(word, neighbor, scoring.model),
+  ]);
+  const own = (colour, name) => link(h(`a.${colour}`, { title: "Open its page" }, term(name)), toWord(name));
+  return [
+    h(
+      "header",
+      h("h2", own("first", pair.word), h("span.and", " and "), own("second", pair.neighbor)),
+      !bench && pair.filed_as[0] !== pair.filed_as[1] && decisionButtons(...pair.filed_as, { tabindex: 0 }),
+      !bench && closeLink("the explanation", NO_SELECTION),
+    ),
+    parts,
+  ];
+}
+
+const element = byId("why");
 const show = panel("why", draw, "Gathering the evidence…");
 let last = {};
+
+/** On a narrow screen the evidence lies below the list, and the focus has to go with the view. */
+export function revealWhy() {
+  const top = byId("row").hidden ? element : byId("row");
+  top.scrollIntoView({ block: "start" });
+  if (!isWide() || byId("second").contains(document.activeElement)) top.focus({ preventScroll: true });
+}
 
 export async function showWhy(now) {
   const { word, neighbor } = now;
   const k = Math.min(Number(now.contexts) || USUAL_ROWS, MOST_ROWS);
-  const request = neighbor ? { word, neighbor, scoring: scoringOf(selectedSide(now), now), k } : null;
-  if (!(await show(request))) return;
+  const [scoring, bench] = [scoringOf(selectedSide(now), now), onBench(now)];
+  if (!(await show(word && neighbor ? { word, neighbor, scoring, k, bench } : null))) return;
   const samePair = word === last.word && neighbor === last.neighbor;
-  if (neighbor && !samePair) byId("why").scrollIntoView({ block: "start" });
-  if (!neighbor && word === last.word) currentRow()?.querySelector(".pick").focus();
+  if (neighbor && !samePair && (isWide() || !bench)) revealWhy();
+  if (!neighbor && last.neighbor && word === last.word) focusRow(currentRow());
   last = { word, neighbor };
 }

@@ -1,0 +1,81 @@
+"""The JSON API's exports: every format of `wordkin export`, as a download."""
+
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
+
+import wordkin as wk
+from wordkin.errors import WordkinError, check_choice
+from wordkin.exports.export import FORMATS
+from wordkin.runtime.progress import note, reporting_to
+from wordkin.web import messages
+from wordkin.web.explorer import Explorer, Held, Served
+
+router = APIRouter(prefix="/api")
+
+_RULE_FILES = {"solr": "synonyms.txt", "elasticsearch": "synonyms.txt", "querqy": "rules.txt"}
+_TITLES = {
+    "solr": "Solr",
+    "elasticsearch": "Elasticsearch, OpenSearch",
+    "querqy": "Querqy",
+    "skos": "SKOS",
+    "mythes": "LibreOffice (MyThes)",
+    "xlsx": "Workbook",
+    "csv": "CSV",
+    "tsv": "TSV",
+    "parquet": "Parquet",
+    "graphml": "GraphML",
+    "mtx": "Matrix Market",
+}
+
+
+def _holds(name: str) -> str:
+    return "rules" if name in _RULE_FILES else FORMATS[name].holds
+
+
+def formats() -> list[dict[str, str]]:
+    names = [name for name in _TITLES | FORMATS if name in FORMATS]
+    return [{"name": name, "title": _TITLES.get(name, name), "holds": _holds(name)} for name in names]
+
+
+@router.get("/export")
+def export(explorer: Held, request: Annotated[messages.ExportRequest, Query()]) -> Response:
+    """The review's search rules, or else the reviewed words and the `top` most frequent, or `all` words."""
+    check_choice("format", request.to, FORMATS)
+    source = explorer.source(request.model) if request.model else explorer.reviewed
+    name = _RULE_FILES.get(request.to) or f"thesaurus{FORMATS[request.to].extensions[0]}"
+    scratch, report = TemporaryDirectory(), explorer.report(request.job)
+    folder = Path(scratch.name, "thesaurus")
+    folder.mkdir()
+    with reporting_to(report):
+        wk.export(source.scorer, folder / name, request.to, **_options(explorer, source, request))
+    report.notes = [text.replace(f"{folder}{os.sep}", "") for text in report.notes]
+    path = (
+        Path(shutil.make_archive(str(folder), "zip", folder)) if FORMATS[request.to].beside else folder / name
+    )
+    return FileResponse(path, filename=path.name, background=BackgroundTask(scratch.cleanup))
+
+
+def _options(explorer: Explorer, source: Served, request: messages.ExportRequest) -> dict[str, Any]:
+    options, holds = explorer.options(request), _holds(request.to)
+    if holds == "rules":
+        if request.top or request.all:
+            raise WordkinError(
+                f"top and all do not apply to {request.to}, which holds the review's rules alone."
+            )
+        return options | {"review": explorer.review}
+    if not request.all:
+        reviewed = dict.fromkeys(word for word, _ in explorer.review.decisions())
+        options["words"] = [*reviewed, *source.scorer.words[: request.top]]
+        if not options["words"]:
+            raise WordkinError("No word has been reviewed yet. Review one, or add the most frequent words.")
+    if holds == "rows":
+        return options
+    note(f"Neighbours from {source.name}, scoring: {source.scorer.using(**request.options).name}.")
+    return options | {"k": request.k, "review": explorer.review if explorer.review.path.exists() else None}
