@@ -59,7 +59,7 @@ def main(environments, *collections):
             collection = read_collection([path], queries=None, corpus=[], encoding="utf-8")
             judge = judges[path.name] = Engine(collection, Analyzer("en"))
             space = wk.load(model)
-            book = Rulebook(wk.Review(rules, space).rules(), space.model, "en")
+            book = Rulebook(wk.Review(rules, space).rules(), space.model, "en", judge.analyzer.stems)
             report_gain(f"{path.name}\tprotocol", judge.values(Rulebook([])), judge.values(book))
         for kind in (Solr, OpenSearch):
             with kind.running(Path(environments, kind.format).resolve()) as server:

@@ -45,6 +45,7 @@ from .scorers.scorer import Scorer as Scorer
 from .scorers.space import Space as Space
 from .scorers.space import load as load
 from .scorers.vectors import Vectors as Vectors
+from .search.importing import import_synonyms as import_synonyms
 from .search.proposing import rules as rules
 from .studies.mohammad_hirst.measure_study import study_measures as study_measures
 from .studies.peirsman.context_study import study_contexts as study_contexts

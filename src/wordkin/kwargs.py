@@ -215,11 +215,14 @@ class SearchLanguage(TypedDict, total=False):
     language: str | None
 
 
-class RuleOptions(SearchLanguage, Encoding, total=False):
-    related: int | None
-    max_rules: int | None
+class SearchedCorpus(SearchLanguage, Encoding, total=False):
     corpus: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
     parser: str | None
+
+
+class RuleOptions(SearchedCorpus, total=False):
+    related: int | None
+    max_rules: int | None
 
 
 class ProtocolOptions(SearchLanguage, RatingColumn, total=False):

@@ -626,11 +626,9 @@ class SearchLanguage(Options):
     )
 
 
-class RuleOptions(SearchLanguage, Encoding):
-    """How search rules are proposed."""
+class SearchedCorpus(SearchLanguage, Encoding):
+    """The documents that rules are held against."""
 
-    related: int = option(20, "The most related words for a word; 0 for none.", low=0, high=30)
-    max_rules: int = option(50_000, "Keep this many of the most valuable rules.", low=1)
     corpus: Any = option(
         None,
         "Where the corpus is now. May be repeated.",
@@ -639,6 +637,13 @@ class RuleOptions(SearchLanguage, Encoding):
         accepts=f"{_PATH} | Iterable[{_PATH}]",
     )
     parser: str | None = option(None, "The parser that built the model.", "MODEL")
+
+
+class RuleOptions(SearchedCorpus):
+    """How search rules are proposed."""
+
+    related: int = option(20, "The most related words for a word; 0 for none.", low=0, high=30)
+    max_rules: int = option(50_000, "Keep this many of the most valuable rules.", low=1)
 
 
 class ProtocolOptions(SearchLanguage, RatingColumn):

@@ -25,12 +25,12 @@ DOCUMENTS = {
 RULES = [
     ("fridge", "refrigerator", "synonym", 0.8),
     ("fridge", "freezer", "related", 0.1),
-    ("bathtub", "bath tub", "variant", 0.5),
+    ("bathtub", "bath tub", "variant", 0.85),
     ("bath tub", "bathtub", "variant", 0.9),
     ("built in", "builtin", "variant", 0.9),
     ("onto", "on to", "variant", 0.9),
     ("Wi-Fi", "wifi", "variant", 1.0),
-    ("1k", "1,000", "abbreviation", 0.6),
+    ("1k", "1,000", "abbreviation", 0.9),
 ]
 AWKWARD = [
     *(
@@ -70,7 +70,7 @@ AWKWARD = [
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rules")
     space = wk.build(texts=list(DOCUMENTS.values()), window=1, min_count=1)
-    awkward = [rule for word in AWKWARD for rule in [("odd", word, None, 0.7), (word, "odd one", None, 0.7)]]
+    awkward = [rule for word in AWKWARD for rule in [("odd", word, None, 0.9), (word, "odd one", None, 0.9)]]
     names = "word", "neighbor", "relation", "weight"
     review = wk.Review(folder / "rules.tsv", space)
     review.propose(Table(dict(zip(names, zip(*RULES, *awkward, strict=True), strict=True))))
@@ -114,7 +114,7 @@ def test_solr(files):
         expected = {word: weight * alone[word][word] for word, weight in weights.items()}
         assert solr.search("shop", "fridges") == pytest.approx(expected)
         assert solr.search("shop", "bathtub")["bath tub"] == pytest.approx(
-            0.5 * alone["bath tub"]["bath tub"]
+            0.85 * alone["bath tub"]["bath tub"]
         )
         assert solr.search("shop", "bath tub")["tub"] == pytest.approx(alone["bath tub"]["tub"])
 

@@ -45,6 +45,11 @@ def test_solr_has_a_weight_on_every_word(export):
     ]
 
 
+def test_weighted_rules_add_no_stem_twice(export):
+    rules = "word\tneighbor\tdecision\tweight\ntv\ttelevisions\t\t0.2\ntv\ttelevision\t\t0.9\ndrill\tdrills\t\t1\n"
+    assert lines(export("solr", rules), "tv", "drill") == ["drill => drill", "tv => tv, television|0.9"]
+
+
 def test_the_field_type_in_the_file_is_the_manuals(export):
     manual = (Path(__file__).parents[2] / "docs" / "engines.md").read_text("utf-8")
     printed = re.search(r"(?s)<fieldType.*?</fieldType>", manual)[0]

@@ -1,5 +1,6 @@
 """The commands that fill a review file and decide its rows."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
@@ -9,6 +10,7 @@ import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import (
     AnyModel,
+    Model,
     Word,
     command,
     opened,
@@ -42,6 +44,28 @@ def propose(  # type: ignore[misc]
     found = scorer.using(**options).thesaurus(k)
     added = kept.propose((word, neighbor) for word in found for neighbor, _ in found[word])
     note(f"Added {added:,} pairs to {review}. Write accept or reject in the column 'decision'.")
+
+
+@command("review import")
+def import_synonyms(
+    model: Model,
+    file: File,
+    synonyms: Annotated[
+        str, Argument(metavar="SYNONYMS", help="A synonyms file of Solr, Elasticsearch or OpenSearch.")
+    ],
+    format: FormatOption = None,
+    **options: Unpack[kwargs.SearchedCorpus],
+) -> None:
+    """Accept the rules of a synonyms file, and list those that the corpus never uses or contradicts."""
+    _is_new(Path(file))
+    if Path(file).exists() and not Path(synonyms).exists() and synonyms != "-":
+        raise WordkinError(f"There is no synonyms file {synonyms}. It comes last, after the review file.")
+    found = wk.import_synonyms(model, synonyms, file, **options)
+    doubtful = found.take(n for n, finding in enumerate(found["finding"]) if finding)
+    print_table(doubtful, format)
+    if counts := Counter(doubtful["finding"]):
+        summary = ", ".join(f"{count:,} {finding}" for finding, count in counts.items())
+        note(f"Findings: {summary}. Turn a rule off with: wordkin review reject MODEL FILE WORD NEIGHBOR")
 
 
 def _review(model: str, file: str, opening: Encoding) -> "wk.Review":

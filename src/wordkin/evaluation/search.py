@@ -123,7 +123,7 @@ class Search(Protocol):
         """With the rules, and for each rule what the queries that fire it would lose without it."""
         space, engine = query.scorer.require_space("the search protocol"), self.engine
         rules = self._rules(query)
-        book, values = Rulebook(rules, space.model, engine.analyzer.language), []
+        book, values = Rulebook(rules, space.model, engine.analyzer.language, engine.analyzer.stems), []
         gains: dict[Rule, list[np.ndarray]] = defaultdict(list)
         with stage("Searching", len(engine.collection.judgments)) as advance:
             for key in engine.collection.judgments:

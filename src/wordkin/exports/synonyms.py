@@ -12,7 +12,7 @@ from wordkin.runtime.progress import note
 from wordkin.scorers.listing import Listing
 from wordkin.search.analysis import Analyzer
 
-SAFE_WEIGHT = 0.5  # a rule with less harms search where it counts as much as the query's own word
+SAFE_WEIGHT = 0.8  # weaker rules gained nothing at full strength, and some harmed: see docs/engines.md
 NEIGHBOR_WEIGHT = 0.03  # of an unreviewed neighbour, which may be an opposite
 
 _TITLE = "# Synonyms written by wordkin"
@@ -120,7 +120,7 @@ def _book(listing: Listing, rules: list[Rule], language: str | None) -> tuple[Ru
     space = listing.query.scorer.space
     model = None if space is None else space.model
     analyzer = Analyzer.chosen(language, None if model is None else model.settings.reading.language)
-    book = Rulebook(rules, model, analyzer.language)
+    book = Rulebook(rules, model, analyzer.language, analyzer.stems)
     if book.wordless:
         shown = some_of([f"{rule.word} → {rule.neighbor}" for rule in book.wordless])
         note(

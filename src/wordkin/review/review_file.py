@@ -72,7 +72,7 @@ class ReviewFile:
         for column, heading in enumerate(header or ()):
             if heading and column not in self._columns:
                 key = heading_key(heading)
-                self.further.setdefault(key if key in (*NUMBERS, "relation") else heading, column)
+                self.further.setdefault(key if key in (*NUMBERS, "relation", "note") else heading, column)
         self._weight, self._needed = self.further.get("weight"), max(self._columns) + 1
         self._own_cells = itemgetter(*self._columns)
         self.rows = [self._row(row) for row in rows]

@@ -11,7 +11,7 @@ engine will do:
 6. Rules with no weight under 1 make an ordinary synonyms file. There a key of several words also needs them all.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -71,10 +71,17 @@ def query_words(text: str) -> Words:
 
 
 class Rulebook:
-    """Rules by the keys that fire them. The `model` and the `language` tell which inflections a word has."""
+    """Rules by the keys that fire them. The `model` and the `language` tell which inflections a word has.
+
+    `stems` gives the terms that an engine makes of words. With it, weighted rules add no term twice.
+    """
 
     def __init__(
-        self, rules: Iterable[Rule], model: "Model | None" = None, language: str | None = None
+        self,
+        rules: Iterable[Rule],
+        model: "Model | None" = None,
+        language: str | None = None,
+        stems: Callable[[Words], Iterable[str]] | None = None,
     ) -> None:
         self.keys: dict[Words, dict[Words, Rule]] = {}
         self.wordless: list[Rule] = []  # a tokenizer leaves nothing whole of one side
@@ -89,6 +96,8 @@ class Rulebook:
                     own[added] = rule
         self.weighted = any(rule.weight < 1 for own in self.keys.values() for rule in own.values())
         self._inflect(inflections({key[-1] for key in self.keys}, model, language))
+        if self.weighted and stems is not None:  # an ordinary file may be for a field with no stemmer
+            self._drop_repeats(cache(lambda words: tuple(filter(None, stems(words)))))
         self._longest = max(map(len, self.keys), default=1)
 
     def _inflect(self, forms: dict[str, list[str]]) -> None:
@@ -98,6 +107,14 @@ class Rulebook:
                 inflected = (*key[:-1], form)
                 if taken := {added: rule for added, rule in own.items() if added != inflected}:
                     self.keys[inflected] = taken | self.keys.get(inflected, {})
+
+    def _drop_repeats(self, terms: Callable[[Words], Words]) -> None:
+        """`tv, tvs, television, televisions` would count each term twice. The weightiest rule for it stays."""
+        for key, own in self.keys.items():
+            first = {terms(key): key}
+            for added in sorted(own, key=lambda added: -own[added].weight):
+                first.setdefault(terms(added), added)
+            self.keys[key] = {added: rule for added, rule in own.items() if first[terms(added)] == added}
 
     def own(self, key: Words) -> list[Words]:
         """A key's own part in the score. A document needs all the words of an item for it to count."""
