@@ -8,9 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import wordkin as wk
 from wordkin.corpus.chunk import CLAUSE, INSIDE, PARAGRAPH, Chunk
 from wordkin.corpus.language import check_language, lemmatize
-from wordkin.corpus.terms import Terms, find_terms
+from wordkin.corpus.ngrams import Ngrams
+from wordkin.corpus.strings import StringTable
+from wordkin.corpus.term_finding import find_terms
+from wordkin.corpus.terms import Terms
 from wordkin.errors import WordkinError
 from wordkin.tags import TAGS
 
@@ -82,35 +86,63 @@ def test_joining_is_greedy_wherever_the_chunks_are_cut(terms, text, places):
     assert [word for piece, _ in joined for word in spelled(piece)] == expected
 
 
-@pytest.mark.parametrize(("memory", "places"), [(2**30, []), (200_000, range(1, 30_000, 997))])
-def test_found_terms_are_those_of_the_formula(memory, places):
-    phrases = [f"w{i}" for i in range(600)] + ["new york", "each other", "yes , no", "in 1990"]
-    phrases += ["there are"] * 4 + ["there", "are"] * 8
-    tokens = " ".join(np.random.default_rng(0).choice(phrases, 30_000)).split()
-    frequency = Counter(token for token in tokens if token != ",")
-    total = frequency.total()
-    strength = {
-        (a, b): math.log(n * total / (frequency[a] * frequency[b])) / -math.log(n / total)
-        for (a, b), n in Counter(pairwise(tokens)).items()
-        if n >= 2 and a != b and not {a, b} & {",", "1990"} and (a, b) != ("each", "other")
+def drawn(phrases, size=20_000):
+    fillers = [f"w{i}" for i in range(600)] + ["the"] * 60 + ["of"] * 20 + ["was"] * 10
+    return " ".join(np.random.default_rng(0).choice(fillers + phrases, size)).split()
+
+
+@pytest.mark.parametrize(("memory", "places"), [(2**30, []), (200_000, range(1, 20_000, 997))])
+def test_runs_are_counted_as_by_hand_wherever_the_chunks_are_cut(memory, places):
+    tokens = drawn(["a b c d e", "b c x", "yes , no"])
+    forms = sorted(set(tokens) - {","})
+    ngrams = Ngrams(lambda: cut(tokens, places), StringTable(pa.array(forms)), np.arange(len(forms)))
+    ngrams.count_words()
+    ngrams.count_runs(3, memory)
+    assert len(ngrams.levels) >= 5
+    for length in range(2, len(ngrams.levels) + 2):
+        runs = Counter(tuple(tokens[at : at + length]) for at in range(len(tokens) - length + 1))
+        counted = {}
+        for level in ngrams.levels[length - 1 : length]:
+            rows = ngrams.spelled(length, np.arange(len(level.keys)))
+            counted = {
+                tuple(forms[n] for n in row): count for row, count in zip(rows, level.counts, strict=True)
+            }
+            assert (ngrams.spelled(length - 1, level.tails) == rows[:, 1:]).all()
+        assert counted == {run: n for run, n in runs.items() if n >= 3 and "," not in run}
+
+
+def found(tokens, **options):
+    return set(find_terms(lambda: cut(tokens, []), pa.array(sorted(set(tokens))), language="en", **options))
+
+
+def test_found_terms_are_whole_and_their_parts_only_if_they_stand_alone():
+    terms = ["body mass index", "coronary heart disease", "heart disease", "house of commons"]
+    junk = ["each other", "yes , no", "in 1990", "divided into", "body mass index bmi"]
+    loose = ["treaty was signed", *["treaty", "signed", "into"] * 4]
+    assert found(drawn([*terms, *junk, *loose, "the new york city", "the new york"])) == {
+        *terms,
+        "new york city",
+        "new york",
     }
-    words, counts = pa.array(list(frequency)), np.array(list(frequency.values()))
-    stops = np.isin(list(frequency), ["new", "each", "other"])
 
-    def found(**options):
-        terms = find_terms(
-            lambda: cut(tokens, places), words, counts, total, stops=stops, memory=memory, **options
-        )
-        return set(terms.names)
 
-    def needed(pair):
-        return 0.72 if max(map(frequency.get, pair)) >= total / 400 else 0.35
+def test_a_pair_is_a_term_from_its_threshold_on():
+    tokens = drawn(["red wine", *["red", "wine"] * 3])
+    words = [token for token in tokens if token != ","]
+    n, total = Counter(pairwise(tokens))["red", "wine"], len(words)
+    strength = math.log(n * total / (words.count("red") * words.count("wine"))) / -math.log(n / total)
+    assert found(tokens, threshold=strength - 0.001) == {"red wine"}
+    assert found(tokens, threshold=strength + 0.001) == set()
 
-    assert found() == {"new york"}
-    assert strength["there", "are"] > 0.35
-    expected = {" ".join(pair) for pair, value in strength.items() if value >= needed(pair)}
-    assert found(threshold=0.35, min_count=2) == expected
-    assert len(expected) > 20
+
+def test_a_default_model_counts_a_terms_inflections_as_the_term(tmp_path):
+    tokens = drawn(["blood vessel"] * 2 + ["blood vessels"], 6000)
+    (tmp_path / "a.txt").write_text(text := " ".join([*tokens, "blood vessel's"]), "utf-8")
+    space = wk.build(tmp_path / "a.txt", find_terms=True, language="en")
+    assert [word for word in space.words if " " in word] == ["blood vessel"]
+    row = space.model.find("Blood vessels")
+    assert space.model.frequencies[row] == text.count("blood vessel") > text.count("blood vessel ")
+    assert wk.lines(space, "blood vessel").total == text.count("blood vessel")
 
 
 def test_lemmas():

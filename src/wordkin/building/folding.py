@@ -3,6 +3,7 @@
     a possessive          always folds
     a dictionary's form   folds, unless it has a life of its own
     a usual ending        folds if the two words' contexts are clearly alike, as for `bigger` and `big`
+    a term's inflection   folds into the plainest one that is common, as `blood vessels` does
 
 The usual endings are those of the dictionary's pairs or, with no dictionary, those that many alike pairs have.
 A form has a life of its own if it is capitalised and its lemma is not (`United`), far outnumbers its lemma
@@ -57,8 +58,25 @@ def find_lemmas(
     guessed = guessed[:, [words[form] not in dictionary.own_words for form in guessed[0].tolist()]]
     pairs = _Pairs(forms, words, np.hstack([listed, guessed]), listed.shape[1], count_contexts)
     lemmas = pairs.with_dictionary(dictionary) if dictionary else pairs.without_dictionary()
+
+    def found_key(term: str) -> str:
+        return " ".join(words[lemmas[places[word]]] if word in places else word for word in term.split(" "))
+
+    _fold_terms(forms, dictionary.term_key if dictionary else found_key, lemmas)
     lemmas[owned[0]] = lemmas[owned[1]]
     return words, lemmas[: len(forms.words)]
+
+
+def _fold_terms(forms: Forms, key_of: Callable[[str], str], lemmas: np.ndarray) -> None:
+    families = defaultdict(list)
+    for place, word in enumerate(forms.words):
+        if " " in word:
+            families[key_of(word)].append(place)
+    for key, family in families.items():
+        common = [
+            place for place in family if 4 * forms.frequencies[place] >= forms.frequencies[family].max()
+        ]
+        lemmas[family] = max(common, key=lambda place: len({*key.split()} & {*forms.words[place].split()}))
 
 
 def _pairs(found: Iterable[tuple[int, int]]) -> np.ndarray:

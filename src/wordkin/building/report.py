@@ -32,7 +32,7 @@ def closing_lines(model: Model) -> Iterator[str]:
         by_words = model.settings.reading.has_word_rule
         if by_words and (cut := [term for term in listed if re.search(r"[+#&/@$%=*_]", term)]):
             yield f"The tokenizer drops the symbols in terms such as {cut[0]!r}. --token-pattern can keep them."
-        if terms := summary.get("found_terms"):
+        if terms := _found_terms(model):
             yield f"Found {counted(len(terms), 'term')}, such as {', '.join(terms[:3])}."
         yield from _tuning(model)
     sizes = (
@@ -71,6 +71,11 @@ def _language_lines(reading: ReadingSettings) -> Iterator[str]:
         yield f"Found the words with {reading.segmenter} (see --segmenter)."
     elif language_of(reading).segmenter and reading.has_word_rule and reading.parser is None:
         yield "Each character is a word. Whole words need --segmenter jieba, from wordkin's 'chinese' extra."
+
+
+def _found_terms(model: Model) -> list[str]:
+    """Without their inflections."""
+    return [term for term in model.summary.get("found_terms", ()) if term not in model.folded]
 
 
 def _tuning(model: Model) -> Iterator[str]:
@@ -122,8 +127,8 @@ def _facts(model: Model) -> Iterator[tuple[str, Any]]:
         own = settings.views[name]
         shown = ", ".join(f"{option} {value}" for option, value in _shown(vars(own), _not_in_use(own)))
         yield f"view {name}", f"{shown}; {len(view.contexts):,} contexts, {len(view.counts.data):,} cells"
-    if model.summary.get("found_terms"):
-        yield "found_terms", len(model.summary["found_terms"])
+    if terms := _found_terms(model):
+        yield "found_terms", len(terms)
     if model.summary.get("left_out"):
         yield "left_out", _listed(model.summary["left_out"])
     for source in model.sources[:_SOURCES_SHOWN]:

@@ -1,16 +1,18 @@
 """Running the stream's rewordings over a build's stored chunks, and the passes that they learn from."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
-from wordkin.corpus.chunk import DOCUMENT
+from wordkin.corpus.chunk import CLAUSE, DOCUMENT, Chunk
+from wordkin.corpus.forms import Dictionary
 from wordkin.corpus.language import stopped_forms
 from wordkin.corpus.stream import Rewording, rewordings
 from wordkin.corpus.strings import StringTable, from_list
-from wordkin.corpus.terms import Terms, find_terms
+from wordkin.corpus.term_finding import find_terms
+from wordkin.corpus.terms import Terms
+from wordkin.counting.repeats import Repeats, find_repeats
 from wordkin.counting.spills import StoredChunk, chained
 from wordkin.counting.vocabulary import Tally, sum_tallies
 from wordkin.counting.workers import Room, Workers
@@ -19,6 +21,7 @@ from wordkin.settings import Settings
 from wordkin.tags import TAGS
 
 _LEAST_TERM_COUNT = 5
+_MOST_FORMS = 500_000  # the commonest, of which terms are made
 
 
 def reworded(
@@ -41,19 +44,29 @@ class _StoredCorpus:
     found_terms: list[str] = field(default_factory=list)
 
     def terms(self) -> Terms:
-        least = max(self.settings.vocabulary.min_count, _LEAST_TERM_COUNT)
-        tally, workers = sum_tallies([chunk.tally for chunk in self.chunks], least, self.workers)
-        terms = find_terms(
-            lambda: map(StoredChunk.read, self.chunks),
+        settings = self.settings
+        least = max(settings.vocabulary.min_count, _LEAST_TERM_COUNT)
+        tallies = [chunk.tally for chunk in self.chunks]
+        tally, workers = sum_tallies(tallies, 1 if settings.folds_forms else least, self.workers, _MOST_FORMS)
+        repeats = find_repeats(self.chunks, workers) if settings.counts_repeats_once else []
+        self.found_terms = find_terms(
+            lambda: map(_once, self.chunks, repeats) if repeats else map(StoredChunk.read, self.chunks),
             tally.words,
-            tally.counts.sum(axis=1),
-            sum(map(len, self.chunks)),
-            stops=_stopped(tally, self.settings, ()),
+            lemma=Dictionary(settings.reading).term_key if settings.folds_forms else str,
+            stops=stopped_forms(settings),
+            language=settings.reading.language,
             min_count=least,
             memory=workers.room.memory,
         )
-        self.found_terms = terms.names
-        return terms
+        return Terms.from_found(self.found_terms)
+
+
+def _once(stored: StoredChunk, repeats: Repeats) -> Chunk:
+    """Without its repeated passages. No term crosses the gap that one leaves."""
+    chunk, repeated = stored.read(), repeats.mask()
+    breaks = np.append(chunk.breaks, np.uint8(chunk.closing))
+    breaks[1:][repeated] = CLAUSE
+    return Chunk(chunk.types, chunk.ids[~repeated], breaks[:-1][~repeated], int(breaks[-1]))
 
 
 def _rewrite(
@@ -78,10 +91,7 @@ def _rewrite_batch(chunks: list[StoredChunk], reword: Rewording, room: Room) -> 
 
 def stopped(tally: Tally, settings: Settings) -> np.ndarray:
     """Which of the tally's words are stop words, once all rewording is done."""
-    return _stopped(tally, settings, TAGS if settings.wording.split_pos else ())
-
-
-def _stopped(tally: Tally, settings: Settings, tags: Iterable[str]) -> np.ndarray:
+    tags = TAGS if settings.wording.split_pos else ()
     words = stopped_forms(settings)
     if not words:
         return np.zeros(len(tally), bool)

@@ -51,6 +51,12 @@ def find_definitions(chunk: Chunk, counted: np.ndarray) -> Counter[Definition]:
     return found
 
 
+def abbreviates(short: str, words: list[str]) -> bool:
+    """Whether a word in lower case may be short for the last of `words`, or the last few."""
+    candidate = _Candidate(short, words, acronym=False, alone=True, whole=False)
+    return _may_be_short(short, False) and _definition(candidate) is not None
+
+
 class _Candidate(NamedTuple):
     short: str
     tokens: list[str]  # which may end in its long form

@@ -44,6 +44,11 @@ class Dictionary:
         found = self._lemmas.get(first) or self._lemmas.get(second)
         return found and normal_form(found, respell=True, language=self._language)
 
+    def term_key(self, term: str) -> str:
+        """What the inflections of a term, or of one of its words, have in common."""
+        words = (owner(word) or word for word in term.split(" "))
+        return " ".join(self.lemma(word) or word for word in words)
+
     def has_common_word(self, word: str) -> bool:
         """Whether it lists the word with a small first letter."""
         return self._lemmas.get(word.lower(), "X")[0].islower()

@@ -1,17 +1,16 @@
-"""Multiword terms: finding them, and joining `carbon dioxide` into one token, written with a space."""
+"""Multiword terms: joining `carbon dioxide` into one token, written with a space."""
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.association import npmi
 from wordkin.corpus.chunk import CLOSES, INSIDE, PARAGRAPH, Chunk
-from wordkin.corpus.function_words import COMMON_SHARE, common_function_words
+from wordkin.corpus.function_words import common_function_words
 from wordkin.corpus.strings import take
 from wordkin.errors import WordkinError
 from wordkin.tags import TAGS
@@ -19,11 +18,6 @@ from wordkin.tags import TAGS
 MAX_TERM_WORDS = 32
 
 _NOUNS = [TAGS.index("NOUN"), TAGS.index("PROPN")]
-_PAIR_BYTES = 96  # a pair and its count, and the copies made while merging
-
-# A word that makes up this share of a text is nearly always a function word. In English and Dutch text, such
-# pairs as `there are` and `such as` have an association of up to 0.7, and are no terms.
-_COMMON_THRESHOLD = 0.72
 
 
 class Terms:
@@ -65,8 +59,7 @@ class Terms:
         self._crossable = np.isin(nodes, list(crossable))
         self._term = np.full(len(nodes), -1)
         self._term[list(ends)] = np.arange(len(ends))
-        self.names = list(ends.values())
-        self._names = pa.array(self.names, pa.string())
+        self._names = pa.array(list(ends.values()), pa.string())
 
     @classmethod
     def from_chunk(cls, listed: Chunk, tied: np.ndarray | None = None) -> "Terms":
@@ -83,9 +76,14 @@ class Terms:
 
     @classmethod
     def from_found(cls, names: Iterable[str]) -> "Terms":
-        """From the `names` of what `find_terms` gave. Each has two words, of which either may be a term."""
+        """From what `find_terms` gave. In 0.1.0 that was two words, of which either might be a listed term."""
         return cls(
-            (name[: gap.start()], name[gap.end() :]) for name in names for gap in re.finditer(" ", name)
+            words
+            for name in names
+            for words in (
+                name.split(" "),
+                *((name[: gap.start()], name[gap.end() :]) for gap in re.finditer(" ", name)),
+            )
         )
 
     def join(self, chunk: Chunk) -> tuple[Chunk, np.ndarray]:
@@ -193,74 +191,3 @@ def _term_tags(tags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nda
 def function_words(words: pa.Array, frequencies: np.ndarray, total: int, language: str | None) -> set[str]:
     """`common_function_words`, for a vocabulary in Arrow."""
     return common_function_words(lambda rows: take(words, rows).to_pylist(), frequencies / total, language)
-
-
-def find_terms(
-    chunks: Callable[[], Iterable[Chunk]],
-    words: pa.Array,
-    frequencies: np.ndarray,
-    total: int,
-    *,
-    stops: np.ndarray | None = None,
-    threshold: float = 0.5,
-    min_count: int = 5,
-    memory: int = 2**30,
-) -> Terms:
-    """The adjacent pairs of `words` whose normalised PMI reaches `threshold`, the strongest first.
-
-    Two words that `stops` marks are no term; one may be in a term, since stop lists have `new` and `world`.
-    `total` is the number of tokens. `chunks()` walks the corpus, more than once if `memory` is short.
-    """
-    lettered = pc.match_substring_regex(words, r"\pL").to_numpy(zero_copy_only=False)  # "in 1990" is no term
-    usable = np.flatnonzero(lettered & (frequencies >= min_count))
-    words, frequencies = words.take(usable), frequencies[usable]
-    stops = np.zeros(len(usable), bool) if stops is None else stops[usable]
-    needed = np.where(frequencies / total >= COMMON_SHARE, max(threshold, _COMMON_THRESHOLD), threshold)
-    found: list[tuple[float, str, str]] = []
-    low = 0
-    while low < len(words) ** 2:
-        pairs, counts, low = _count(
-            _pairs(chunks(), words), low, len(words) ** 2, max(memory // _PAIR_BYTES, 2)
-        )
-        first, second = np.divmod(pairs[counts >= min_count], len(words))
-        strength = npmi(counts[counts >= min_count], frequencies[first], frequencies[second], total)
-        strong = strength >= np.maximum(needed[first], needed[second])
-        strong &= (first != second) & ~(stops[first] & stops[second])
-        spelled = (words.take(numbers[strong]).to_pylist() for numbers in (first, second))
-        found += zip((-strength[strong]).tolist(), *spelled, strict=True)
-    return Terms((first, second) for _, first, second in sorted(found))
-
-
-def _pairs(chunks: Iterable[Chunk], words: pa.Array) -> Iterator[np.ndarray]:
-    """Each two words with nothing but space between them, as one number."""
-    last = -1
-    for chunk in chunks:
-        numbers = np.concatenate([[last], _numbers_in(words, chunk)], dtype=np.int64)
-        adjacent = (numbers[:-1] >= 0) & (numbers[1:] >= 0) & (chunk.breaks == INSIDE)
-        yield numbers[:-1][adjacent] * len(words) + numbers[1:][adjacent]
-        last = numbers[-1] if chunk.closing == INSIDE else -1
-
-
-def _count(
-    batches: Iterable[np.ndarray], low: int, high: int, room: int
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Count the numbers from `low` up to `high`, which is lowered until `room` holds them, and returned."""
-    numbers = counts = np.empty(0, np.int64)
-    waiting: list[np.ndarray] = []
-    for batch in batches:
-        waiting.append(batch[(batch >= low) & (batch < high)])
-        if sum(map(len, waiting)) > len(numbers):  # merging equal sizes keeps the time linear
-            numbers, counts = _merged(numbers, counts, waiting)
-            waiting = []
-            if len(numbers) > room:
-                high = int(numbers[room // 2])
-                numbers, counts = numbers[: room // 2].copy(), counts[: room // 2].copy()
-    return *_merged(numbers, counts, waiting), high
-
-
-def _merged(
-    numbers: np.ndarray, counts: np.ndarray, waiting: list[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
-    merged, sums = np.unique(np.concatenate([numbers, *waiting]), return_counts=True)
-    sums[np.searchsorted(merged, numbers)] += counts - 1
-    return merged, sums
