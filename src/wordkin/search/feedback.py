@@ -45,12 +45,9 @@ def related(log: Log, uses: Mapping[Words, Sequence[int]], meanings: csr_array, 
     owners, terms, weights = _strongest(shares, found, k)
     both = documents.having(np.column_stack([own[owners], terms]))
     confidences = both / (documents.spread[terms] + 1)
-    kept = both / documents.spread[terms] > documents.having(own)[owners] / len(
-        documents
-    )  # more than by chance
-    for key, term, weight, confidence in zip(
-        *(a[kept].tolist() for a in (owners, terms, weights, confidences)), strict=True
-    ):
+    by_chance = documents.having(own)[owners] / len(documents) * documents.spread[terms]
+    kept = (column[both > by_chance].tolist() for column in (owners, terms, weights, confidences))
+    for key, term, weight, confidence in zip(*kept, strict=True):
         yield Rule(" ".join(keys[key]), documents.labels[term], "related", min(weight, _HEAVIEST), confidence)
 
 

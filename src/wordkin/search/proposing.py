@@ -96,7 +96,7 @@ def propose(space: Space, log: Log, options: RuleOptions) -> Table:
     found = [
         *kin.forms(log, model, dictionary),
         *kin.abbreviations(log, model),
-        *units(log),
+        *units(log, dictionary),
         *corrections(log, dictionary),
         *spacing.joined(log),
         *spacing.split(log),

@@ -22,7 +22,7 @@ def joined(log: Log) -> Iterator[Rule]:
     stems = documents.analyzer.stems(map("".join, pairs))
     pairs = [pair for pair, stem in zip(pairs, stems, strict=True) if documents.has_stem(stem)]
     # A stemmer takes `in varying` for `invariant`.
-    pairs = [pair for pair in pairs if documents.spelled("".join(pair)).startswith("".join(pair)[:-2])]
+    pairs = [pair for pair in pairs if _same_but_ending("".join(pair), documents.spelled("".join(pair)))]
     # `door s` has the stem of `door`.
     pairs = [pair for pair in pairs if documents.term("".join(pair)) not in map(documents.term, pair)]
     log.add_phrases(pairs)
@@ -47,6 +47,11 @@ def split(log: Log) -> Iterator[Rule]:
     for n, fit in zip(kept, fits.tolist(), strict=True):
         if (confidence := _confidence(cuts[n], fit, log)) > 0.5:
             yield Rule("".join(cuts[n]), " ".join(cuts[n]), "variant", confidence * precisions[n], confidence)
+
+
+def _same_but_ending(one: str, other: str) -> bool:
+    shared = max(len(one), len(other)) - 3
+    return one[:shared] == other[:shared]
 
 
 def _confidence(parts: tuple[str, str], fit: float, log: Log) -> float:

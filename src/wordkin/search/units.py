@@ -11,6 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from wordkin.corpus.forms import Dictionary
 from wordkin.review.rules import Rule, Words
 from wordkin.search.documents import ABSENT, Documents
 from wordkin.search.log import Log
@@ -23,7 +24,7 @@ _LEAST_COUNT = 3  # of a unit in the corpus
 _LEAST_CONFIDENCE = 0.4
 
 
-def units(log: Log) -> Iterator[Rule]:
+def units(log: Log, dictionary: Dictionary) -> Iterator[Rule]:
     documents = log.documents
     counted = _after_numbers(documents)
     found = np.flatnonzero((counted >= _LEAST_COUNT) & (counted >= 0.5 * documents.counts)).tolist()
@@ -31,7 +32,7 @@ def units(log: Log) -> Iterator[Rule]:
     mixed = (word for word in log.words if not word.isalpha() and len(word) <= LONGEST)
     cut = {word: pieces for word in mixed if len(pieces := tuple(_PIECES.findall(word))) > 1}
     amounts = {word: pieces for word, pieces in cut.items() if len(pieces) == 2 and word[0].isdigit()}
-    alone = _asked_units(log, counted)
+    alone = _asked_units(log, counted, dictionary)
     others = {
         unit: _other_forms(unit, known, documents) for unit in {*alone, *(u for _, u in amounts.values())}
     }
@@ -43,7 +44,7 @@ def units(log: Log) -> Iterator[Rule]:
     written = [(word, (n, other)) for word, (n, unit) in amounts.items() for other in (unit, *others[unit])]
     counts = documents.side_by_side(documents.terms(reading for _, reading in written))
     for (word, reading), count in zip(written, counts.tolist(), strict=True):
-        if count:
+        if count >= (1 if "".join(reading) == word else _LEAST_COUNT):
             readings.setdefault(word, {})[reading] = count
     yield from _likeliest(readings, log)
     yield from _in_pieces({word: pieces for word, pieces in cut.items() if word not in readings}, log)
@@ -57,21 +58,26 @@ def _after_numbers(documents: Documents) -> np.ndarray:
     return np.bincount(after, minlength=len(documents.words))
 
 
-def _asked_units(log: Log, counted: np.ndarray) -> list[str]:
-    """The words of the log that may be units. `42 tractor` is none, if the corpus has many tractors with no number."""
+def _asked_units(log: Log, counted: np.ndarray, dictionary: Dictionary) -> list[str]:
+    """The words of the log that may be units. `42 tractor` is none, since the corpus counts no tractors."""
     documents, found = log.documents, []
     asked = Counter(b for words in log.queries for a, b in pairwise(words) if _NUMBER.fullmatch(a))
     for word in filter(str.isalpha, log.words):
-        number = documents.numbers.get(word)
-        seen, after = (0, 0) if number is None else (documents.counts[number], counted[number])
         in_log = asked[word] / len(log.uses[word,])
-        if (in_log >= 0.25 and after >= 0.1 * seen - 1) or (seen and after >= 0.5 * seen):
+        if (number := documents.numbers.get(word)) is None:
+            is_unit = in_log >= 0.5 and (word in dictionary or len(word) < 3)  # others are likelier misspelt
+        else:
+            is_unit = counted[number] >= (0.1 if in_log >= 0.25 else 0.5) * documents.counts[number]
+        if is_unit:
             found.append(word)
     return found
 
 
 def _other_forms(unit: str, known: Mapping[str, int], documents: Documents) -> list[str]:
-    alike = (other for other in known if _shortens(unit, other) or _shortens(other, unit))
+    """One letter stands for too many things to be added to a query."""
+    alike = (
+        other for other in known if _shortens(unit, other) or (len(other) > 1 and _shortens(other, unit))
+    )
     return [other for other in alike if documents.term(other) != documents.term(unit)]
 
 
@@ -86,15 +92,16 @@ def _shortens(short: str, long: str) -> bool:
 
 
 def _likeliest(readings: Mapping[str, Mapping[Words, float]], log: Log) -> Iterator[Rule]:
+    """Letters match by chance often enough. With the same number before them, they do so less often."""
     fits = iter(log.fit([((word,), reading) for word, own in readings.items() for reading in own]).tolist())
     for word, own in readings.items():
         fit = {reading: next(fits) for reading in own}
         total = sum(own[reading] * fit[reading] for reading in own)
         for reading, count in own.items():
-            odds = fit[reading] * (5 if len(reading) == 2 else 1)  # the same number is evidence too
+            relation = "variant" if "".join(reading) == word else "abbreviation"
+            odds = fit[reading] * (5 if relation == "variant" else 2 if len(reading) == 2 else 0.3)
             confidence = count * fit[reading] / total * odds / (1 + odds)
             if confidence >= _LEAST_CONFIDENCE:
-                relation = "variant" if "".join(reading) == word else "abbreviation"
                 yield Rule(word, " ".join(reading), relation, confidence, confidence)
 
 
