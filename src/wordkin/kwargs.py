@@ -221,6 +221,7 @@ class SearchedCorpus(SearchLanguage, Encoding, total=False):
 
 
 class RuleOptions(SearchedCorpus, total=False):
+    review: "Review | str | os.PathLike[str] | None"
     related: int | None
     max_rules: int | None
 

@@ -642,6 +642,13 @@ class SearchedCorpus(SearchLanguage, Encoding):
 class RuleOptions(SearchedCorpus):
     """How search rules are proposed."""
 
+    review: "Review | Path | None" = option(
+        None,
+        "Another review file, whose decisions count too.",
+        "FILE",
+        kind=Path,
+        accepts=f"Review | {_PATH}",
+    )
     related: int = option(20, "The most related words for a word; 0 for none.", low=0, high=30)
     max_rules: int = option(50_000, "Keep this many of the most valuable rules.", low=1)
 

@@ -29,6 +29,9 @@ def rules(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="The review file to start or add to.")
     ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Renew the file's rules that have no decision or note.")
+    ] = False,
     format: FormatOption = None,
     **options: Unpack[kwargs.RuleOptions],
 ) -> None:
@@ -36,7 +39,7 @@ def rules(
 
     Without --queries, the corpus's commonest terms stand in for a log.
     """
-    found = wk.rules(model, queries, output, **options)
+    found = wk.rules(model, queries, output, force=force, **options)
     if output is None:
         print_table(found, format, for_spreadsheet=True)
 

@@ -16,7 +16,7 @@ from wordkin.sparse import expand_ranges
 
 NO_TERM = -1  # a stop word, or the padding of a row of terms
 ABSENT = 0  # the term of every word that no document has
-_EXCERPT_WORDS = 16
+_EXCERPT_WORDS, _EXAMPLES_TRIED = 16, 500
 
 
 class Documents:
@@ -104,17 +104,16 @@ class Documents:
 
     def having(self, terms: np.ndarray) -> np.ndarray:
         """How many documents have all the terms of each row."""
-        none = np.full((len(terms), 1), NO_TERM, np.int32)
-        return self.added(terms, none, none)[0]
+        return _having(np.ascontiguousarray(terms, np.int32), *self._cells)
 
-    def added(self, terms: np.ndarray, own: np.ndarray, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each row: how many documents have all of `terms` but not all of `own`, and which of those fits the
-        terms of `query` best, or -1."""
-        counts, best = np.zeros(len(terms), np.int64), np.full(len(terms), -1)
+    def fitting(self, terms: np.ndarray, own: np.ndarray, query: np.ndarray) -> np.ndarray:
+        """For each row, a document that has all of `terms` but not all of `own`, and much of `query`; or -1."""
         rows = (np.ascontiguousarray(given, np.int32) for given in (terms, own, query))
-        index = self.postings.indptr, self.postings.indices, self.contents.indptr, self.contents.indices
-        _added(*rows, *index, self.idf, counts, best)
-        return counts, best
+        return _fitting(*rows, *self._cells, self.idf)
+
+    @property
+    def _cells(self) -> tuple[np.ndarray, ...]:
+        return self.postings.indptr, self.postings.indices, self.contents.indptr, self.contents.indices
 
     def excerpts(self, documents: np.ndarray, terms: np.ndarray) -> list[str]:
         """The text around a term in each document."""
@@ -162,47 +161,69 @@ def _has(held: np.ndarray, low: int, high: int, term: int) -> bool:
     return low < end and held[low] == term
 
 
+@kernel(nogil=True, inline="always")
+def _has_all(held: np.ndarray, low: int, high: int, terms: np.ndarray, row: int, known: int) -> bool:
+    """Whether it has every term of a row. It is `known` to have one."""
+    for n in range(terms.shape[1]):
+        term = terms[row, n]
+        if term != NO_TERM and term != known and not _has(held, low, high, term):
+            return False
+    return True
+
+
 @kernel(nogil=True)
-def _added(
+def _rarest(terms: np.ndarray, ends: np.ndarray) -> int:
+    rarest = NO_TERM
+    for term in terms:
+        if term != NO_TERM and (
+            rarest == NO_TERM or ends[term + 1] - ends[term] < ends[rarest + 1] - ends[rarest]
+        ):
+            rarest = term
+    return rarest
+
+
+@kernel(nogil=True)
+def _having(
+    terms: np.ndarray, posting_ends: np.ndarray, postings: np.ndarray, ends: np.ndarray, contents: np.ndarray
+) -> np.ndarray:
+    counts = np.zeros(len(terms), np.int64)
+    for row in range(len(terms)):
+        rarest = _rarest(terms[row], posting_ends)
+        if rarest != NO_TERM:
+            for document in postings[posting_ends[rarest] : posting_ends[rarest + 1]]:
+                counts[row] += _has_all(contents, ends[document], ends[document + 1], terms, row, rarest)
+    return counts
+
+
+@kernel(nogil=True)
+def _fitting(
     terms: np.ndarray,
     own: np.ndarray,
     query: np.ndarray,
     posting_ends: np.ndarray,
     postings: np.ndarray,
-    content_ends: np.ndarray,
+    ends: np.ndarray,
     contents: np.ndarray,
     idf: np.ndarray,
-    counts: np.ndarray,
-    best: np.ndarray,
-) -> None:
+) -> np.ndarray:
+    best = np.full(len(terms), -1)
     for row in range(len(terms)):
-        rarest, best_fit = NO_TERM, -1.0
-        for term in terms[row]:
-            if term != NO_TERM and (rarest == NO_TERM or idf[term] > idf[rarest]):
-                rarest = term
-        if rarest == NO_TERM:
-            continue
+        rarest, best_fit, tried = _rarest(terms[row], posting_ends), -1.0, 0
         for document in postings[posting_ends[rarest] : posting_ends[rarest + 1]]:
-            low, high = content_ends[document], content_ends[document + 1]
-            matches, has_own, lacks_own = True, False, False
-            for n in range(terms.shape[1]):
-                term = terms[row, n]
-                matches = matches and (term == NO_TERM or term == rarest or _has(contents, low, high, term))  # noqa: SIM109
-            if not matches:
-                continue
-            for n in range(own.shape[1]):
-                if own[row, n] != NO_TERM:
-                    has_own = True
-                    lacks_own = lacks_own or not _has(contents, low, high, own[row, n])
-            if has_own and not lacks_own:
-                continue
-            counts[row] += 1
-            fit = 0.0
-            for n in range(query.shape[1]):
-                if query[row, n] > ABSENT and _has(contents, low, high, query[row, n]):
-                    fit += idf[query[row, n]]
-            if fit > best_fit:
-                best_fit, best[row] = fit, document
+            low, high = ends[document], ends[document + 1]
+            if _has_all(contents, low, high, terms, row, rarest) and not _has_all(
+                contents, low, high, own, row, rarest
+            ):
+                fit = 0.0
+                for n in range(query.shape[1]):
+                    if query[row, n] > ABSENT and _has(contents, low, high, query[row, n]):
+                        fit += idf[query[row, n]]
+                if fit > best_fit:
+                    best_fit, best[row] = fit, document
+                tried += 1
+                if tried == _EXAMPLES_TRIED:
+                    break
+    return best
 
 
 @kernel(nogil=True)

@@ -22,8 +22,7 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
     numbers = {key: number for number, key in enumerate(uses)}
     owners = np.array([numbers[key] for key in keys], np.int64)
     examples = [log.queries[queries[0]] for queries in uses.values()]
-    fellows = documents.terms(words[:_EXAMPLE_WORDS] for words in examples)
-    added, best = documents.added(terms, own, fellows[owners])
+    added = documents.having(terms) - documents.having(np.column_stack([terms, own]))
 
     # A rule is worth its queries, times its part in their scores, times the part of the matches that it adds.
     idf = np.append(documents.idf, 0)  # the padding of a row of terms comes last
@@ -33,7 +32,9 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
     usual = np.array([np.average(powers[q], weights=log.counts[q]) for q in uses.values()])[owners]
     brought = np.array([rule.weight for rule in rules]) * idf[terms].sum(axis=1)
     matched = documents.having(documents.terms(uses))[owners]
-    sure = np.array([rule.confidence * (_RELATED if rule.relation == "related" else 1) for rule in rules])
+    sure = np.array(
+        [(rule.confidence or 0) * (_RELATED if rule.relation == "related" else 1) for rule in rules]
+    )
     values = asked * sure * brought / (brought + usual) * np.sqrt(added / (added + matched + 1))
 
     rows: dict[frozenset[str], list[int]] = {}
@@ -42,7 +43,9 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
             rows.setdefault(frozenset((rules[n].word, rules[n].neighbor)), []).append(n)
     pairs = list(rows.values())[:most]
     order = [first for first, *_ in pairs]
-    excerpts = documents.excerpts(best[order], terms[order].max(axis=1, initial=0))
+    fellows = documents.terms(words[:_EXAMPLE_WORDS] for words in examples)[owners[order]]
+    shown = documents.fitting(terms[order], own[order], fellows)
+    excerpts = documents.excerpts(shown, terms[order].max(axis=1, initial=0))
     return Table(
         {
             "word": [rules[n].word for n in order],

@@ -1,6 +1,7 @@
 """`rules`: gather every kind of search rule for a query log, and order them by what they are likely to gain."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,14 +13,14 @@ from scipy.sparse import csr_array
 from wordkin import kwargs
 from wordkin.concordance.indexing import index_of
 from wordkin.corpus.forms import Dictionary
-from wordkin.errors import counted
+from wordkin.errors import WordkinError, counted
 from wordkin.io.output import refuse_inputs
-from wordkin.io.paths import PathLike
+from wordkin.io.paths import PathLike, user_path
 from wordkin.options import with_options
 from wordkin.results import Table
 from wordkin.review.review import Review
-from wordkin.review.rules import Rule, Rulebook, Words, inflections
-from wordkin.runtime.progress import note
+from wordkin.review.rules import Rule, Rulebook, Words, inflections, query_words
+from wordkin.runtime.progress import note, stage
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
@@ -43,28 +44,67 @@ def rules(
     scorer: Scorer | PathLike,
     queries: Queries | None = None,
     output: PathLike | None = None,
+    *,
+    force: bool = False,
     **options: Unpack[kwargs.RuleOptions],
 ) -> Table:
     """Weighted search rules for `queries`, the most valuable first.
 
     `queries` is a log's file, a list of queries, or their counts. Without it, the corpus's commonest terms stand in.
-    With `output`, the rules are added to that review file, whose rows and decisions stay as they are.
+    With `output`, the rules that this review file lacks are added to it. `force` first removes its earlier rules,
+    but never one that has a decision or a note.
     """
     chosen, space = RuleOptions.pick(options), as_scorer(scorer).require_space("rules")
-    review = None
-    if output is not None:
-        refuse_inputs(output, [*space.files, queries if isinstance(queries, str | os.PathLike) else None])
-        review = Review(output, space, encoding=chosen.encoding)
-        review.rejected()  # a file that is no review file is refused before the work
+    file = None if output is None else _review_file(output, space, queries, chosen)
+    reviews = [review for review in (file, space.using(review=chosen.review).review) if review]
+    rejected = {_key(*pair) for review in reviews for pair in review.rejected()}
     asked = None if queries is None else read_log(queries, chosen.encoding)
     analyzer = Analyzer.chosen(chosen.language, space.model.settings.reading.language)
-    documents = Documents(index_of(space.model, chosen.corpus or None, chosen.parser)[0], analyzer)
-    log = Log(asked or _commonest(documents), documents)
-    table = propose(space, log, chosen)
-    if review is not None:
-        added = review.propose(table)
-        note(f"Added {counted(added, 'rule')} to {output}.")
+    index, _ = index_of(space.model, chosen.corpus or None, chosen.parser)
+    with stage("Finding rules"):
+        documents = Documents(index, analyzer)
+        log = Log(asked or _commonest(documents), documents)
+        table = _proposed(space, log, rejected, chosen)
+    if file is not None:
+        _add(table, file, force)
     return table
+
+
+def _review_file(output: PathLike, space: Space, queries: Queries | None, options: RuleOptions) -> Review:
+    review = Review(output, space, encoding=options.encoding)
+    refuse_inputs(
+        review.path, [*space.files, user_path(queries) if isinstance(queries, str | os.PathLike) else None]
+    )
+    if not review.path.resolve().parent.is_dir():
+        raise WordkinError(f"Cannot write {review.path}: its folder does not exist.")
+    return review
+
+
+def _key(word: str, neighbor: str) -> tuple[str, str]:
+    return " ".join(query_words(word)), " ".join(query_words(neighbor))
+
+
+def _add(table: Table, file: Review, force: bool) -> None:
+    """A word's related words are weighed as one set, so a second run adds none to those that it has."""
+    earlier = [row for row in file.table() if not force or row["decision"] or row.get("note")]
+    filed = {_key(row["neighbor"], row["word"]) for row in earlier if row.get("reverse")}
+    served = set() if force else {row["word"] for row in earlier if row.get("relation") == "related"}
+    new = table.take(
+        n
+        for n, (word, neighbor, relation, *_) in enumerate(table.rows())
+        if (word, neighbor) not in filed and (relation != "related" or word not in served)
+    )
+    added = file.propose(new, replace=force)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(table["relation"]).most_common())
+    note(f"Found {counted(len(table), 'rule')}{kinds and ': '}{kinds}.")
+    if earlier and not force:
+        note(
+            f"Added {added:,} to {file.path}, which keeps its rows. --force renews those that are undecided."
+        )
+    else:
+        note(
+            f"Wrote {file.path}. Read its first rows, and write reject in the column 'decision' of a wrong one."
+        )
 
 
 def as_rules(table: Table) -> list[Rule]:
@@ -89,7 +129,7 @@ def _commonest(documents: Documents) -> dict[str, float]:
     return {documents.labels[term]: int(documents.spread[term]) for term in terms}
 
 
-def propose(space: Space, log: Log, options: RuleOptions) -> Table:
+def _proposed(space: Space, log: Log, rejected: set[tuple[str, str]], options: RuleOptions) -> Table:
     documents, model = log.documents, space.model
     dictionary = Dictionary(Tokenizing(language=documents.analyzer.language))
     heads = _heads(space, log)
@@ -101,11 +141,11 @@ def propose(space: Space, log: Log, options: RuleOptions) -> Table:
         *spacing.joined(log),
         *spacing.split(log),
     ]
-    found = _balanced(_distinct(_on_heads(found, heads), documents), documents)
+    found = _balanced(_distinct(_on_heads(found, heads), rejected, documents), documents)
     book = Rulebook(found, model, documents.analyzer.language)
     uses = uses_of((_on_head(clause.words, heads) for clause in book.expand(words)) for words in log.queries)
     found += related(log, uses, _meanings(list(uses), book, documents), options.related)
-    found = [rule for rule in _distinct(found, documents) if tuple(rule.word.split()) in uses]
+    found = [rule for rule in _distinct(found, rejected, documents) if tuple(rule.word.split()) in uses]
     return review_rows(found, uses, log, options.max_rules)
 
 
@@ -129,17 +169,23 @@ def _on_heads(found: Iterable[Rule], heads: Mapping[str, str]) -> Iterator[Rule]
     return (replace(rule, word=" ".join(_on_head(rule.word.split(), heads))) for rule in found)
 
 
-def _distinct(found: Iterable[Rule], documents: Documents) -> list[Rule]:
-    """The first rule of a key for each term. To the engine, a second would count twice."""
+def _distinct(found: Iterable[Rule], rejected: set[tuple[str, str]], documents: Documents) -> list[Rule]:
+    """The first rule of a key for each term. To the engine, a second would count twice. A rejection holds for a term too."""
 
     @cache
     def terms(text: str) -> frozenset[int]:
         return frozenset(map(documents.term, text.split())) - {NO_TERM}
 
+    barred = {(terms(word) - {ABSENT} or word, terms(neighbor)) for word, neighbor in rejected}
     kept: dict[tuple[str, frozenset[int]], Rule] = {}
     for rule in found:
         own, added = terms(rule.word), terms(rule.neighbor)
-        if own and ABSENT not in added and not added <= own:
+        if (
+            own
+            and ABSENT not in added
+            and not added <= own
+            and (own - {ABSENT} or rule.word, added) not in barred
+        ):
             kept.setdefault((rule.word, added), rule)
     return list(kept.values())
 

@@ -19,7 +19,7 @@ from wordkin.search.slips import LONGEST
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _PIECES = re.compile(rf"{_NUMBER.pattern}|[^\W\d_]+")
-_IRREGULAR = {"lb": "pound", "lbs": "pound", "oz": "ounce"}  # short for the Latin and the Italian
+_IRREGULAR = {"lb": "pound", "oz": "ounce"}  # short for the Latin and the Italian
 _LEAST_COUNT = 3  # of a unit in the corpus
 _LEAST_CONFIDENCE = 0.4
 
@@ -32,6 +32,7 @@ def units(log: Log, dictionary: Dictionary) -> Iterator[Rule]:
     mixed = (word for word in log.words if not word.isalpha() and len(word) <= LONGEST)
     cut = {word: pieces for word in mixed if len(pieces := tuple(_PIECES.findall(word))) > 1}
     amounts = {word: pieces for word, pieces in cut.items() if len(pieces) == 2 and word[0].isdigit()}
+    amounts = {word: (n, unit) for word, (n, unit) in amounts.items() if len(unit) < 4 or unit in dictionary}
     alone = _asked_units(log, counted, dictionary)
     others = {
         unit: _other_forms(unit, known, documents) for unit in {*alone, *(u for _, u in amounts.values())}
@@ -83,6 +84,7 @@ def _other_forms(unit: str, known: Mapping[str, int], documents: Documents) -> l
 
 def _shortens(short: str, long: str) -> bool:
     """By its first letters (`gal`), or by its first and some consonants (`ft`, `hp`)."""
+    short = short.removesuffix("s") if len(short) > 2 else short
     if _IRREGULAR.get(short) == long.removesuffix("s"):
         return True
     if short[0] != long[0] or len(short) > 4 or len(long) < 3:
