@@ -6,11 +6,12 @@ from itertools import chain, islice
 
 import numpy as np
 
+from wordkin.errors import WordkinError
 from wordkin.review.rules import Words, query_words
 from wordkin.search.documents import ABSENT, Documents
 from wordkin.sparse import batches, expand_ranges
 
-MAX_QUERY_WORDS = 64  # the rest of a longer query is passed over
+MAX_QUERY_WORDS = 300  # the rest of a longer query is passed over
 _CONTEXT_QUERIES, _CONTEXT_TERMS = 30, 12  # the most that speak for one word
 _UNRELATED = 0.3  # the share of a query's other words that have nothing to do with a word
 _BATCH = 1 << 20
@@ -26,6 +27,8 @@ class Log:
         for text, count in asked.items():
             if words := query_words(text)[:MAX_QUERY_WORDS]:
                 counts[tuple(map(shared.setdefault, words, words))] += count
+        if not counts:
+            raise WordkinError("No query has a word in it. Give one query on each line.")
         self.queries = sorted(counts, key=lambda words: (-counts[words], words))
         self.counts = np.array([counts[words] for words in self.queries])
         self.words = list(shared)

@@ -30,11 +30,12 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
     powers = np.array([sum(idf[documents.term(word)] for word in words) for words in log.queries])
     asked = np.array([log.counts[queries].sum() for queries in uses.values()])[owners]
     usual = np.array([np.average(powers[q], weights=log.counts[q]) for q in uses.values()])[owners]
-    brought = np.array([rule.weight for rule in rules]) * idf[terms].sum(axis=1)
-    matched = documents.having(documents.terms(uses))[owners]
-    sure = np.array(
-        [(rule.confidence or 0) * (_RELATED if rule.relation == "related" else 1) for rule in rules]
+    weights, confidences = (
+        np.array([(rule.weight, rule.confidence) for rule in rules], float).reshape(-1, 2).T
     )
+    brought = weights * idf[terms].sum(axis=1)
+    matched = documents.having(documents.terms(uses))[owners]
+    sure = confidences * [_RELATED if rule.relation == "related" else 1 for rule in rules]
     values = asked * sure * brought / (brought + usual) * np.sqrt(added / (added + matched + 1))
 
     rows: dict[frozenset[str], list[int]] = {}
@@ -51,9 +52,9 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
             "word": [rules[n].word for n in order],
             "neighbor": [rules[n].neighbor for n in order],
             "relation": [rules[n].relation for n in order],
-            "weight": [round(rules[n].weight, 3) for n in order],
-            "confidence": [min(round(rules[n].confidence or 0, 2), 0.99) for n in order],
-            "reverse": [round(rules[back[0]].weight, 3) if back else None for _, *back in pairs],
+            "weight": weights[order].round(3),
+            "confidence": confidences[order].round(2).clip(0.01, 0.99),
+            "reverse": [round(float(weights[back[0]]), 3) if back else None for _, *back in pairs],
             "queries": asked[order],
             "documents": added[order],
             "example": [

@@ -37,6 +37,7 @@ from wordkin.search.units import units
 from wordkin.settings import RuleOptions, Tokenizing
 
 COMMONEST = 1000  # terms that stand in for a log
+_CLAUSES = 1024  # the most terms that Lucene takes in a query, with those that rules add
 
 
 @with_options
@@ -144,21 +145,20 @@ def _proposed(space: Space, log: Log, rejected: set[tuple[str, str]], options: R
     found = _balanced(_distinct(_on_heads(found, heads), rejected, documents), documents)
     book = Rulebook(found, model, documents.analyzer.language)
     uses = uses_of((_on_head(clause.words, heads) for clause in book.expand(words)) for words in log.queries)
-    found += related(log, uses, _meanings(list(uses), book, documents), options.related)
+    room = int(_CLAUSES // np.quantile([len(words) for words in log.queries], 0.99)) - 2
+    found += related(log, uses, _meanings(list(uses), book, documents), min(options.related, room))
     found = [rule for rule in _distinct(found, rejected, documents) if tuple(rule.word.split()) in uses]
     return review_rows(found, uses, log, options.max_rules)
 
 
 def _heads(space: Space, log: Log) -> dict[str, str]:
     """For a word of the log that is inflected, its lemma, if the engine takes the two for one."""
-    term = log.documents.term
-    lemmas = {word: lemma for word in log.words if (lemma := space.resolve(word)) and lemma != word}
-    forms = inflections(set(lemmas.values()), space.model, log.documents.analyzer.language)
-    return {
-        word: lemma
-        for word, lemma in lemmas.items()
-        if word in forms.get(lemma, ()) and term(word) == term(lemma)
-    }
+    documents = log.documents
+    lemmas = {*log.words, *filter(None, map(space.resolve, log.words))}
+    forms = inflections(lemmas, space.model, documents.analyzer.language)
+    pairs = ((form, lemma) for lemma, own in forms.items() for form in own)
+    heads = {form: lemma for form, lemma in pairs if documents.term(form) == documents.term(lemma) != ABSENT}
+    return {form: lemma for form, lemma in heads.items() if lemma not in heads}
 
 
 def _on_head(key: Sequence[str], heads: Mapping[str, str]) -> Words:
@@ -170,7 +170,7 @@ def _on_heads(found: Iterable[Rule], heads: Mapping[str, str]) -> Iterator[Rule]
 
 
 def _distinct(found: Iterable[Rule], rejected: set[tuple[str, str]], documents: Documents) -> list[Rule]:
-    """The first rule of a key for each term. To the engine, a second would count twice. A rejection holds for a term too."""
+    """The first rule of a key for each term, since a second would count twice. A rejection holds for all forms."""
 
     @cache
     def terms(text: str) -> frozenset[int]:

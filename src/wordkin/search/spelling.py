@@ -36,7 +36,9 @@ class _Reading(NamedTuple):
 def corrections(log: Log, dictionary: Dictionary) -> Iterator[Rule]:
     documents = log.documents
     typed = [word for word in log.words if word.isalpha() and len(word) <= LONGEST]
-    typed = [word for word in typed if documents.term(word) != NO_TERM]
+    typed = [
+        word for word in typed if word not in documents.analyzer.common and documents.term(word) != NO_TERM
+    ]
     absent = [word for word in typed if documents.term(word) == ABSENT]
     as_typed = {word: _as_it_stands(word, documents, dictionary) for word in typed}
     readings: dict[str, dict[tuple[int, ...], _Reading]] = defaultdict(dict)
@@ -64,7 +66,8 @@ def corrections(log: Log, dictionary: Dictionary) -> Iterator[Rule]:
 
 
 def _as_it_stands(word: str, documents: Documents, dictionary: Dictionary) -> float:
-    listed = _NEW_WORDS / _DICTIONARY_WORDS if word in dictionary else 0
+    commonness = 2.0 ** (7 - min(len(word), 9))  # short words are used more
+    listed = _NEW_WORDS / _DICTIONARY_WORDS * commonness if word in dictionary else 0
     unlisted = _NEW_WORDS * 0.1 ** (len(word) + 1)  # each letter, and the end, is one of about ten
     return documents.frequencies[documents.term(word)] / len(documents.tokens) + listed + unlisted
 

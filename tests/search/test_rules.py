@@ -1,0 +1,220 @@
+"""`wordkin rules`, on a catalogue small enough to know what each rule should be."""
+
+import json
+import random
+from itertools import product
+
+import numpy as np
+import pytest
+from rapidfuzz.distance import OSA
+
+import wordkin as wk
+from wordkin.concordance.indexing import index_of
+from wordkin.search.analysis import Analyzer
+from wordkin.search.documents import Documents
+from wordkin.search.proposing import as_rules
+from wordkin.search.queries import read_log
+from wordkin.search.slips import slips
+
+BRANDS, COLOURS = ("Acme", "Borden", "Calder", "Dunlop"), ("White", "Black", "Green", "Bronze", "Ivory")
+THINGS = (
+    "{n} gal. Electric Water Heater",
+    "{n} ft. Garden Hose",
+    "{n}-Watt Dimmable Light Bulb",
+    "2 x {n} Pine Lumber Board",
+    "Cordless Lawn Mower",
+    "Folding Steel Workbench",
+    "Kitchen Faucet with Sprayer",
+    "Sliding Patio Door",
+    "Oak Dining Table",
+    "Window Air Conditioner",
+    "Brass Cable Clamp",
+    "Boat Fender Rope",
+    "Winter Coat Hanger",
+)
+TITLES = [
+    f"{brand} {colour} {thing.format(n=n)}"
+    for thing in THINGS
+    for (brand, colour), n in zip(product(BRANDS, COLOURS), (4, 40, 50, 60) * 5, strict=True)
+] + ["Acme Camping Hatchet", "Borden Crème Brûlée Torch", "Calder Work Glove", "Dunlop Park Bench"]
+TITLES += ["Acme Lawn Rake", "Borden Cordless Drill"]
+
+
+@pytest.fixture(scope="module")
+def space(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("catalogue")
+    (folder / "titles.txt").write_text("\n".join(TITLES), encoding="utf-8")
+    return wk.build(folder / "titles.txt", output=folder / "titles.wk", document="line", language="en")
+
+
+def found(space, queries, **options):
+    return {(rule.word, rule.neighbor): rule for rule in as_rules(wk.rules(space, queries, **options))}
+
+
+@pytest.mark.parametrize(
+    ("query", "word", "neighbor", "relation"),
+    [
+        ("kitchen facuet", "facuet", "faucet", "spelling"),
+        ("hatchett", "hatchett", "hatchet", "spelling"),  # seen once, so the model lacks it
+        ("creme torch", "creme", "crème", "spelling"),
+        ("lawnmower", "lawnmower", "lawn mower", "variant"),
+        ("steel work bench", "work bench", "workbench", "variant"),
+        ("2x4 board", "2x4", "2 x 4", "variant"),
+        ("40 gallon water heater", "gallon", "gal", "abbreviation"),
+        ("50 foot garden hose", "foot", "ft", "abbreviation"),
+        ("60w bulb", "60w", "60 watt", "abbreviation"),
+        ("window ac", "ac", "air conditioner", "abbreviation"),
+    ],
+)
+def test_each_kind_of_rule(space, query, word, neighbor, relation):
+    rules = found(space, [query], related=0)
+    assert list(rules) == [(word, neighbor)]
+    assert rules[word, neighbor].relation == relation
+    assert rules[word, neighbor].weight > 0.5
+
+
+def test_the_other_words_of_a_query_choose_the_correction(space):
+    def best(query):
+        return wk.rules(space, [query], related=0)["neighbor"][0]
+
+    assert (best("oak gable"), best("brass gable clamp")) == ("table", "cable")
+
+
+def test_right_words_and_what_a_stemmer_does_get_no_correction(space):
+    assert found(space, ["mowers", "winter coats", "the doors", "zzqx 9981"], related=0) == {}
+    # Each is one key away from `fender`, and only the first is in the dictionary.
+    rules = found(space, ["gender", "dender"], related=0)
+    assert rules["gender", "fender"].confidence < 0.9 < rules["dender", "fender"].confidence
+
+
+def test_related_words_are_light_and_share_the_words_documents(space):
+    rules = found(space, ["mower"])
+    assert set(rules) == {("mower", "lawn"), ("mower", "cordless")}
+    assert all(rule.relation == "related" and rule.weight <= 0.3 for rule in rules.values())
+
+
+def test_a_row_counts_its_queries_and_the_documents_that_it_adds(space):
+    log = {"kitchen facuet": 7, "facuet sprayer": 2, "hatchett": 400, "work bench": 1}
+    table = wk.rules(space, log, related=0)
+    assert [(row["word"], row["queries"], row["documents"]) for row in table] == [
+        ("hatchett", 400, 1),
+        ("facuet", 9, 20),
+        ("work bench", 1, 20),
+    ]
+    assert table["example"][0] == "hatchett → Acme Camping Hatchet"
+
+
+def test_a_pair_has_one_row_for_both_directions(tmp_path):
+    lines = [*TITLES, *(f"{brand} Folding Steel Work Bench" for brand in BRANDS)]
+    (tmp_path / "both.txt").write_text("\n".join(lines), encoding="utf-8")
+    space = wk.build(tmp_path / "both.txt", document="line", language="en")
+    [row] = wk.rules(space, ["work bench", "workbench"], tmp_path / "rules.tsv", related=0)
+    written = {(rule.word, rule.neighbor): rule.weight for rule in wk.Review(tmp_path / "rules.tsv").rules()}
+    assert written == {
+        ("work bench", "workbench"): row["weight"],
+        ("workbench", "work bench"): row["reverse"],
+    }
+    # Two rare words would outscore the common one.
+    assert row["reverse"] < 0.5 < row["weight"]
+
+
+def test_without_a_log_the_commonest_terms_stand_in(space, cli):
+    rows = cli("rules", space.model.path).rows
+    assert any({row["word"], row["neighbor"]} == {"lawn", "mower"} for row in rows)
+
+
+@pytest.mark.parametrize("force", [(), ("--force",)])
+def test_a_second_run_loses_no_decision(space, cli, tmp_path, force):
+    log, file = tmp_path / "log.txt", tmp_path / "rules.tsv"
+    log.write_text("kitchen facuet\nhatchett\nlawnmower\n", encoding="utf-8")
+    assert cli("rules", space.model.path, "--queries", log, "-o", file).code == 0
+    review = wk.Review(file, space)
+    review.reject("facuet", "faucet")
+    review.accept("hatchett", "hatchet")
+    log.write_text("kitchen facuet\nsteel work bench\n", encoding="utf-8")
+    assert cli("rules", space.model.path, "--queries", log, "-o", file, *force).code == 0
+    assert dict(review.decisions()) == {("facuet", "faucet"): "reject", ("hatchett", "hatchet"): "accept"}
+    rules = [(rule.word, rule.neighbor) for rule in review.rules()]
+    assert ("work bench", "workbench") in rules
+    assert ("facuet", "faucet") not in rules
+    assert (("lawnmower", "lawn mower") in rules) == (not force)
+    before = file.read_bytes()
+    cli("rules", space.model.path, "--queries", log, "-o", file, *force)
+    assert file.read_bytes() == before
+
+
+def test_another_reviews_rejections_count(space, tmp_path):
+    wk.Review(tmp_path / "other.tsv", space).reject("mowers", "lawn")
+    assert list(found(space, ["mower"], review=tmp_path / "other.tsv")) == [("mower", "cordless")]
+
+
+def test_only_a_review_file_is_written_to(space, cli, tmp_path):
+    log, notes = tmp_path / "log.txt", tmp_path / "notes.txt"
+    for path in log, notes:
+        path.write_text("kitchen facuet\nhatchett\n", encoding="utf-8")
+    for output in log, notes, tmp_path / "missing" / "rules.tsv":
+        assert cli("rules", space.model.path, "--queries", log, "-o", output, "--force").code == 2
+    assert log.read_text("utf-8") == notes.read_text("utf-8") == "kitchen facuet\nhatchett\n"
+
+
+LOGS = {
+    "lines": 'oak, white\n12" pipe\noak, white\n\n2\n',
+    "headed lines": 'Query\noak, white\n12" pipe\noak, white\n2\n',
+    "counts last": 'oak, white\t2\n12" pipe\t1\n2\t1\n',
+    "counts first": '2\toak, white\n1\t12" pipe\n1\t2\n',
+    "uniq": '      2 oak, white\n      1 12" pipe\n      1 2\n',
+    "csv": 'Day,Search term,Total searches\nMon,"oak, white",2\nTue,"12"" pipe",1\nTue,2,1\nWed,never,0\n',
+    "ids": '1\toak, white\n2\t12" pipe\n3\toak, white\n4\t2\n',
+    "json": "\n".join(
+        json.dumps({"query": q, "count": n}) for q, n in [("oak, white", 2), ('12" pipe', 1), ("2", 1)]
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", LOGS)
+def test_logs_as_people_keep_them(tmp_path, layout):
+    (tmp_path / "log").write_text(LOGS[layout], encoding="utf-8")
+    assert read_log(tmp_path / "log") == {"oak, white": 2, '12" pipe': 1, "2": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\n\n", "no queries"),
+        ("query\tcount\noak\tmany\n", "line 2"),
+        ('{"a": 1}', "'query'"),
+        ("?!", "a word"),
+    ],
+)
+def test_a_bad_log_names_the_cause(space, tmp_path, text, cause):
+    (tmp_path / "log").write_text(text, encoding="utf-8")
+    with pytest.raises(wk.WordkinError, match=cause):
+        wk.rules(space, tmp_path / "log")
+
+
+def test_slips_finds_every_near_word():
+    chance = random.Random(0)
+    words = sorted({"".join(chance.choices("abc", k=chance.randint(3, 8))) for _ in range(300)})
+    firsts, seconds, chances = slips(words, words)
+    pairs = {(words[a], words[b]): p for a, b, p in zip(firsts, seconds, chances, strict=True)}
+    for a, b in product(words, words):
+        if OSA.distance(a, b) <= (2 if min(len(a), len(b)) >= 6 else 1):
+            assert (pairs[a, b] == 1) == (a == b)
+
+
+def test_documents_are_counted_as_plain_python_counts_them(space):
+    analyzer = Analyzer("en")
+    documents = Documents(index_of(space.model, None, None)[0], analyzer)
+    phrases = [
+        ("60", "watt"),
+        ("white", "doors"),
+        ("faucet", "with", "sprayer"),
+        ("hatchet",),
+        ("oak", "goat"),
+    ]
+    held = [set(analyzer.terms(title)) for title in TITLES]
+    expected = [sum(own.issuperset(analyzer.terms(" ".join(words))) for own in held) for words in phrases]
+    assert documents.having(documents.terms(phrases)).tolist() == expected == [5, 4, 20, 1, 0]
+    # The last word of one title does not stand beside the first of the next.
+    pairs = documents.terms([("lawn", "mower"), ("mower", "acme")])
+    assert np.array_equal(documents.side_by_side(pairs), [20, 0])
