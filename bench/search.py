@@ -31,7 +31,7 @@ def gains(collection, space):
     odd = np.array([list(collection.queries).index(key) % 2 for key in collection.judgments], bool)
 
     def change(table):
-        return engine.values(Rulebook(as_rules(table), space.model, "en")) - before
+        return engine.values(Rulebook(as_rules(table), space.model, "en", engine.analyzer.stems)) - before
 
     table = wk.rules(space, texts, language="en")
     whole = change(table)

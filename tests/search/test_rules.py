@@ -162,6 +162,8 @@ LOGS = {
     "headed lines": 'Query\noak, white\n12" pipe\noak, white\n2\n',
     "counts last": 'oak, white\t2\n12" pipe\t1\n2\t1\n',
     "counts first": '2\toak, white\n1\t12" pipe\n1\t2\n',
+    "trailing commas": '"oak, white",2,\n"12"" pipe",1,\n2,1,\n',
+    "array": json.dumps(["oak, white", '12" pipe', "oak, white", "2"], indent=1),
     "uniq": '      2 oak, white\n      1 12" pipe\n      1 2\n',
     "csv": 'Day,Search term,Total searches\nMon,"oak, white",2\nTue,"12"" pipe",1\nTue,2,1\nWed,never,0\n',
     "ids": '1\toak, white\n2\t12" pipe\n3\toak, white\n4\t2\n',
@@ -190,6 +192,11 @@ def test_a_bad_log_names_the_cause(space, tmp_path, text, cause):
     (tmp_path / "log").write_text(text, encoding="utf-8")
     with pytest.raises(wk.WordkinError, match=cause):
         wk.rules(space, tmp_path / "log")
+
+
+def test_counts_in_thousands_and_loose_accents(tmp_path):
+    (tmp_path / "log").write_text("query\tcount\ncre\u0300me\t1,200\noak\t3\n", encoding="utf-8")
+    assert read_log(tmp_path / "log") == {"cr\u00e8me": 1200, "oak": 3}
 
 
 def test_slips_finds_every_near_word():

@@ -11,7 +11,7 @@ from wordkin.errors import WordkinError, counted, some_of
 from wordkin.io.paths import PathLike, read_text, user_path, without_compression
 from wordkin.io.tables import read_table
 from wordkin.runtime.progress import note
-from wordkin.search.queries import json_lines, read_topics, record_id
+from wordkin.search.queries import is_json, json_records, read_topics, record_id
 
 # What a file holds, by a word in its own name or its folder's. The first that fits holds.
 _ROLES = {
@@ -118,8 +118,8 @@ def _judgments(path: PathLike, encoding: str) -> dict[str, dict[str, int]]:
 
 def _documents(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
     text = read_text(path, encoding=encoding)
-    if text.lstrip()[:1] == "{":
-        for place, record in json_lines(text, str(path)):
+    if is_json(text):
+        for place, record in json_records(text, str(path)):
             texts = [record[name] for name in ("title", "text", "contents") if name in record]
             if not texts:
                 raise WordkinError(f"{place}: the record needs a field 'text' or 'title'.")

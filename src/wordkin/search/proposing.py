@@ -30,8 +30,7 @@ from wordkin.search.documents import ABSENT, NO_TERM, Documents
 from wordkin.search.feedback import LEAST_WEIGHT, related
 from wordkin.search.log import Log, uses_of
 from wordkin.search.ordering import review_rows
-from wordkin.search.queries import Log as Queries
-from wordkin.search.queries import read_log
+from wordkin.search.queries import Queries, read_log
 from wordkin.search.spelling import corrections
 from wordkin.search.units import units
 from wordkin.settings import RuleOptions, Tokenizing

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
@@ -12,7 +13,7 @@ from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike, read_text, shown_name
 from wordkin.io.tables import Sheet, heading_key, is_number, parse_table, split_line
 
-Log = PathLike | Iterable[str] | Mapping[str, float]
+Queries = PathLike | Iterable[str] | Mapping[str, float]
 
 _TEXTS = ("query", "queries", "search term", "search terms", "search query", "search", "searched for")
 _TEXTS += ("keyword", "keywords", "top queries", "term", "q", "text", "title", "word")
@@ -21,11 +22,13 @@ _COUNTS += ("event count", "hits", "impressions", "volume", "n")
 _IDS = ("id", "query id", "qid", "topic", "number")
 _HEADINGS = (*_TEXTS, *_COUNTS, *_IDS)
 _TOPIC = re.compile(r"(?is)<top>.*?<num>\s*(?:number:)?\s*([^\s<]+).*?<title>\s*(?:topic:)?([^<]*)")
-_JSON_LINE = re.compile(r'\s*\{\s*"')
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"')
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
+_NUMBERED = re.compile(r"(?m)^\s*([^\s,;]+)[ ,;]+(.*)")
 _TALLY = re.compile(r" +(\d+) (.*)")  # as `uniq -c` writes it
 
 
-def read_log(log: Log, encoding: str = "utf-8") -> Counter[str]:
+def read_log(log: Queries, encoding: str = "utf-8") -> Counter[str]:
     """How often each query was asked."""
     counts: Counter[Any] = Counter()
     if isinstance(log, str | OsPath):
@@ -40,7 +43,7 @@ def read_log(log: Log, encoding: str = "utf-8") -> Counter[str]:
                 f"A query is a string with a count of 0 or more, not {query!r:.60}: {count!r}."
             )
         if count and query.strip():
-            counts[" ".join(query.split())] += count  # type: ignore[assignment]
+            counts[" ".join(unicodedata.normalize("NFC", query).split())] += count  # type: ignore[assignment]
     if not counts:
         name = shown_name(log) if isinstance(log, str | OsPath) else "The log"
         raise WordkinError(f"{name} has no queries. Give one on each line, or a table with a column 'query'.")
@@ -50,14 +53,14 @@ def read_log(log: Log, encoding: str = "utf-8") -> Counter[str]:
 def read_topics(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
     """Each query by the id that judgments know it by."""
     name, text = shown_name(path), read_text(path, encoding=encoding)
-    if _JSON_LINE.match(text):
+    if is_json(text):
         topics = [
-            (record_id(record, place), _text_of(record, place)) for place, record in json_lines(text, name)
+            (record_id(record, place), _text_of(record, place)) for place, record in json_records(text, name)
         ]
     elif not (topics := _TOPIC.findall(text)):
         sheet = _sheet(text, name)
         if sheet is None:  # `7 some words`
-            topics = [(line.split(None, 1) + [""])[:2] for line in text.split("\n") if line.strip()]  # noqa: RUF005
+            topics = _NUMBERED.findall(text)
         else:
             ids = sheet.words(sheet.find(*_IDS) or 0)
             topics = list(zip(ids, sheet.columns[_first_under(sheet, _TEXTS, 1)], strict=True))
@@ -69,19 +72,23 @@ def read_topics(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
     return {key: " ".join(query.split()) for key, query in found.items()}
 
 
-def json_lines(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each record, with its place for a message."""
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
-                raise WordkinError(
-                    f"{name}, line {number}: not a JSON object. Give a whole one on each line."
-                )
-            yield f"{name}, line {number}", record
+def is_json(text: str) -> bool:
+    """By any of its first lines, so that a stray one above the records is reported and not read as a query."""
+    return bool(_JSON.match(text)) or any(map(_JSON.match, text[:1000].split("\n")[1:3]))
+
+
+def json_records(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each record of JSON Lines or of an array, with its place for a message. A bare string is a `text`."""
+    is_array = text.lstrip()[:1] == "["
+    for number, line in enumerate([text] if is_array else text.split("\n"), 1):
+        try:
+            value = json.loads(line) if line.strip() else []
+        except (ValueError, RecursionError) as error:
+            at = number + getattr(error, "lineno", 1) - 1
+            raise WordkinError(f"{name}, line {at}: this is not JSON. Mend or remove the line.") from None
+        for item, record in enumerate(value if isinstance(value, list) else [value], 1):
+            place = f"{name}, item {item}" if is_array else f"{name}, line {number}"
+            yield place, record if isinstance(record, dict) else {"text": record}
 
 
 def record_id(record: Mapping[str, Any], place: str) -> str:
@@ -102,8 +109,8 @@ def _text_of(record: Mapping[str, Any], place: str) -> str:
 
 
 def _logged(text: str, name: str) -> Iterable[tuple[str, Any]]:
-    if _JSON_LINE.match(text):
-        records = json_lines(text, name)
+    if is_json(text):
+        records = json_records(text, name)
         return ((_text_of(r, place), 1 if (n := _field(r, _COUNTS)) is None else n) for place, r in records)
     if topics := _TOPIC.findall(text):
         return ((query, 1) for _, query in topics)
@@ -119,7 +126,7 @@ def _sheet(text: str, name: str) -> Sheet | None:
     """People type commas and quotes into queries, so a file is a table only by its tabs, headings or numbers."""
     lines = [line for line in text[:100_000].split("\n")[:200] if line.strip() and not line.startswith("# ")]
     for mark in "\t,;|":
-        rows = [cells for line in lines if len(cells := split_line(line, mark)) > 1]
+        rows = [cells for line in lines if len(cells := split_line(line.rstrip(",;"), mark)) > 1]
         named = any(set(map(heading_key, cells)) & set(map(heading_key, _TEXTS[:10])) for cells in rows[:3])
         numbered = sum(is_number(cells[0]) or is_number(cells[-1]) for cells in rows)
         if 2 * (len(rows) if named or mark == "\t" else numbered) > len(lines):
@@ -144,4 +151,8 @@ def _counted(sheet: Sheet) -> Iterable[tuple[str, float]]:
         counts = None if are_ids else numeric[0]
     if counts is None:
         return ((query, 1) for query in sheet.columns[texts])
+    # Searches are counted in whole numbers, so `1,200` is not in doubt.
+    sheet.columns[counts] = [
+        re.sub("[.,]", "", n) if _THOUSANDS.fullmatch(n) else n for n in sheet.columns[counts]
+    ]
     return zip(sheet.columns[texts], sheet.numbers(counts, counts=True), strict=True)
