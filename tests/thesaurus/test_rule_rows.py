@@ -133,3 +133,22 @@ def test_a_decision_does_not_read_the_other_rows_again(tmp_path, monkeypatch):
     own.accept("door", "gate")
     other.reject("new", "pair")
     assert own.decisions() == {("door", "gate"): "accept", ("new", "pair"): "reject"}
+
+
+def test_a_lost_rule_comes_back_with_its_words_and_weight(tmp_path, kitchen):
+    review = wk.Review(tmp_path / "r.tsv", kitchen)
+    review.accept("cold", "open")
+    older = review.path.read_bytes()
+    review.propose(PROPOSED)
+    review.accept("fridges", "refrigerator")
+    review.adopt(PROPOSED.take([3]))
+    review.path.write_bytes(older)
+    later = wk.Review(review.path, kitchen)
+    with pytest.raises(wk.WordkinError, match="has lost 2"):
+        later.propose(PROPOSED, replace=True)
+    assert len(later.restore()) == 2
+    assert later.rules() == [
+        Rule("cold", "open"),
+        Rule("fridges", "refrigerator", "synonym", 0.5),
+        Rule("door", "gate", "related", 0.07),
+    ]

@@ -21,7 +21,7 @@ from wordkin.runtime.progress import note
 from wordkin.settings import Encoding, ScorerOptions
 
 if TYPE_CHECKING:
-    from wordkin.review.review import Change
+    from wordkin.review.state import Change
 
 File = Annotated[str, Argument(metavar="FILE", help="The review file: TSV, or CSV by its extension.")]
 

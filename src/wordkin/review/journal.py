@@ -1,6 +1,7 @@
 """A hidden record of the decisions that wordkin wrote to a review file, to notice when the file loses one.
 
 It is JSON: a list of `[word, neighbor, decision, *overwritten]`, with null for a decision that was taken back.
+That of a search rule ends with an object of the rule's cells, since a row restored with no weight would have 1.
 It is replaced whole, so that it is never half written, and any reviewer who may write to the folder can add to it.
 """
 
@@ -8,7 +9,7 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordkin.errors import WordkinError
 from wordkin.io.output import copy_access, replacing
@@ -16,21 +17,33 @@ from wordkin.io.reviews import journal_path
 from wordkin.runtime.progress import note
 
 Pair = tuple[str, str]
+Cells = tuple[tuple[str, object], ...]
 
 
 class Entry(NamedTuple):
     decision: str | None
     overwritten: frozenset[str] = frozenset()  # the pair's earlier decisions
+    rule: Cells = ()  # the row's further cells, if it has a weight
 
     def is_lost(self, held: str | None) -> bool:
         """Whether a file that holds this instead could be an older copy. Anything else was typed, and is meant."""
         return held != self.decision and (held is None or held in self.overwritten)
 
-    def followed_by(self, decision: str | None, held: str | None) -> "Entry":
-        return Entry(decision, self.overwritten.union(filter(None, (self.decision, held))) - {decision})
+    def followed_by(self, decision: str | None, held: str | None, rule: Cells) -> "Entry":
+        return Entry(
+            decision,
+            self.overwritten.union(filter(None, (self.decision, held))) - {decision},
+            rule or self.rule,
+        )
 
 
 Entries = dict[Pair, Entry]
+
+
+def _entry(decision: str | None, *rest: Any) -> Entry:
+    if rest and isinstance(rest[-1], dict):
+        return Entry(decision, frozenset(rest[:-1]), tuple(rest[-1].items()))
+    return Entry(decision, frozenset(rest))
 
 
 class Journal:
@@ -46,10 +59,7 @@ class Journal:
         try:
             content, known = self.path.read_bytes(), self._known
             if content != known[0]:
-                entries = {
-                    (word, neighbor): Entry(made, frozenset(overwritten))
-                    for word, neighbor, made, *overwritten in json.loads(content)
-                }
+                entries = {(word, neighbor): _entry(*rest) for word, neighbor, *rest in json.loads(content)}
                 known = self._known = content, entries
             return known[1]
         except FileNotFoundError:
@@ -82,7 +92,10 @@ class Journal:
         self._follow_access()
 
     def _text(self, pair: Pair, entry: Entry) -> str:
-        text = self._texts[pair, entry] = json.dumps([*pair, entry.decision, *sorted(entry.overwritten)])
+        rule = [dict(entry.rule)] if entry.rule else []
+        text = self._texts[pair, entry] = json.dumps(
+            [*pair, entry.decision, *sorted(entry.overwritten), *rule]
+        )
         return text
 
     def _follow_access(self) -> None:

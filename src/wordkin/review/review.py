@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -20,8 +19,9 @@ from wordkin.io.output import copy_access, refuse_inputs, replacing
 from wordkin.io.paths import PACKED, WORKBOOKS, PathLike, read_text, user_path
 from wordkin.io.reviews import ACCEPT, REJECT
 from wordkin.results import Table, plain
-from wordkin.review.journal import Entries, Entry, Journal, Pair
+from wordkin.review.journal import Cells, Entries, Entry, Journal, Pair
 from wordkin.review.review_file import HEADER, ReviewFile, ReviewRow, lines_of
+from wordkin.review.state import RULE_COLUMNS, Change, State
 from wordkin.runtime.progress import note
 from wordkin.tags import split_tag
 
@@ -32,50 +32,8 @@ if TYPE_CHECKING:
 _LOCK_SECONDS = 30
 
 
-@dataclass(frozen=True)
-class Change:
-    """One decision, with what it replaced. None is undecided."""
-
-    word: str
-    neighbor: str
-    before: str | None
-    after: str | None
-
-
-@dataclass(frozen=True, eq=False)
-class _State:
-    """The file at one time. Threads share it, so it does not change once it is made."""
-
-    content: bytes
-    file: ReviewFile
-    rows: dict[Pair, tuple[ReviewRow, ...]]
-    decisions: dict[Pair, str]
-    forms: dict[Pair, Pair]  # from each row's words as typed
-
-    def edited(self, wanted: Mapping[Pair, str | None]) -> list[str]:
-        """The file's lines with these decisions."""
-        rows = [(row, made) for pair, made in wanted.items() for row in self.rows.get(pair, ())]
-        added = [(*pair, made) for pair, made in wanted.items() if made and pair not in self.rows]
-        return self.file.edited([(row, made) for row, made in rows if row.decision != made], added)
-
-    def is_settled(self, pair: Pair) -> bool:
-        """Whether a pair has a decision or a weight."""
-        return pair in self.decisions or any(row.is_rule for row in self.rows.get(pair, ()))
-
-    def as_typed(self, pair: Pair) -> Pair:
-        rows = self.rows.get(pair)
-        return (rows[0].word, rows[0].neighbor) if rows else pair
-
-    def lacks(self, recorded: Entries) -> list[Change]:
-        return [
-            Change(*pair, self.decisions.get(pair), entry.decision)
-            for pair, entry in recorded.items()
-            if entry.is_lost(self.decisions.get(pair))
-        ]
-
-
 # From the file and the journal's entries to the file's new lines, if they change, and the new entries.
-_Edit = Callable[[_State, Entries], tuple[list[str] | None, Entries]]
+_Edit = Callable[[State, Entries], tuple[list[str] | None, Entries]]
 
 
 class _EditedMeanwhile(Exception):
@@ -97,6 +55,11 @@ def _has_weight(cells: Mapping[str, object]) -> bool:
     return plain(cells.get("weight")) is not None
 
 
+def _rule_cells(cells: Mapping[str, object]) -> Cells:
+    known = ((name, plain(cells.get(name))) for name in RULE_COLUMNS if _has_weight(cells))
+    return tuple((name, value) for name, value in known if value is not None)
+
+
 class Review:
     """A review file. Every call sees the file as it is now, and a change is on disk when its call returns.
 
@@ -113,7 +76,7 @@ class Review:
         if isinstance(scorer, str | os.PathLike):
             raise WordkinError(f"A review takes an open scorer, not the path {scorer}. Open it with wk.load.")
         self.path, self.scorer, self.encoding = user_path(path), scorer, encoding
-        self._state: _State | None = None
+        self._state: State | None = None
         self._history: list[Change] = []
         self._journal = Journal(self.path)
         self._noted: list[Change] = []
@@ -177,16 +140,16 @@ class Review:
     def restore(self) -> list[Change]:
         """Write the lost decisions back, and return them. The file's other edits stay."""
 
-        def edit(state: _State, recorded: Entries) -> tuple[list[str], Entries]:
+        def edit(state: State, recorded: Entries) -> tuple[list[str], Entries]:
             lost = {(change.word, change.neighbor): change.after for change in state.lacks(recorded)}
-            return state.edited(lost), recorded
+            return state.edited(lost, recorded), recorded
 
         return self._settle(edit)
 
     def keep(self) -> list[Change]:
         """Take the file as meant: give up the lost decisions, and return them."""
 
-        def edit(state: _State, recorded: Entries) -> tuple[None, Entries]:
+        def edit(state: State, recorded: Entries) -> tuple[None, Entries]:
             return None, {
                 pair: entry
                 for pair, entry in recorded.items()
@@ -274,10 +237,12 @@ class Review:
 
         count = 0
 
-        def edit(state: _State, recorded: Entries) -> tuple[list[str], Entries]:
+        def edit(state: State, recorded: Entries) -> tuple[list[str], Entries]:
             nonlocal count
             file = state.file.widened(names) if state.content else ReviewFile("", str(self.path), names)
             if replace:
+                if lost := state.lacks(recorded):  # their rows look undecided
+                    raise WordkinError(self._describe(lost))
                 file = file.without_proposed_rules(names)
             if file is not state.file:
                 state = self._indexed(state.content, file, file.rows)
@@ -291,7 +256,12 @@ class Review:
             count = len(decided if decision else new)
             changed = [(row, decision) for pair in decided for row in state.rows.get(pair, ())]
             lines = file.edited(changed, [(*pair, decision) for pair in new], [wanted[pair] for pair in new])
-            made = {pair: recorded.get(pair, Entry(None)).followed_by(decision, None) for pair in decided}
+            made = {
+                pair: recorded.get(pair, Entry(None)).followed_by(
+                    decision, None, state.rule_cells(pair) or _rule_cells(wanted[pair])
+                )
+                for pair in decided
+            }
             return lines, recorded | made
 
         self._update(edit)
@@ -302,15 +272,16 @@ class Review:
         if decision is not None:
             check_choice("decision", decision, (ACCEPT, REJECT))
 
-        def edit(state: _State, recorded: Entries) -> tuple[list[str], Entries]:
+        def edit(state: State, recorded: Entries) -> tuple[list[str], Entries]:
             if undoing and state.decisions.get(pair) != undoing.after:
                 raise WordkinError(
                     f"{pair[0]!r} and {pair[1]!r} have been decided anew since. Nothing undone."
                 )
             if decision or pair in state.decisions or pair in recorded:
-                entry = recorded.get(pair, Entry(None)).followed_by(decision, state.decisions.get(pair))
+                held, rule = state.decisions.get(pair), state.rule_cells(pair)
+                entry = recorded.get(pair, Entry(None)).followed_by(decision, held, rule)
                 recorded = recorded | {pair: entry}
-            return state.edited({pair: decision}), recorded
+            return state.edited({pair: decision}, recorded), recorded
 
         state, recorded = self._update(edit)
         self._note([lost for lost in state.lacks(recorded) if (lost.word, lost.neighbor) != pair])
@@ -322,11 +293,14 @@ class Review:
         state, recorded = self._update(edit)
         return state.lacks(recorded)
 
-    def _recorded(self, state: _State) -> Entries:
+    def _recorded(self, state: State) -> Entries:
         entries = self._journal.read().items()
-        return {state.forms.get(pair) or self._pair(*pair): entry for pair, entry in entries}
+        return {
+            state.forms.get(pair) or self._pair(*pair, is_rule=bool(entry.rule)): entry
+            for pair, entry in entries
+        }
 
-    def _compared(self) -> tuple[_State, list[Change]]:
+    def _compared(self) -> tuple[State, list[Change]]:
         """The file, and what it has lost."""
         state = self._read()
         if not state.lacks(self._recorded(state)):
@@ -361,6 +335,8 @@ class Review:
     def pair(self, word: str, neighbor: str) -> Pair:
         """The pair that a decision on these words is about: a row's that has these very words, or else their forms."""
         typed = self._pair(word, neighbor, is_rule=True)
+        if self._journal.read().get(typed, Entry(None)).rule:  # even if the file has lost its row
+            return typed
         return self._read().forms.get(typed) or self._pair(word, neighbor)
 
     def _pair(self, word: str, neighbor: str, *, is_rule: bool = False) -> Pair:
@@ -389,7 +365,7 @@ class Review:
         except OSError as error:
             raise WordkinError(f"Cannot read {self.path}: {error.strerror}.") from error
 
-    def _read(self) -> _State:
+    def _read(self) -> State:
         content, state = self._content(), self._state
         while state is None or state.content != content:
             text = read_text(self.path, encoding=self.encoding) if content else ""
@@ -404,41 +380,12 @@ class Review:
         return state
 
     def _indexed(
-        self, content: bytes, file: ReviewFile, new: list[ReviewRow], earlier: _State | None = None
-    ) -> _State:
-        """The state of a file that differs from an earlier one by the `new` rows."""
-        earlier = earlier or _State(b"", file, {}, {}, {})
-        rows, decisions, forms = earlier.rows.copy(), earlier.decisions.copy(), earlier.forms.copy()
-        form, touched = cache(self.form), []
-        for row in new:
-            typed = row.word, row.neighbor
-            pair = typed if row.is_rule else (form(row.word), form(row.neighbor))
-            if row.is_rule or typed not in forms:
-                forms[typed] = pair
-            if pair in rows:
-                by_line = {each.lines.start: each for each in (*rows[pair], row)}
-                rows[pair] = tuple(by_line.values())
-            else:
-                rows[pair] = (row,)
-            if row.decision or pair in decisions:
-                touched.append(pair)
-        for pair in dict.fromkeys(touched):
-            own = rows[pair]
-            decided = [row for row in own if row.decision]
-            # A row on the lemmas themselves outweighs those on their forms.
-            direct = [row for row in decided if not self._is_folded(row)] if len(decided) > 1 else decided
-            if other := next((row for row in direct if row.decision != direct[0].decision), None):
-                raise WordkinError(
-                    f"{self.path}, lines {direct[0].lines.start + 1} and {other.lines.start + 1}: {pair[0]!r} and "
-                    f"{pair[1]!r} are both accepted and rejected. Remove one of the two lines."
-                )
-            if made := {row.decision for row in direct or decided if row.decision}:
-                decisions[pair] = made.pop() if len(made) == 1 else REJECT
-            else:
-                del decisions[pair]
-        return _State(content, file, rows, decisions, forms)
+        self, content: bytes, file: ReviewFile, new: list[ReviewRow], earlier: State | None = None
+    ) -> State:
+        earlier = earlier or State(b"", file, {}, {}, {})
+        return earlier.followed_by(content, file, new, cache(self.form), self._is_folded)
 
-    def _update(self, edit: _Edit) -> tuple[_State, Entries]:
+    def _update(self, edit: _Edit) -> tuple[State, Entries]:
         """Apply `edit` to the file and the journal as they are now, and return what it was applied to."""
         if self.path.suffix.lower() in (*WORKBOOKS, *PACKED):
             raise WordkinError(f"wordkin can read {self.path} but not add to it. Save it as .tsv or .csv.")
@@ -462,7 +409,7 @@ class Review:
         except OSError as error:
             raise WordkinError(f"Cannot write {self.path}: {error.strerror}.") from error
 
-    def _write(self, state: _State, recorded: Entries, lines: list[str] | None, entries: Entries) -> bool:
+    def _write(self, state: State, recorded: Entries, lines: list[str] | None, entries: Entries) -> bool:
         """The journal goes first, so that a kill between the two leaves a decision that can be restored."""
 
         def record(chosen: Entries) -> None:
@@ -479,7 +426,7 @@ class Review:
             record(recorded)
         return written
 
-    def _replace(self, state: _State, lines: list[str]) -> bool:
+    def _replace(self, state: State, lines: list[str]) -> bool:
         """Write `lines` with the old line ending and mark. False if an editor, taking no lock, was first."""
         old = state.content
         text = ("\r\n" if b"\r" in old else "\n").join([*lines, ""])

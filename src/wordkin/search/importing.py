@@ -2,6 +2,8 @@
 
 from typing import Unpack
 
+import numpy as np
+
 from wordkin import kwargs
 from wordkin.concordance.indexing import index_of
 from wordkin.errors import counted
@@ -44,10 +46,12 @@ def import_synonyms(
     analyzer = Analyzer.chosen(chosen.language, space.model.settings.reading.language)
     documents = Documents(index_of(space.model, chosen.corpus or None, chosen.parser)[0], analyzer)
     own, terms = (documents.terms(map(query_words, side)) for side in list(zip(*pairs, strict=True))[1:3])
-    having, added = documents.having(terms), documents.added(terms, own, own)[0]
+    having = documents.having(terms)
+    added = having - np.where(documents.having(own) > 0, documents.having(np.column_stack([own, terms])), 0)
+    added[having == 0] = 0
     findings = [
         ("rejected", "the review rejects it")
-        if review and review.pair(pair.word, pair.neighbor) in rejected
+        if pair[1:3] in rejected or (rejected and tuple(map(space.form, pair[1:3])) in rejected)
         else _unused(pair, analyzer, *counts) or ("", "")
         for pair, *counts in zip(pairs, having.tolist(), added.tolist(), strict=True)
     ]
