@@ -18,6 +18,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from wordkin.corpus.brackets import OPENING
 from wordkin.corpus.chunk import ACRONYM, CLAUSE, CLOSES, DOCUMENT, INSIDE, OPENS, SENTENCE, Chunk
 from wordkin.corpus.strings import take, to_buffers, to_flags
 from wordkin.runtime.jit import kernel
+from wordkin.sparse import expand_ranges
 
 LONGEST_SHORT, MOST_WORDS = 10, 12
 _SHORT_WORD = 3  # letters
@@ -84,17 +86,20 @@ def _candidates(chunk: Chunk, marks: np.ndarray, counted: np.ndarray) -> Iterato
         (inside, opens, starts, before + 1, False),
         (outside, before, opens, ends, True),
     ):
-        written = take(chunk.types, chunk.ids[shorts[chosen]]).to_pylist()
-        signs = acronyms[shorts[chosen]].tolist(), (ends == closed)[chosen].tolist()
-        for short, acronym, alone, first, stop in zip(
-            written, *signs, firsts[chosen], stops[chosen], strict=True
+        own = np.flatnonzero(chosen)
+        written = take(chunk.types, chunk.ids[shorts[own]]).to_pylist()
+        own = own[np.fromiter(map(_may_be_short, written, acronyms[shorts[own]].tolist()), bool, len(own))]
+        spans = (shorts[own], shorts[own] + 1), (firsts[own], stops[own])
+        signs = acronyms[shorts[own]].tolist(), (ends == closed)[own].tolist()
+        for [short], tokens, acronym, alone in zip(
+            *(_tokens(chunk, *span) for span in spans), *signs, strict=True
         ):
-            if _may_be_short(short, acronym):
-                yield _Candidate(short, _tokens(chunk, first, stop), acronym, alone, whole)
+            yield _Candidate(short, tokens, acronym, alone, whole)
 
 
-def _tokens(chunk: Chunk, start: int, stop: int) -> list[str]:
-    return take(chunk.types, chunk.ids[start:stop]).to_pylist()
+def _tokens(chunk: Chunk, starts: np.ndarray, stops: np.ndarray) -> list[list[str]]:
+    words = take(chunk.types, chunk.ids[expand_ranges(starts, stops)[0]]).to_pylist()
+    return [words[a:b] for a, b in pairwise([0, *np.cumsum(stops - starts).tolist()])]
 
 
 @lru_cache(1 << 12)
@@ -135,8 +140,9 @@ def _are_other_words(letters: str, parts: Sequence[str]) -> bool:
 @lru_cache(1 << 14)
 def _parts(word: str) -> list[str]:
     """Runs of letters or of digits, in lower case and without accents: `États-Unis` has `etats` and `unis`."""
-    plain = "".join(c for c in unicodedata.normalize("NFD", word.lower()) if not unicodedata.combining(c))
-    return _PART.findall(plain)
+    if not word.isascii():
+        word = "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+    return _PART.findall(word.lower())
 
 
 def _cost(letters: str, parts: Sequence[str]) -> float:
@@ -152,7 +158,8 @@ def _cost(letters: str, parts: Sequence[str]) -> float:
                 further[done] = min(cost, further.get(done, cost))
                 at = part.find(letters[done], at + 1) if done < len(letters) else -1
                 cost += _LATER_LETTER
-        costs = further
+        if not (costs := further):
+            break
     # The `s` of `PCBs` need not be in the long form.
     plural = costs.get(len(letters) - 1, np.inf) + _LATER_LETTER if letters[2:].endswith("s") else np.inf
     return min(costs.get(len(letters), np.inf), plural)
@@ -171,8 +178,8 @@ def _without_brackets(chunk: Chunk, marks: np.ndarray, counted: np.ndarray) -> I
     may_be_short = to_flags(pc.utf8_is_alpha(chunk.types)) & (np.diff(offsets) <= _LONGEST_PLAIN)
     spans = np.zeros(len(chunk), np.uint8)
     _match_bare(chunk.ids, chunk.breaks, bare, may_be_short, data, offsets, spans)
-    for at in np.flatnonzero(spans * counted).tolist():
-        *words, short = _tokens(chunk, at - int(spans[at]), at + 1)
+    shorts = np.flatnonzero(spans * counted)
+    for *words, short in _tokens(chunk, shorts - spans[shorts], shorts + 1):
         parts, letters = _parts(long := " ".join(words)), "".join(_parts(short))
         if _may_be_short(short, False) and _are_other_words(letters, parts):
             yield Definition(short, long, len(parts) == len(letters) > 2)
