@@ -119,3 +119,13 @@ def test_only_a_function_word_has_function_words_for_neighbours(history):
     assert "the" in dict(wk.load(ends(history)[0]).most_similar("cell", 50))
     assert neighbors("cell").isdisjoint({"the", "of"})
     assert "of" in neighbors("the")
+
+
+@pytest.mark.parametrize(("files", "dealt"), [(2, "10 files"), (1, "360 lines")])
+def test_both_corpora_are_dealt_by_one_unit(history, tmp_path, cli, files, dealt):
+    speeches = sorted((history / "speeches").glob("191?.txt"))
+    for name, own in ("a.wk", speeches), ("b.wk", sorted((history / "speeches").glob("192?.txt"))[:files]):
+        wk.build(own, window=2, output=tmp_path / name)
+    said = cli("keywords", tmp_path / "a.wk", tmp_path / "b.wk").err
+    assert dealt in said
+    assert ("more chance than this shows" in said) == (files == 1)

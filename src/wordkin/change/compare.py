@@ -61,8 +61,8 @@ def compare(
     else:
         words = frequent_words(corpora.frequencies.min(axis=0), min_frequency)
         if not len(words):
-            least = counted(min_frequency or 1, "time")
-            raise WordkinError(f"No word occurs {least} in both corpora. Lower --min-frequency, or add text.")
+            often = f" {min_frequency:,} times" if min_frequency else ""
+            raise WordkinError(f"No word occurs{often} in both corpora. Lower --min-frequency, or add text.")
         table = _most_changed(corpora, words, k, threads)
     corpora.note_evidence(_MISSING)
     return table

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 from logging import LogRecord
 
 import numpy as np
@@ -22,7 +23,7 @@ from wordkin.errors import WordkinError, check_choice, counted, some_of
 from wordkin.model.model import Model
 from wordkin.options import declared
 from wordkin.runtime.progress import log, note
-from wordkin.scorers.query import Query
+from wordkin.scorers.query import Query, word_list
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import APPLIES_TO, Tokenizing
 from wordkin.tags import split_tag
@@ -33,6 +34,7 @@ _WORD_RULES = (
     *("lemmas", "lemmatize", "split_pos", "pos"),
 )
 _CONTEXT_RULES = ("context", *APPLIES_TO, "context_pos")
+_COMMONEST = 2000  # words, among which the function words are
 
 
 class Corpora:
@@ -68,8 +70,8 @@ class Corpora:
                     self.texts.append(None)
                     self.gone[name] = str(error) if model.settings.built else "It was made from counts."
         found = [text for text in self.texts if text]
-        shared = resample or (largest_unit(found) if periods and found else None)
-        self.units = [text and (shared or largest_unit([text])) for text in self.texts]
+        # A lone speech may make a period, but a whole side of a comparison must have some to deal out.
+        self.unit = resample or (largest_unit(found, 1 if periods else 2) if found else UNITS[0])
         self._number_words()
 
     # Words
@@ -94,10 +96,11 @@ class Corpora:
 
     def find(self, word: str, queries: Sequence[Query]) -> int:
         """The number of a word that some corpus has, if only once."""
-        known = [query.resolve(word) for query in queries] if isinstance(word, str) else []
-        spellings = [queries[0].tagged(word), *self.models[0].spellings(word)] if known else []
-        tagged = self.models[0].settings.wording.split_pos
-        for form in filter(None, (*known, *spellings) if tagged else (*spellings, *known)):
+        [word] = word_list([word], "word")
+        known = (query.resolve(word) for query in queries)
+        spellings = [queries[0].tagged(word), *self.models[0].spellings(word)]
+        # Asking a model for a word that it lacks reads a dictionary, so that comes last.
+        for form in filter(None, chain(spellings, known)):
             lemma = self.lemmas.get(form, form)
             if lemma in self.numbers:
                 if lemma not in spellings:
@@ -116,15 +119,15 @@ class Corpora:
     @cached_property
     def function_words(self) -> np.ndarray:
         """Which words are function words in any of the corpora."""
-        found: set[str] = set()
+        found = np.zeros(len(self.words), bool)
         language = next(filter(None, (model.settings.reading.language for model in self.models)), None)
-        for model, tokens in zip(self.models, self.tokens.tolist(), strict=True):
+        for model, counts, tokens in zip(self.models, self.in_any_tag, self.tokens.tolist(), strict=True):
             if model.settings.built:
-                stems = [split_tag(word)[0] for word in model.words]
-                common = function_words(from_list(stems), model.frequencies, int(tokens), language)
-                found.update(word for word, stem in zip(model.words, stems, strict=True) if stem in common)
-        found = {self.lemmas.get(word, word) for word in found}
-        return np.array([word in found for word in self.words], bool)
+                words = np.argsort(-counts, kind="stable")[:_COMMONEST]
+                stems = [split_tag(self.words[word])[0] for word in words.tolist()]
+                common = function_words(from_list(stems), counts[words], int(tokens), language)
+                found[words[np.array([stem in common for stem in stems], bool)]] = True
+        return found
 
     def neighbors(self, query: Query, corpus: int, word: int, k: int) -> list[int]:
         """A word's nearest in one model. Only a function word has function words among them."""
@@ -157,10 +160,7 @@ class Corpora:
     @cached_property
     def starts(self) -> list[np.ndarray]:
         """The place at which each document of each corpus begins."""
-        return [
-            text.starts(unit) if text and unit else np.empty(0, int)
-            for text, unit in zip(self.texts, self.units, strict=True)
-        ]
+        return [text.starts(self.unit) if text else np.empty(0, int) for text in self.texts]
 
     @cached_property
     def owners(self) -> np.ndarray:
@@ -197,6 +197,17 @@ class Corpora:
         for corpus, (model, numbers) in enumerate(zip(self.models, self.of_rows, strict=True)):
             if self.texts[corpus] is None:
                 np.add.at(frequencies[corpus], numbers[numbers >= 0], model.frequencies[numbers >= 0])
+        return frequencies
+
+    @cached_property
+    def in_any_tag(self) -> np.ndarray:
+        """`frequencies`, with the tokens that `--pos` leaves out. Those are contexts all the same."""
+        frequencies = self.frequencies.copy()
+        for corpus, (text, numbers) in enumerate(zip(self.texts, self._of_types, strict=True)):
+            if text and numbers is not None and text.model.settings.vocabulary.pos:
+                frequencies[corpus] = np.bincount(numbers[text.index["ids"]] + 1, None, len(self.words) + 1)[
+                    1:
+                ]
         return frequencies
 
     @cached_property
@@ -240,14 +251,15 @@ class Corpora:
             note("The models found different terms, which looks like a change in their words. See --terms.")
         if self.gone:
             names = list(self.gone)
-            which = names[0] if len(names) == 1 else f"{counted(len(names), 'model')} ({some_of(names)})"
+            which = " and ".join(names) if len(names) <= 2 else f"{len(names):,} models ({some_of(names)})"
             note(f"The text of {which} is not at hand, so {missing}. {self.gone[names[0]]}")
             return
-        totals: Counter[str] = Counter()
-        for unit, starts in zip(self.units, self.starts, strict=True):
-            totals[str(unit)] += len(starts)
-        dealt = " and ".join(counted(count, unit) for unit, count in totals.items())
-        note(f"Chance comes from dealing out {dealt} at random. --resample chooses another unit.")
+        by_line = self.unit == "document" and any("line" in m.summary.get("read_as", ()) for m in self.models)
+        dealt = counted(len(self.owners), "line" if by_line else self.unit)
+        said = f"Chance comes from dealing out {dealt} at random (--resample {self.unit})."
+        if by_line or self.unit in ("paragraph", "sentence"):
+            said += " If many of them make up one text, there is more chance than this shows."
+        note(said)
 
 
 def pair(

@@ -69,10 +69,10 @@ def keywords(
         columns[f"per_million{side + 1}"] = [per_million(count, corpora.tokens[side]) for count in own]
     for side in (0, 1):
         columns[f"documents{side + 1}"] = [corpora.documents(side, word) for word in listed]
-    missing = "its documents and p are empty"
+    missing = "documents there and p are empty"
     if most := int(corpora.hidden.max()):
         missing += (
-            f". So is the frequency of a word that it left out, which may be up to {most:,}: "
+            f". So is the frequency of a word that the model left out, which may be up to {most:,}: "
             "the scores take the count that makes the least difference"
         )
     corpora.note_evidence(missing)

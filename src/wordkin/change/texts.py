@@ -13,7 +13,7 @@ from wordkin.errors import WordkinError
 from wordkin.model.model import Model
 
 UNITS = ("file", "document", "paragraph", "sentence")
-_FEWEST_UNITS = 4  # in a corpus: two such corpora can be dealt out in 70 ways
+_FEWEST_UNITS = 8  # two corpora of four can be dealt out in 70 ways
 _LONGEST_TEXT = 1_000_000  # tokens; longer files are parts of a collection, and not one text each
 
 
@@ -42,8 +42,8 @@ class Text:
         return starts[np.diff(self.index.lines(starts)[0], prepend=-1) != 0]
 
 
-def largest_unit(texts: Sequence[Text]) -> str:
-    """The largest of which these texts together have enough to deal out.
+def largest_unit(texts: Sequence[Text], least: int) -> str:
+    """The largest of which these texts together have enough to deal out, and each has at `least` so many.
 
     A build takes each line of plain text for a document, but the lines of a speech or a novel are far from
     independent. So files come first, unless their format marks its documents itself.
@@ -52,6 +52,7 @@ def largest_unit(texts: Sequence[Text]) -> str:
     lengths = np.concatenate([np.diff(text.starts("file"), append=len(text.index)) for text in texts])
     whole_files = read_as <= {"line", "paragraph", "file"} and np.median(lengths) <= _LONGEST_TEXT
     for unit in UNITS[0 if whole_files else 1 : -1]:
-        if sum(len(text.starts(unit)) for text in texts) >= _FEWEST_UNITS * min(len(texts), 2):
+        counts = [len(text.starts(unit)) for text in texts]
+        if sum(counts) >= _FEWEST_UNITS and min(counts) >= least:
             return unit
     return UNITS[-1]

@@ -259,7 +259,7 @@ def _text_uses(corpora: Corpora, words: np.ndarray, found: Sequence[_Found]) -> 
         columns = contexts.numbered(names, labelled=text.model.settings.primary.order == 1)[numbers]
         parts.append((rows[owners], columns, documents[owners], times[same][owners] ** -0.5))
     rows, columns, documents, dampings = map(np.concatenate, zip(*parts, strict=True))
-    contexts.rates = corpora.frequencies[:, contexts.words].sum(axis=0).clip(1) / corpora.tokens.sum()
+    contexts.rates = corpora.in_any_tag[:, contexts.words].sum(axis=0).clip(1) / corpora.tokens.sum()
     # Stop words are no contexts, and a word beside itself says nothing of its use.
     kept = (contexts.words[columns] >= 0) & (contexts.words[columns] != words[rows])
     cells = rows[kept], columns[kept], documents[kept]
@@ -300,8 +300,8 @@ class _ModelCounts:
                 for columns, model in zip(self.columns, corpora.models, strict=True)
             ]
         )
-        if not ((own > 0).sum(axis=0) > 1).any():
-            raise WordkinError("The models share no context. Build them with the same options.")
+        if not corpora.models[0].settings.built and not ((own > 0).sum(axis=0) > 1).any():
+            raise WordkinError("The models share no context. Give their contexts the same names.")
         self.contexts.rates = (own / own.sum(axis=1, keepdims=True)).mean(axis=0)
         # A context may be missing from a model merely because its corpus is small.
         least = np.array([3 * model.settings.vocabulary.min_count for model in corpora.models])
