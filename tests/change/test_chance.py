@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import wordkin as wk
-from wordkin.change.chance import Bootstrap, by_chance, p_values
+from wordkin.change.chance import Bootstrap, by_chance, p_values, standing
 
 
 def built(folder, name, documents):
@@ -54,7 +54,9 @@ def test_levels_hold_for_noise():
     rng = np.random.default_rng(0)
     tables = rng.exponential(rng.uniform(1, 50, (40, 1)), (600, 40, 100))
     assert np.mean([table[:, 0] > by_chance(table) for table in tables]) == pytest.approx(0.05, abs=0.006)
-    assert np.mean([p_values(table).min() <= 0.05 for table in tables]) == pytest.approx(0.05, abs=0.025)
+    assert np.mean([p_values(standing(table)).min() <= 0.05 for table in tables]) == pytest.approx(
+        0.05, abs=0.025
+    )
 
 
 def test_the_interval_of_a_rate_is_that_of_the_documents_mean():

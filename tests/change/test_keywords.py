@@ -88,3 +88,14 @@ def test_stop_words_of_either_are_left_out(history):
 def test_models_with_other_rules_for_words_are_refused(history):
     with pytest.raises(wk.WordkinError, match="differ in keep_case"):
         wk.keywords(wk.build(texts=["A b"] * 9, window=1, keep_case=True), ends(history)[0])
+
+
+def test_a_small_corpus_against_a_large_one_with_bursty_words(tmp_path, cli):
+    """Any deal may hand the small side a burst, which must not hide a word that all its documents have."""
+    large = [f"a b c {f'burst{n} ' * (40 if n % 10 == 0 else 0)}" for n in range(20_000)]
+    for name, lines in ("small", ["a b c key"] * 200), ("large", large):
+        (tmp_path / f"{name}.txt").write_text("\n".join(lines), "utf-8")
+        wk.build(tmp_path / f"{name}.txt", window=1, output=tmp_path / f"{name}.wk")
+    done = cli("keywords", tmp_path / "small.wk", tmp_path / "large.wk")
+    assert [done.rows[0][name] for name in ("word", "documents1", "p")] == ["key", "200", "0.01"]
+    assert "20,200 lines in runs of 2 " in done.err

@@ -35,18 +35,41 @@ def by_chance(statistic: np.ndarray) -> np.ndarray:
     return np.sort(statistic[:, 1:], axis=1)[:, -round(LEVEL * (1 + DEALS))]
 
 
-def p_values(statistic: np.ndarray) -> np.ndarray:
+def standing(statistic: np.ndarray) -> np.ndarray:
+    """How far each value lies above the word's others, so that a few bursty words do not hide all the rest."""
+    spread = statistic.std(axis=1, keepdims=True)
+    # The usual spread is added, or the least value would stand out in a word whose others are all 0.
+    return (statistic - statistic.mean(axis=1, keepdims=True)) / (spread + spread.mean() + 1e-9)
+
+
+def rate_standing(counts: csr_array, lengths: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """How far a word's rates on two sides lie apart, in standard errors that come from the documents.
+
+    However often a word occurs in `n` documents, it reaches no more than about √n.
+    """
+    lengths = lengths.astype(float)
+    rates = counts.sum(axis=1)[:, np.newaxis] / lengths.sum()
+    chosen = np.column_stack([first, np.ones(len(first), bool)])  # and all the documents
+    tokens, squared_tokens = sums(csr_array([lengths, lengths**2]), chosen)
+    excess = sums(counts, first) - rates * tokens[:-1]
+    # Σ (count − rate · length)², multiplied out so that the documents without the word cost nothing.
+    squares = sums(counts.astype(float).power(2), chosen) + rates**2 * squared_tokens
+    squares -= 2 * rates * sums(counts.multiply(lengths).tocsr(), chosen)
+    own, whole, share = squares[:, :-1], squares[:, -1:], tokens[:-1] / tokens[-1]
+    # By each side's own scatter, but no less than by that of both: a side without the word has none.
+    variance = np.maximum((1 - share) ** 2 * own + share**2 * (whole - own), share * (1 - share) * whole)
+    return abs(excess) / np.sqrt(variance.clip(1e-9))
+
+
+def p_values(standings: np.ndarray) -> np.ndarray:
     """The share of deals in which any of the words stands out as far as this one truly does.
 
-    Among thousands of words some always pass their own level of chance, and this allows for that. A word stands
-    out from its own deals, in their standard deviations, so a few bursty words do not hide all the others.
+    Among thousands of words some always pass their own level of chance, and this allows for that.
     """
-    if statistic.shape[1] == 1:
-        return np.full(len(statistic), np.nan)
-    spread = statistic.std(axis=1, keepdims=True)
-    standing = (statistic - statistic.mean(axis=1, keepdims=True)) / np.where(spread > 1e-9, spread, np.inf)
-    farthest = np.sort(standing.max(axis=0, initial=-np.inf))
-    return (len(farthest) - farthest.searchsorted(standing[:, 0] - 1e-9)) / len(farthest)
+    if standings.shape[1] == 1:
+        return np.full(len(standings), np.nan)
+    farthest = np.sort(standings.max(axis=0, initial=-np.inf))
+    return (len(farthest) - farthest.searchsorted(standings[:, 0] - 1e-9)) / len(farthest)
 
 
 class Bootstrap:

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from wordkin import kwargs
-from wordkin.change.chance import LEVEL, by_chance, p_values
+from wordkin.change.chance import LEVEL, by_chance, p_values, standing
 from wordkin.change.corpora import Corpora, pair
 from wordkin.change.uses import Change, Uses, uses_of
 from wordkin.corpus.sources import Corpus
@@ -86,7 +86,7 @@ def changes(corpora: Corpora, words: np.ndarray, cuts: Sequence[int], threads: i
 
     parts = []
     with stage("Comparing", len(words)) as advance:
-        for part in in_threads(measure, uses_of(corpora, words, sample=True), threads):
+        for part in in_threads(measure, uses_of(corpora, words, many=True), threads):
             parts.append(part)
             advance(len(part[0].change))
     return [Change(*map(np.vstack, zip(*of_cut, strict=True))) for of_cut in zip(*parts, strict=True)]
@@ -98,7 +98,7 @@ def telling_contexts(
     """The columns that say what each word seeks before its cut, and after."""
     columns: dict[str, list[str]] = {"contexts1": [], "contexts2": []}
     remaining = iter(cuts)
-    for uses in uses_of(corpora, words, sample=True):
+    for uses in uses_of(corpora, words, many=True):
         for place in range(len(uses.words)):
             sides = uses.telling(place, uses.owners < next(remaining), _TELLING, content=content)
             for column, contexts in zip(columns.values(), sides, strict=True):
@@ -113,7 +113,7 @@ def _most_changed(corpora: Corpora, words: np.ndarray, k: int, threads: int | No
         raise WordkinError(
             "No word is in two documents of each corpus. Try --resample sentence, or add text."
         )
-    change, p = found.change[compared], p_values(found.change[compared])
+    change, p = found.change[compared], p_values(standing(found.change[compared]))
     best = np.argsort(-change[:, 0], kind="stable")[:k]
     listed = words[compared[best]]
     summary = (
@@ -144,7 +144,7 @@ def _compare_word(corpora: Corpora, queries: list[Query], typed: str, k: int) ->
     name, own = corpora.words[word], [corpora.own_word(side, word) for side in (0, 1)]
     for side in (side for side in (0, 1) if own[side] is None):
         note(_why_missing(corpora, side, word))
-    [uses] = uses_of(corpora, np.array([word]), sample=False)
+    [uses] = uses_of(corpora, np.array([word]), many=False)
     change, chance = uses.step(1)
     frequencies = [corpora.frequency(side, word) for side in (0, 1)]
     found_in = "first" if frequencies[1] == 0 else "second" if frequencies[0] == 0 else "both"

@@ -34,6 +34,7 @@ _WORD_RULES = (
     *("lemmas", "lemmatize", "split_pos", "pos"),
 )
 _CONTEXT_RULES = ("context", *APPLIES_TO, "context_pos")
+_ENOUGH_RUNS, _FEWEST_RUNS = 2000, 100  # of documents: in all the corpora, and in a middling one
 _COMMONEST = 2000  # words, among which the function words are
 
 
@@ -158,9 +159,19 @@ class Corpora:
         )
 
     @cached_property
-    def starts(self) -> list[np.ndarray]:
-        """The place at which each document of each corpus begins."""
+    def _every_start(self) -> list[np.ndarray]:
         return [text.starts(self.unit) if text else np.empty(0, int) for text in self.texts]
+
+    @cached_property
+    def _run(self) -> int:
+        """Where documents are many, this many in a row are taken for one. Dealing is far quicker so."""
+        counts = sorted(map(len, self._every_start))
+        return max(min(sum(counts) // _ENOUGH_RUNS, counts[(len(counts) - 1) // 2] // _FEWEST_RUNS), 1)
+
+    @cached_property
+    def starts(self) -> list[np.ndarray]:
+        """The place at which each document of each corpus begins, or each run of them."""
+        return [starts[:: self._run] for starts in self._every_start]
 
     @cached_property
     def owners(self) -> np.ndarray:
@@ -180,35 +191,41 @@ class Corpora:
     @cached_property
     def by_document(self) -> csr_array:
         """Each word's count in each document."""
-        parts = []
-        for corpus, starts in enumerate(self.starts):
-            words = self.tokens_of(corpus) if self.texts[corpus] else np.empty(0, np.int32)
-            words[words < 0] = len(self.words)
-            cells = np.ones(len(words), np.int32), words, np.append(starts, len(words))
-            counts = csr_array(cells, (len(starts), len(self.words) + 1)).T.tocsr()[:-1]
-            counts.sum_duplicates()
-            parts.append(counts)
-        return hstack(parts, format="csr")
+        return hstack([self._counts(n, starts) for n, starts in enumerate(self.starts)], format="csr")
+
+    def _counts(self, corpus: int, starts: np.ndarray) -> csr_array:
+        words = self.tokens_of(corpus) if self.texts[corpus] else np.empty(0, np.int32)
+        words[words < 0] = len(self.words)
+        ends = np.append(starts, len(words)).astype(np.min_scalar_type(-len(words) - 1))
+        counts = csr_array((np.ones(len(words), np.int32), words, ends), (len(starts), len(self.words) + 1))
+        counts = counts.T.tocsr()
+        counts.sum_duplicates()
+        return counts[:-1]
 
     @cached_property
     def frequencies(self) -> np.ndarray:
         """A row for each corpus. Without its text, a word that the model left out has 0: see `hidden`."""
-        frequencies = self._by_corpus(self.by_document)
-        for corpus, (model, numbers) in enumerate(zip(self.models, self.of_rows, strict=True)):
-            if self.texts[corpus] is None:
-                np.add.at(frequencies[corpus], numbers[numbers >= 0], model.frequencies[numbers >= 0])
+        frequencies = self.in_any_tag.copy()
+        for corpus, model in enumerate(self.models):
+            if self.texts[corpus] and model.settings.vocabulary.pos:
+                frequencies[corpus] = self._summed(self.tokens_of(corpus), None)
         return frequencies
+
+    def _summed(self, words: np.ndarray, counts: np.ndarray | None) -> np.ndarray:
+        return np.bincount(words + 1, counts, len(self.words) + 1)[1:].astype(np.int64)
 
     @cached_property
     def in_any_tag(self) -> np.ndarray:
         """`frequencies`, with the tokens that `--pos` leaves out. Those are contexts all the same."""
-        frequencies = self.frequencies.copy()
-        for corpus, (text, numbers) in enumerate(zip(self.texts, self._of_types, strict=True)):
-            if text and numbers is not None and text.model.settings.vocabulary.pos:
-                frequencies[corpus] = np.bincount(numbers[text.index["ids"]] + 1, None, len(self.words) + 1)[
-                    1:
-                ]
-        return frequencies
+        rows = []
+        for model, text, of_rows, of_types in zip(
+            self.models, self.texts, self.of_rows, self._of_types, strict=True
+        ):
+            if text and of_types is not None:
+                rows.append(self._summed(of_types, np.bincount(text.index["ids"], minlength=len(of_types))))
+            else:
+                rows.append(self._summed(of_rows, model.frequencies))
+        return np.array(rows)
 
     @cached_property
     def hidden(self) -> np.ndarray:
@@ -228,12 +245,7 @@ class Corpora:
 
     @cached_property
     def spread(self) -> np.ndarray:
-        return self._by_corpus(self.by_document > 0)
-
-    def _by_corpus(self, by_document: csr_array) -> np.ndarray:
-        n = len(self.owners)
-        owned = csr_array((np.ones(n, np.int64), (np.arange(n), self.owners)), (n, len(self.models)))
-        return (by_document @ owned).T.toarray()
+        return np.array([np.diff(self._counts(n, own).indptr) for n, own in enumerate(self._every_start)])
 
     # Chance
 
@@ -255,7 +267,9 @@ class Corpora:
             note(f"The text of {which} is not at hand, so {missing}. {self.gone[names[0]]}")
             return
         by_line = self.unit == "document" and any("line" in m.summary.get("read_as", ()) for m in self.models)
-        dealt = counted(len(self.owners), "line" if by_line else self.unit)
+        dealt = counted(sum(map(len, self._every_start)), "line" if by_line else self.unit)
+        if self._run > 1:
+            dealt += f" in runs of {self._run:,}"
         said = f"Chance comes from dealing out {dealt} at random (--resample {self.unit})."
         if by_line or self.unit in ("paragraph", "sentence"):
             said += " If many of them make up one text, there is more chance than this shows."

@@ -1,11 +1,12 @@
 """Which words are typical of one corpus against another."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from wordkin.association import g_squared
-from wordkin.change.chance import p_values, sums
+from wordkin.change.chance import by_chance, p_values, rate_standing, sums
 from wordkin.change.corpora import Corpora, pair
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError, check_choice, check_integer
@@ -53,7 +54,7 @@ def keywords(
     counts, tokens = corpora.frequencies[:, words], corpora.tokens[:, np.newaxis]
     cautious = cautious_counts(counts, corpora.hidden[:, np.newaxis] * (counts == 0), tokens)
     likelihood, ratio = log_likelihood(cautious, tokens), log_ratio(cautious, tokens)
-    p = np.full(len(words), np.nan) if corpora.gone else p_values(dealt_keyness(corpora, words, [1]))
+    p = rate_p_values(corpora, words, [1])
 
     order = np.lexsort((-likelihood, -(likelihood if sort == "log_likelihood" else abs(ratio))))
     wanted = (counts >= min_frequency) & (corpora.spread[:, words] >= (min_documents or 0))
@@ -99,17 +100,28 @@ def log_ratio(counts: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     return np.log2(rates[0] / rates[1])
 
 
-def dealt_keyness(corpora: Corpora, words: np.ndarray, cuts: list[int]) -> np.ndarray:
-    """√G² in each deal, between the corpora before a cut and the rest, at the cut where that is largest."""
-    largest, total = np.zeros((len(words), corpora.deals.shape[1])), corpora.tokens.sum()
-    for cut in cuts:
-        first = corpora.deals < cut
-        tokens = np.einsum("d,dr->r", corpora.lengths, first)
-        for start in range(0, len(words), _BATCH_WORDS):
-            batch = slice(start, start + _BATCH_WORDS)
-            counts = corpora.by_document[words[batch]]
-            pooled = counts.sum(axis=1)[:, np.newaxis]
-            np.maximum(
-                largest[batch], g_squared(sums(counts, first), pooled, tokens, total), out=largest[batch]
+def rate_p_values(corpora: Corpora, words: np.ndarray, cuts: Sequence[int]) -> np.ndarray:
+    """For a difference in frequency between the corpora before any of the cuts and the rest."""
+    if corpora.gone:
+        return np.full(len(words), np.nan)
+    standings = np.zeros((len(words), corpora.deals.shape[1]))
+    for start in range(0, len(words), _BATCH_WORDS):
+        batch = slice(start, start + _BATCH_WORDS)
+        counts = corpora.by_document[words[batch]]
+        for cut in cuts:
+            standings[batch] = standings[batch].clip(
+                rate_standing(counts, corpora.lengths, corpora.deals < cut)
             )
-    return np.sqrt(largest)
+    return p_values(standings)
+
+
+def likelihood_by_chance(corpora: Corpora, words: np.ndarray, cuts: Sequence[int]) -> np.ndarray:
+    """The G² that each word passes by chance, at the cut where it is largest."""
+    if corpora.gone:
+        return np.full(len(words), np.nan)
+    counts, largest = corpora.by_document[words], np.zeros((len(words), corpora.deals.shape[1]))
+    pooled = counts.sum(axis=1)[:, np.newaxis]
+    for first in (corpora.deals < cut for cut in cuts):
+        tokens = np.einsum("d,dr->r", corpora.lengths, first)
+        largest = largest.clip(g_squared(sums(counts, first), pooled, tokens, corpora.tokens.sum()))
+    return by_chance(largest)

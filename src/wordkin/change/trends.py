@@ -6,10 +6,16 @@ from typing import Any, Unpack
 import numpy as np
 
 from wordkin import kwargs
-from wordkin.change.chance import LEVEL, by_chance, p_values
+from wordkin.change.chance import LEVEL, by_chance, p_values, standing
 from wordkin.change.compare import changes, frequent_words, telling_contexts
 from wordkin.change.corpora import Corpora
-from wordkin.change.keywords import cautious_counts, dealt_keyness, log_likelihood, per_million
+from wordkin.change.keywords import (
+    cautious_counts,
+    likelihood_by_chance,
+    log_likelihood,
+    per_million,
+    rate_p_values,
+)
 from wordkin.change.periods import Periods, open_periods
 from wordkin.change.plot import Line, Plot
 from wordkin.change.uses import uses_of
@@ -101,7 +107,7 @@ def _frequencies(corpora: Corpora, word: int) -> Iterator[dict[str, Any]]:
 
 
 def _history(corpora: Corpora, queries: list[Query], word: int, k: int) -> Iterator[dict[str, Any]]:
-    [uses] = uses_of(corpora, np.array([word]), sample=False)
+    [uses] = uses_of(corpora, np.array([word]), many=False)
     contexts = uses.typical(0, len(queries), k)
     for period, row in enumerate(_frequencies(corpora, word)):
         change, chance = uses.step(period) if period else (np.nan, np.nan)
@@ -164,13 +170,15 @@ def _by_frequency(corpora: Corpora, listable: np.ndarray, k: int, least: int) ->
     scores = log_likelihood(counts, tokens)
     best, each = scores.argmax(axis=0), np.arange(len(words))
     score, (before, after) = scores[best, each], (counts / tokens)[:, best, each]
-    keyness = np.sqrt(score)[:, np.newaxis] if corpora.gone else dealt_keyness(corpora, words, cuts)
-    chance, p = by_chance(keyness) ** 2, p_values(keyness)
+    p = rate_p_values(corpora, words, cuts)
     kinds = np.select([before == 0, after == 0, after > before], ["appeared", "vanished", "rose"], "fell")
     order = _ranked(score, p)
     for kind in TRENDS[:-1]:
-        for n in order[(kinds[order] == kind) & (score[order] > 1e-9)][:k].tolist():
-            yield _mover(kind, words[n], cuts[best[n]], score[n], chance[n], p[n])
+        listed = order[(kinds[order] == kind) & (score[order] > 1e-9)][:k]
+        for n, chance in zip(
+            listed.tolist(), likelihood_by_chance(corpora, words[listed], cuts), strict=True
+        ):
+            yield _mover(kind, words[n], cuts[best[n]], score[n], chance, p[n])
 
 
 def _by_use(
@@ -183,7 +191,7 @@ def _by_use(
         return
     by_cut = np.nan_to_num([found.change for found in changes(corpora, words, cuts, threads)])
     change, best = by_cut.max(axis=0), by_cut[:, :, 0].argmax(axis=0)
-    chance, p = by_chance(change), p_values(change)
+    chance, p = by_chance(change), p_values(standing(change))
     for n in _ranked(change[:, 0], p)[:k].tolist():
         if change[n, 0] > 0:
             yield _mover("shifted", words[n], cuts[best[n]], change[n, 0], chance[n], p[n])

@@ -19,12 +19,14 @@ from wordkin.change.corpora import Corpora
 from wordkin.concordance.occurrences import Occurrences
 from wordkin.errors import WordkinError
 from wordkin.model.cells import totals
-from wordkin.model.model import take_rows
-from wordkin.settings import PRIMARY
+from wordkin.model.model import Model, take_rows
+from wordkin.runtime.progress import note
+from wordkin.settings import PRIMARY, ContextSettings
 from wordkin.sparse import batches, reciprocal
 
 _SAMPLE = 1000  # occurrences of a word in all the corpora together, when many words are compared
-_BATCH_OCCURRENCES = 100_000
+_SAMPLE_OF_ONE = 200_000  # the same, for a word that was named
+_BATCH_PAIRS = 1_000_000  # of an occurrence and a context
 _PRIOR = 0.25  # a context that both sides are given, in tokens, so that a handful of uses shows little
 
 
@@ -168,18 +170,26 @@ class Uses:
         ]
 
 
-def uses_of(corpora: Corpora, words: np.ndarray, *, sample: bool) -> Iterator[Uses]:
-    """For one batch of `words` after another. With `sample`, a frequent word has only some of its occurrences."""
-    most = max(_SAMPLE // len(corpora.models), 100) if sample else np.inf
+def uses_of(corpora: Corpora, words: np.ndarray, *, many: bool) -> Iterator[Uses]:
+    """For one batch of `words` after another. Of a frequent word they have a sample, a small one if `many`."""
+    most = max((_SAMPLE if many else _SAMPLE_OF_ONE) // len(corpora.models), 100)
     taken = np.minimum(corpora.frequencies[:, words], most)
-    parts = batches(taken.sum(axis=0).astype(np.int64), _BATCH_OCCURRENCES)
+    parts = batches(taken.sum(axis=0), _BATCH_PAIRS // _reach(corpora.models[0]))
     if corpora.gone:
         models = _ModelCounts(corpora)
         yield from (models.uses(words[part]) for part in parts)
         return
+    if not many and (corpora.frequencies[:, words] > most).any():
+        note(f"The contexts are those of a sample of about {most:,} occurrences in each corpus.")
     found = [_sampled(corpora, corpus, words, own) for corpus, own in enumerate(taken)]
     for part in parts:
         yield _text_uses(corpora, words[part], [own.among(part) for own in found])
+
+
+def _reach(model: Model) -> int:
+    """About how many contexts an occurrence has."""
+    view = model.settings.primary if model.settings.built else ContextSettings()
+    return {"window": 2 * view.window, "syntax": 4, "sentence": 40}.get(view.context, 200)
 
 
 class _Contexts:
