@@ -3,14 +3,17 @@
 import random
 import re
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from pathlib import Path
 from threading import Barrier
+from zipfile import ZipFile
 
 import httpx
 import pytest
 import rdflib
 
 import wordkin as wk
+from wordkin.exports.export import FORMATS
 from wordkin.web import messages
 
 SCORINGS = [
@@ -162,6 +165,55 @@ def test_exports(client):
     }
     assert related >= {("cat", "dog"), ("cat", "wolf"), ("ferret", "cat")}
     assert ("cat", "fox") not in related
+
+
+def test_every_format_downloads(client):
+    decide(client, "cat", "dog", "accept")
+    offered = [each["name"] for each in ask(client, "models")["formats"]]
+    assert sorted(offered) == sorted(FORMATS)
+    for name in offered:
+        response = client.get("/api/export", params={"to": name, "job": name})
+        assert response.status_code == 200, response.text
+        content = response.content
+        if content.startswith(b"PK"):
+            archive = ZipFile(BytesIO(content))
+            content = b"".join(map(archive.read, archive.namelist()))
+        assert b"cat" in content
+        assert re.fullmatch(r"Wrote .* to [\w., -]+", ask(client, "progress", job=name)["notes"][-1])
+
+
+def test_the_worklist_has_each_pair_once_unless_its_directions_differ(client, review_file):
+    rows = [
+        "Cat\tdog\t",
+        "dog\tcat\t",
+        "cat\tdog\t",
+        "fox\twolf\taccept",
+        "wolf\tfox\t",
+        "bus\tvan\t",
+        "van\tbus\treject",
+    ]
+    review_file.write_text("\n".join(["word\tneighbor\tdecision", *rows]))
+
+    def listed(**query):
+        return [
+            (row["word"], row["neighbor"], row["both"]) for row in ask(client, "worklist", **query)["rows"]
+        ]
+
+    assert listed() == [("cat", "dog", True), ("wolf", "fox", False)]
+    assert listed(show="reject") == [("bus", "van", True)]
+    assert listed(show="all", order="word", k=1, word="dog", neighbor="cat") == [("cat", "dog", True)]
+    assert ask(client, "worklist")["pairs"] == {"undecided": 2, "accept": 1, "reject": 1}
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"), [("neighbors", ["cat", "dog"]), ("rules", ["rabbitt", "furry wolff"])]
+)
+def test_proposals_are_new_pairs(client, review_file, kind, words):
+    for _ in range(2):
+        assert client.post("/api/propose", json={"kind": kind, "k": 1, "words": words}).json() == {"added": 1}
+    table = wk.Review(review_file).table()
+    assert len({frozenset((row["word"], row["neighbor"])) for row in table}) == 2
+    assert set(table["word"]) <= set(" ".join(words).split())
 
 
 def test_twenty_clients_get_what_one_would(start, model, space, review_file):

@@ -46,7 +46,8 @@ def test_from_a_search_to_the_corpus_and_back(visit, client, space):
     page.get_by_role("option", name="cat 40").click()
     expect(listed(page)).to_have_text(nearest(space, "cat"))
     expect(page.locator("#heading")).to_contain_text("40 occurrences")
-    expect(page.locator("#collocates .name")).to_have_text(space.collocates("cat")["context"])
+    expect(page.locator("#sketch .name")).to_have_text(wk.sketch(space, "cat", k=8)["collocate"])
+    expect(page.locator("#examples q")).to_have_text(wk.examples(space, "cat", k=4)["sentence"])
     row(page, "dog").locator(".pick").click()
     expect(page.locator("#why .own .name")).to_have_text(["catish", "dogish"])
     context(page, "furry").click()
@@ -350,6 +351,46 @@ def test_no_choice_stays_on_unseen(visit, client, space):
     word = chip.text_content()
     chip.click()
     expect(page).to_have_url(re.compile(rf"/\?word={word}$"))
+
+
+def test_a_sketch_gives_more_and_opens_the_lines_of_one_part_of_speech(visit, start, tmp_path):
+    def sentence(other, tag, relation, own):
+        return f"1\t{other}\t{other}\t{tag}\t_\t_\t2\t{relation}\t_\t_\n2\tlove\tlove\t{own}\t_\t_\t0\troot\t_\t_\n\n"
+
+    adjectives = [f"{letter}ish" for letter in "abcdefghijkl"]
+    parsed = [sentence(word, "ADJ", "amod", "NOUN") for word in adjectives]
+    parsed += [sentence("fans", "NOUN", "nsubj", own) for own in ("VERB", "VERB", "VERB", "NOUN")]
+    (tmp_path / "love.conllu").write_text("".join(parsed * 3))
+    space = wk.build(tmp_path / "love.conllu", context="syntax", min_count=1)
+    page = visit(start({"syntax": space}), "?word=love")
+    expect(page.locator("#sketch .pos")).to_have_text(["noun", "verb"])
+    described = page.locator(".sketch > div").filter(has_text="adjectives").locator(".name")
+    expect(described).to_have_count(8)
+    page.get_by_text("More collocates").click()
+    expect(described).to_have_count(12)
+    page.locator("#sketch .context").last.click()
+    expect(page.locator("#lines h3")).to_contain_text("9 lines")
+
+
+def test_the_difference_of_two_words(visit, client, space):
+    page, rows = visit(client, "?word=cat&neighbor=dog"), wk.sketch(space, "cat", "dog", k=8)
+    for side, word in ((".first", "cat"), (".second", "dog")):
+        own = [row["collocate"] for row in rows if row["goes_with"] == word]
+        assert f"{word}ish" in own
+        expect(page.locator(f".difference {side} .name")).to_have_text(own)
+    expect(page.locator("#examples strong")).to_have_text(["cat", "cat", "dog", "dog"])
+
+
+def test_a_trend_leads_to_each_period(visit, start):
+    texts = {
+        "1900": ["the mill grinds corn", "the wheel grinds corn"],
+        "2000": ["the app runs fast", "the mill runs fast", "an app"],
+    }
+    periods = {name: wk.build(texts=own, window=2, min_count=1) for name, own in texts.items()}
+    page = visit(start(periods, periods=list(periods)), "?word=app")
+    expect(page.locator("#trend tbody td:nth-child(2)")).to_have_text(["0", "200,000"])  # 2 of 10 tokens
+    page.locator("#trend").get_by_role("link", name="2000").click()
+    expect(page.locator("#heading")).to_contain_text("2 occurrences")
 
 
 def test_a_bookmark_to_a_model_that_is_gone(visit, client, space):

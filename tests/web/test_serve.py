@@ -63,6 +63,16 @@ def test_models_get_distinct_names(served, model, taxonomy, net):
     assert explorer.review.path == model.with_name("model.review.tsv")
 
 
+def test_a_folder_of_periods_comes_after_the_other_models(served, model, tmp_path):
+    for name in ("1000-1099", "900-999"):
+        shutil.copytree(model, tmp_path / f"{name}.wk")
+    explorer = served(tmp_path, model)
+    assert (list(explorer.sources), list(explorer.periods)[0]) == (
+        ["model.wk", "900-999", "1000-1099"],
+        "900-999",
+    )
+
+
 def test_a_hybrid_comes_with_its_parts(served, model, taxonomy):
     kinds = [source.scorer.family for source in served(model, "--wordnet", taxonomy).sources.values()]
     assert kinds == ["hybrid", "space", "wordnet"]
@@ -78,6 +88,7 @@ def test_a_hybrid_comes_with_its_parts(served, model, taxonomy):
         (["--allow-host", "http://words.test"], "a bare name"),
         (["--review", "."], "Cannot read"),
         (["--review", "no/such/folder.tsv"], "folder does not exist"),
+        (["--queries", "missing.log"], "missing.log"),
         (["--corpus", "missing.txt"], "missing.txt"),
     ],
 )

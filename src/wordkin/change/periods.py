@@ -26,7 +26,7 @@ def open_periods(given: Periods, corpus: Corpus | None, parser: str | None, resa
     if isinstance(given, Mapping):
         models = {str(name): model for name, model in given.items()}
     elif isinstance(given, str | os.PathLike):
-        models = dict(_in_folder(given))
+        models = dict(in_folder(given))
     else:
         raise WordkinError(f"Expected a folder of models, or a dict of them by period, not {given!r:.60}.")
     if len(models) < 2:
@@ -43,7 +43,13 @@ def open_periods(given: Periods, corpus: Corpus | None, parser: str | None, resa
     return corpora
 
 
-def _in_folder(given: PathLike) -> list[tuple[str, Path]]:
+def holds_periods(given: PathLike) -> bool:
+    folder = Path(given).expanduser()
+    return not is_model(folder) and any(map(is_model, folder.glob("*.wk")))
+
+
+def in_folder(given: PathLike) -> list[tuple[str, Path]]:
+    """Each period's name and model."""
     folder = user_path(given)
     if is_model(folder) or not folder.is_dir():
         problem = (

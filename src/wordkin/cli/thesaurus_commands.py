@@ -18,6 +18,7 @@ from wordkin.cli.commands import (
     command,
     opened,
 )
+from wordkin.errors import WordkinError
 from wordkin.runtime.progress import note
 from wordkin.settings import ScorerOptions
 
@@ -60,7 +61,9 @@ def export(
 
 @command("serve")
 def serve(
-    models: Annotated[list[str], Argument(metavar="MODEL...", help="Models, or wordnet:PATH_OR_ID.")],
+    models: Annotated[
+        list[str], Argument(metavar="MODEL...", help="Models, wordnet:PATH_OR_ID, or a folder of periods.")
+    ],
     opening: ScorerOptions,
     port: Annotated[int | None, Option(help="8750, or any free port if that is taken.")] = None,
     host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
@@ -70,6 +73,9 @@ def serve(
     review: Annotated[
         str | None, Option(metavar="FILE", help="The review file: NAME.review.tsv beside the model.")
     ] = None,
+    queries: Annotated[
+        str | None, Option(metavar="FILE", help="A query log, for the search rules that the page proposes.")
+    ] = None,
     corpus: Annotated[
         list[str] | None, Option(metavar="PATH", help="Where the corpus is now. May be repeated.")
     ] = None,
@@ -77,18 +83,27 @@ def serve(
     browser: Annotated[bool, Option("--open/--no-open", help="Open the page in a browser.")] = True,
     **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
-    """Explore models in the browser: neighbours, why they are close, corpus lines, and review.
+    """Explore models in the browser: entries, sketches, corpus lines, trends, and review.
 
     The scoring options say how the page opens the first model.
     """
+    from wordkin.change.periods import holds_periods, in_folder
     from wordkin.web.explorer import Explorer
     from wordkin.web.server import Server, opened_in_browser
 
     scorers: dict[str, wk.Scorer] = {}
-    for name, scorer in _served(models, opening):
+    folders = [model for model in models if holds_periods(model)]
+    if len(folders) > 1:
+        raise WordkinError(f"Serve one folder of periods at a time, not {' and '.join(folders)}.")
+    for name, scorer in _served([model for model in models if model not in folders], opening):
         scorers[f"{name} ({len(scorers) + 1})" if name in scorers else name] = scorer
+    periods = {name: wk.load(path) for folder in folders for name, path in in_folder(folder)}
+    if opening.keywords().keys() - {"encoding"} and not scorers:
+        raise WordkinError("--wordnet, --concepts and --ic apply to a model. Name one beside the folder.")
     explorer = Explorer(
-        scorers,
+        scorers | periods,
+        periods=list(periods) if len(periods) > 1 else [],
+        queries=queries,
         threads=options.pop("threads", None),
         start=options,
         review=review,

@@ -1,4 +1,4 @@
-"""The JSON API's questions about words. Each calls the Python API and presents the result."""
+"""The JSON API's questions about words and their neighbours. Each calls the Python API and presents the result."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,9 +13,6 @@ from wordkin.web import exporting, messages, proposing
 from wordkin.web.explorer import Explorer, Held, Served
 from wordkin.web.messages import answer, download
 
-_SKETCHED = 3000  # the strongest collocates, among which each relation finds its own
-_LINE_WIDTH = 100  # characters to each side
-
 router = APIRouter(prefix="/api")
 
 
@@ -23,7 +20,8 @@ router = APIRouter(prefix="/api")
 def models(explorer: Held) -> Response:
     """The models, with the measures and weightings that each takes, and what can be exported and proposed."""
     described = [source.describe() for source in explorer.sources.values()]
-    offered = {"formats": exporting.formats(), "proposals": proposing.kinds(explorer)}
+    offered: dict[str, Any] = {"formats": exporting.formats(), "proposals": proposing.kinds(explorer)}
+    offered |= {"periods": list(explorer.periods), "reviewed": explorer.reviewed.name}
     return answer({"version": wk.__version__, "models": described, "start": explorer.start} | offered)
 
 
@@ -129,46 +127,14 @@ def map_file(explorer: Held, request: Annotated[messages.MapRequest, Query()]) -
     )
 
 
-@router.get("/collocates")
-def collocates(explorer: Held, request: Annotated[messages.CollocatesRequest, Query()]) -> Response:
-    """The strongest contexts: `k` for each of the commonest relations, or one group with no relation."""
-    space = explorer.source(request.model).require_space()
-    related = space.model.primary.relations is not None
-    groups: dict[str | None, list[dict[str, Any]]] = {}
-    for row in space.collocates(
-        request.word, _SKETCHED if related else request.k, weighting=request.weighting
-    ):
-        groups.setdefault(row.get("relation"), []).append({n: row[n] for n in ("context", "count", "weight")})
-    commonest = sorted(groups, key=lambda relation: -sum(row["count"] for row in groups[relation]))
-    listed = [
-        {"relation": name, "contexts": groups[name][: request.k]} for name in commonest[: request.relations]
-    ]
-    return answer({"word": space.require(request.word), "weighting": request.weighting, "groups": listed})
-
-
 @router.get("/explain")
 def explain(explorer: Held, request: Annotated[messages.ExplanationRequest, Query()]) -> Response:
     """Why two words score as they do: the `k` strongest rows of each group of the evidence."""
     source, options = explorer.source(request.model), explorer.options(request)
     with explorer.searches.turn:
         why = source.scorer.explain(request.word, request.neighbor, **options)
-    explorer.expect_lines(source)
     return answer(
         _heading(explorer, source, request.word, options)
         | {"neighbor": why.word2, "score": why.score, "rule": why.rule, "totals": dict(why.totals)}
         | {"groups": Counter(why.evidence.columns.get("group", ())), "evidence": why.strongest(request.k)}
     )
-
-
-@router.get("/lines")
-def lines(explorer: Held, request: Annotated[messages.LinesRequest, Query()]) -> Response:
-    """Corpus lines with a word, in one of its contexts if that is given."""
-    source = explorer.source(request.model)
-    space, wanted = source.require_space(), request.model_dump(include={"context", "view", "k", "start"})
-    found = wk.lines(space, request.word, **wanted, **explorer.reading(source), width=_LINE_WIDTH)
-    names = "file", "line", "place", "fields", "text", "match", "partners"
-    listed = [
-        {name: getattr(line, name) for name in names} | {"citation": line.citation(found.cited)}
-        for line in found
-    ]
-    return answer({"word": space.require(request.word), "total": found.total, "lines": listed})

@@ -22,10 +22,11 @@ from wordkin.measures.choice import choose, weightings_for
 from wordkin.measures.formula import Measure
 from wordkin.model.weightings import WEIGHTINGS
 from wordkin.review.review import Review
-from wordkin.runtime.progress import Report
+from wordkin.runtime.progress import Report, reporting_to
 from wordkin.runtime.threads import thread_count
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
+from wordkin.search.queries import read_log
 from wordkin.settings import MeasureOptions
 from wordkin.web.messages import OptionsRequest
 from wordkin.wordnet import measures as network
@@ -42,7 +43,8 @@ class Explorer:
     """`start` holds the scoring options with which the page opens the first of `scorers`.
 
     The review file is by default `NAME.review.tsv`, beside the first model. `corpus` and `parser` are for
-    the lines of that model, and of any other that was built from the same files.
+    the lines of that model, and of any other that was built from the same files. `periods` names those of
+    `scorers` that are the periods of one corpus, in their order. Search rules are proposed for the log `queries`.
     """
 
     def __init__(
@@ -50,7 +52,9 @@ class Explorer:
         scorers: Mapping[str, Scorer],
         *,
         start: Mapping[str, Any] | None = None,
+        periods: Sequence[str] = (),
         review: PathLike | None = None,
+        queries: PathLike | None = None,
         corpus: Sequence[PathLike] | None = None,
         parser: str | None = None,
         encoding: str = "utf-8",
@@ -59,6 +63,8 @@ class Explorer:
         if not scorers:
             raise WordkinError("The explorer needs at least one model.")
         self.sources = {name: Served(name, scorer) for name, scorer in scorers.items()}
+        self.periods = {name: self.source(name).scorer for name in periods}
+        self.queries = None if queries is None else read_log(queries, encoding)
         self.start, self.threads = dict(start or {}), thread_count(threads)
         self.source(None).scorer.using(**self.start)
         # A wordnet would file `cars` under `car`, so a model's word forms come first.
@@ -76,7 +82,6 @@ class Explorer:
         self._corpus, self._parser = corpus, parser
         self.searches = Searches()
         self.report: Callable[[str], Report] = lru_cache(_JOBS_KEPT)(lambda job: Report())
-        self._indexing = {name: Lock() for name in self.sources}
 
     def source(self, name: str | None) -> "Served":
         if name is None:
@@ -95,27 +100,17 @@ class Explorer:
         return {"corpus": self._corpus, "parser": self._parser if model.settings.reading.parser else None}
 
     def warm_up(self) -> None:
-        """Prepare the first scoring while the browser starts. A fault shows when the page asks."""
-        scorer = self.source(None).scorer
+        """Prepare the first model and its corpus while the browser starts. A fault shows when the page asks."""
+        source = self.source(None)
+        scorer = source.scorer
 
         def work() -> None:
-            with suppress(WordkinError):
+            with suppress(WordkinError), reporting_to(Report()):
                 for word in scorer.words[len(scorer.words) // 2 :][:1]:
                     wordkin.neighborhood(scorer, word, threads=self.threads, **self.start)
+                    wordkin.examples(source.require_space(), word, k=1, **self.reading(source))
 
         Thread(target=work, daemon=True).start()
-
-    def expect_lines(self, source: "Served") -> None:
-        """Start to index the corpus, once, for a user who is one click away from its lines."""
-
-        def work() -> None:
-            from wordkin.concordance.lines import prepare
-
-            with suppress(WordkinError):
-                prepare(source.require_space(), **self.reading(source))
-
-        if source.space and self._indexing[source.name].acquire(blocking=False):
-            Thread(target=work, daemon=True).start()
 
 
 async def _explorer(request: Request) -> Explorer:

@@ -106,7 +106,23 @@ class ExplanationRequest(WordRequest, ScoringRequest):
     k: int = Field(10, ge=1, le=MAX_CONTEXTS)
 
 
-class LinesRequest(WordRequest):
+class SketchRequest(WordRequest):
+    neighbor: Word | None = None
+    relation: Word | None = None
+    k: int = Field(8, ge=1, le=MAX_LINES)
+
+
+class ExamplesRequest(WordRequest):
+    like: Word | None = None
+    k: int = Field(5, ge=1, le=MAX_LINES)
+
+
+class TrendRequest(StrictRequest):
+    word: Word
+    k: int = Field(5, ge=1, le=100)
+
+
+class LinesRequest(ReadingRequest):
     context: Word | None = None
     view: Word | None = None
     k: int = Field(20, ge=1, le=MAX_LINES)

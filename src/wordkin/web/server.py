@@ -23,7 +23,7 @@ from starlette.types import ASGIApp
 import wordkin
 from wordkin.errors import WordkinError, check_integer
 from wordkin.runtime.progress import note
-from wordkin.web import api, exporting, proposing, review_api
+from wordkin.web import api, exporting, proposing, review_api, usage_api
 from wordkin.web.explorer import Explorer
 from wordkin.web.guard import Guard
 from wordkin.web.messages import mistake
@@ -46,7 +46,7 @@ def create_app(explorer: Explorer, *, hosts: Iterable[str] = (), token: str) -> 
         exception_handlers=dict.fromkeys((WordkinError, RequestValidationError, HTTPException), mistake),
     )
     app.state.explorer = explorer
-    for part in (api, review_api, proposing, exporting):
+    for part in (api, usage_api, review_api, proposing, exporting):
         app.include_router(part.router)
     app.add_api_route("/", _page, methods=["GET", "HEAD"], include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)

@@ -13,7 +13,7 @@ from wordkin.web.messages import WorklistRequest
 
 def worklist_page(review: Review, request: WorklistRequest) -> dict[str, Any]:
     table, made = review.table(), review.decisions()
-    holding, rows = with_implied(made), _first_rows(review, table)
+    holding, rows = with_implied(made), first_rows(review, table)
     pairs = _each_once(rows, holding)
     relations = table.columns.get("relation", [None] * len(table))
     wanted, at = folded(request.find or ""), (request.word, request.neighbor)
@@ -49,7 +49,7 @@ def worklist_page(review: Review, request: WorklistRequest) -> dict[str, Any]:
     }
 
 
-def _first_rows(review: Review, table: Table) -> dict[Pair, int]:
+def first_rows(review: Review, table: Table) -> dict[Pair, int]:
     """The position in `table` of each pair's first row."""
     weights = table.columns.get("weight", [None] * len(table))
     rows: dict[Pair, int] = {}

@@ -22,7 +22,7 @@ export const cleared = (names) => Object.fromEntries(names.map((name) => [name, 
 export const prefixed = (side, values) =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [side + name, value]));
 
-export const NO_LINES = cleared(["lines", "context", "view", "corpus"]);
+export const NO_LINES = cleared(["lines", "context", "view", "tag", "corpus"]);
 export const NO_SELECTION = { ...cleared(["neighbor", "side", "contexts"]), ...NO_LINES };
 export const ONE_LIST = prefixed("b.", cleared(["model", ...SCORING]));
 export const NO_CHOICES = { ...cleared(["model", "tab", "senses", "k", ...SCORING]), ...ONE_LIST };
@@ -44,7 +44,11 @@ export const selectedSide = (now = state()) => (now.side === "b" ? sides(now).at
 export const scoringOf = (side, now = state()) =>
   Object.fromEntries(["model", ...SCORING].map((name) => [name, now[side + name]]));
 
-export const toWord = (word) => ({ word, ...cleared(["page", "tool", ...FILTERS]), ...NO_SELECTION });
+export const toWord = (word) => ({
+  word,
+  ...cleared(["page", "tool", "collocates", "under", "examples", ...FILTERS]),
+  ...NO_SELECTION,
+});
 
 /** A part of speech that was chosen for one word says nothing about the next one that is typed. */
 export const toTypedWord = (word) => ({ ...toWord(word), pos: null, "b.pos": null });

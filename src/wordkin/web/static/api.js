@@ -67,4 +67,7 @@ export async function loadCatalogue() {
   loadedAfter = outages;
 }
 
+/** The chosen model if it has a corpus, or else the one that the review is about, if that has. */
+export const counted = (name) => [name, catalogue.reviewed].map(modelNamed).find((model) => model.corpus);
+
 export const modelNamed = (name) => catalogue.models.find((m) => m.name === name) ?? catalogue.models[0];

@@ -7,9 +7,9 @@ import { closeLink, panel, problem } from "./panel.js";
 import { currentRow, focusRow } from "./rows.js";
 
 /** The change of address that shows the lines of the `word`, the `neighbor` or `both` in a context. */
-export function toLines(model, whose, context = null, view = null) {
+export function toLines(model, whose, context = null, view = null, tag = null) {
   const corpus = catalogue.models.length > 1 ? modelNamed(model).name : null;
-  return { lines: whose, context, view, corpus };
+  return { lines: whose, context, view, tag, corpus };
 }
 
 /** The text from `start` to `end`, with the context's word marked. The server counts code points. */
@@ -26,11 +26,11 @@ function stretch(characters, start, end, partners) {
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
 
 /** By most of its letters: an excerpt starts anywhere, so its first letter may be a foreign name's. */
-const direction = (text) =>
+export const direction = (text) =>
   2 * (text.match(RIGHT_TO_LEFT) ?? []).length > (text.match(/\p{L}/gu) ?? []).length ? "rtl" : "ltr";
 
 /** Where a line is from: its document's chief fields, or else its file. The tooltip has all of both. */
-function source({ file, line, place, fields, citation }) {
+export function source({ file, line, place, fields, citation }) {
   const title = [
     `${file}, ${place} ${line}`,
     ...Object.entries(fields).map((field) => field.join(": ")),
@@ -79,13 +79,15 @@ async function linesOf(query, colour, k) {
   );
 }
 
-async function draw({ word, neighbor, whose, context, view, model }) {
+async function draw({ word, neighbor, whose, context, view, pos, model }) {
   const wanted = [
     whose !== "neighbor" && [word, "first"],
     whose !== "word" && neighbor && [neighbor, "second"],
   ].filter(Boolean);
   const k = wanted.length > 1 ? 4 : 20;
-  const blocks = wanted.map(([each, colour]) => linesOf({ word: each, context, view, model }, colour, k));
+  const blocks = wanted.map(([each, colour]) =>
+    linesOf({ word: each, context, view, pos, model }, colour, k),
+  );
   const related = modelNamed(model).relations || view != null;
   return [
     h(
@@ -97,14 +99,18 @@ async function draw({ word, neighbor, whose, context, view, model }) {
   ];
 }
 
-const show = panel("lines", draw, "Reading the corpus… This is slow only the first time.");
+export const READING = "Reading the corpus… This is slow only the first time.";
+
+const show = panel("lines", draw, READING);
 
 let opener;
 
 /** The lines lie at the page's end, so the focus goes there from the link that opened them, and back. */
-export async function showLines({ word, neighbor, lines, context, view, corpus, model }) {
+export async function showLines({ word, neighbor, lines, context, view, tag, corpus, model }) {
   const [element, active] = [byId("lines"), document.activeElement];
-  const request = lines ? { word, neighbor, whose: lines, context, view, model: corpus ?? model } : null;
+  const request = lines
+    ? { word, neighbor, whose: lines, context, view, pos: tag, model: corpus ?? model }
+    : null;
   const hadFocus = !element.hidden && (element.contains(active) || active === document.body);
   if (lines && active.matches("a") && !element.contains(active)) opener = active;
   if (!(await show(request))) return;

@@ -17,6 +17,7 @@ import { linkToBench, rereadBench, showBench } from "./bench.js";
 import { showControls } from "./controls.js";
 import { showDecided } from "./decided.js";
 import { byId, h } from "./dom.js";
+import { showExamples } from "./examples.js";
 import { showFirstPage } from "./first.js";
 import "./keys.js";
 import { showLines } from "./lines.js";
@@ -25,8 +26,10 @@ import { showMap } from "./map.js";
 import { showNeighbors } from "./neighbors.js";
 import { showProfile } from "./profile.js";
 import { input, showSearch } from "./search.js";
+import { showSketch } from "./sketch.js";
 import { announce, fail, mended } from "./status.js";
 import { showTools } from "./tools.js";
+import { showTrend } from "./trend.js";
 import { showWhy } from "./why.js";
 
 const isWordPage = (now = state()) => Boolean(now.word) && !onBench(now);
@@ -77,9 +80,9 @@ async function render() {
   byId("word").className = bench ? "reviewing" : "b.model" in now ? "comparing" : "";
   if (moved) for (const pane of document.querySelectorAll("main, .pane")) pane.scrollTo(0, 0);
   showFirstPage(word || bench ? null : now);
-  for (const show of [showNeighbors, showControls, showProfile, showMap, showSearch]) show(word);
+  for (const show of [showNeighbors, showControls, showProfile, showMap, showTrend, showSearch]) show(word);
   for (const show of [showBench, showTools]) show(bench);
-  for (const show of [showWhy, showLines]) show(word ?? bench ?? {});
+  for (const show of [showWhy, showExamples, showSketch, showLines]) show(word ?? bench ?? {});
   if (moved || reconnecting) rereadReview();
   if (!word && !bench) input.focus();
 }

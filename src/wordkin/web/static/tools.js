@@ -100,32 +100,53 @@ function exporting(scoring) {
   );
 }
 
+// For each kind of proposal: its title, what may be typed, what stands in for that, and a word of advice.
+const KINDS = {
+  synonyms: [
+    "synonyms",
+    "For these words",
+    "the commonest words",
+    "They learn from your decisions, so small batches are best.",
+  ],
+  rules: [
+    "search rules",
+    "For these queries",
+    "the log of serve --queries, or else the commonest terms",
+    "An undecided rule is exported at its weight.",
+  ],
+  neighbors: [
+    "nearest neighbours",
+    "For these words",
+    "the commonest words",
+    "They include opposites and whatever else is used alike.",
+  ],
+};
+
 function proposing() {
-  const words = h("input", { name: "words", placeholder: "or name them, with commas between" });
+  const kind = choice(
+    "kind",
+    catalogue.proposals.map((name) => [name, KINDS[name][0]]),
+  );
+  const [label, typed, advice] = [h("span"), h("textarea", { name: "words", rows: 2 }), h("p.advice")];
+  function follow() {
+    const [, asked, usual, hint] = KINDS[kind.value];
+    [label.textContent, typed.placeholder, advice.textContent] = [`${asked}, one a line`, usual, hint];
+  }
+  kind.addEventListener("change", follow);
+  follow();
+
   async function work({ kind, amount, words }, job) {
     const named = words
-      .split(",")
+      .split("\n")
       .map((word) => word.trim())
       .filter(Boolean);
     const { added } = await post("propose", { kind, k: Number(amount), words: named, job });
     restartBench({ show: null, find: null, relation: null });
     return `Added ${plural(added, "pair")}.`;
   }
-  return jobForm(
-    "Propose",
-    "Add to the review",
-    work,
-    h(
-      "div.fields",
-      field("What", choice("kind", catalogue.proposals)),
-      field("How many", choice("amount", [20, 50, 100, 200, 500], 100)),
-    ),
-    field("For the commonest words", words),
-    h(
-      "p.advice",
-      "Proposals learn from the decisions so far, so a small batch at a time gives the best ones.",
-    ),
-  );
+  const amount = field("How many", choice("amount", [20, 50, 100, 200, 500], 100));
+  const fields = [h("div.fields", field("What", kind), amount), h("label.field", label, typed), advice];
+  return jobForm("Propose", "Add to the review", work, fields);
 }
 
 const TOOLS = { propose: ["Propose", proposing], export: ["Export", exporting] };
