@@ -67,10 +67,8 @@ def test_a_folder_of_periods_comes_after_the_other_models(served, model, tmp_pat
     for name in ("1000-1099", "900-999"):
         shutil.copytree(model, tmp_path / f"{name}.wk")
     explorer = served(tmp_path, model)
-    assert (list(explorer.sources), list(explorer.periods)[0]) == (
-        ["model.wk", "900-999", "1000-1099"],
-        "900-999",
-    )
+    assert list(explorer.sources) == ["model.wk", "900-999", "1000-1099"]
+    assert list(explorer.periods) == ["900-999", "1000-1099"]
 
 
 def test_a_hybrid_comes_with_its_parts(served, model, taxonomy):
