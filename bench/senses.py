@@ -69,8 +69,9 @@ def measure(scratch, bless, arguments, every):
 def fuse(parses, classes, every, folder):
     """Two nouns get one lemma. Each token keeps its form, which tells which of the two it was."""
     texts = [Path(parse).read_text("utf-8") for parse in parses]
-    noun = re.compile(rf"\t({'|'.join(classes)})(?=\tNOUN\t)")
-    nouns = [word for word, _ in Counter(word for text in texts for word in noun.findall(text)).most_common()]
+    noun = re.compile(r"\t([a-z]+)(?=\tNOUN\t)")
+    counts = Counter(word for text in texts for word in noun.findall(text))
+    nouns = [word for word, _ in counts.most_common() if word in classes]
     pairs = []
     while len(pairs) < PAIRS:  # each with the next most frequent of another class
         first = nouns.pop(0)

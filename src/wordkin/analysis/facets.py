@@ -58,7 +58,10 @@ def facet(
     neighbors = [neighbor for neighbor, _ in query.most_similar(word, max(k, SEARCHED))]
     places, merits = profile.merits(neighbors, k, max(4 * k, 200))
     order = np.argsort(-merits[:, 0], kind="stable")[:k]
-    return Neighbors((neighbors[places[n]], float(merits[n, 0])) for n in order if merits[n, 0] > 0)
+    found = Neighbors((neighbors[places[n]], float(merits[n, 0])) for n in order if merits[n, 0] > 0)
+    if not found:
+        note(f"No neighbour of {word!r} that passes the filters is like it in that respect.")
+    return found
 
 
 def _around(own: WordContexts) -> Profiles:
@@ -74,7 +77,7 @@ def _around(own: WordContexts) -> Profiles:
 
 def _of_sense(found: Senses, sense: int | str) -> Profiles:
     if not found:
-        raise WordkinError(f"{found.word!r} has too few contexts to show a sense.")
+        raise WordkinError(f"{found.word!r} shows no sense: it has too few contexts, or no neighbours.")
     if isinstance(sense, str):
         [number] = found.assign([sense])
         if number is None:
