@@ -105,6 +105,13 @@ def test_rare_words_terms_and_abbreviations():
             wk.lines(space, typed)
 
 
+def test_a_token_may_hold_the_punctuation_of_a_phrase(caplog):
+    space = built("The fox ran. The hen sat.", window=1, tokenizer="whitespace")
+    assert matches(space, "ran. the") == ["ran. The"]
+    assert matches(space, "the zebra") == []
+    assert "The corpus has no 'zebra'" in caplog.text
+
+
 def test_a_parse_has_phrases_and_parts_of_speech():
     space = parsed()
     assert matches(space, "charged * fee") == ["charge high fees"] * 4

@@ -66,7 +66,9 @@ def print_examples(examples: "Table", senses: "Senses | None", cite: bool) -> No
 
     console, names = Console(highlight=False), list(examples.columns)
     fields = names[names.index("place" if "place" in names else "line") + 1 :]
-    rows = [row | {"": {name: row[name] for name in fields if row[name]}} for row in examples]
+    rows: list[dict[str, Any]] = [
+        row | {"": {name: row[name] for name in fields if row[name]}} for row in examples
+    ]
     cited = fields if cite else telling(fields, [row[""] for row in rows])
     for number, own in groupby(rows, lambda row: row.get("sense")):
         if senses is not None:

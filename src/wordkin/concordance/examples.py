@@ -80,6 +80,7 @@ def examples(
     if senses is not None and any(wish):
         raise WordkinError("senses chooses the words for near, like and unlike. Give those, or senses.")
     candidates = _Candidates(search.index, _sample(search.index, hits, wish.near, max(_CANDIDATES, 4 * k)))
+    chosen: dict[int | None, list[_Example]]
     if senses is None:
         chosen = {None: candidates.best(k, candidates.fit(wish) if any(wish) else None)}
     else:

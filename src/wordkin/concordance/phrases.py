@@ -14,10 +14,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wordkin.concordance.index import Index
-from wordkin.corpus.chunk import INSIDE, PARAGRAPH
+from wordkin.corpus.chunk import INSIDE, SENTENCE
 from wordkin.corpus.forms import guessed_lemmas
-from wordkin.errors import UnknownWordError, WordkinError
+from wordkin.errors import UnknownWordError, WordkinError, some_of
 from wordkin.model.model import Model
+from wordkin.runtime.progress import note
 from wordkin.tags import TAGS
 
 ANY, OR = "*", "|"
@@ -28,6 +29,8 @@ MAX_WORDS = 32
 class _Pattern:
     slots: list[list[int] | None] = field(default_factory=list)  # the ids that may stand in each, or any
     marks: list[str] = field(default_factory=lambda: [""])  # typed before each slot, and after the last
+    absent: list[str] = field(default_factory=list)  # typed words that the corpus lacks
+    marked: set[int] = field(default_factory=set)  # the slots after a token that holds its own punctuation
 
     def add(self, ids: list[int] | None) -> None:
         self.slots.append(ids)
@@ -45,6 +48,8 @@ def find_phrase(model: Model, index: Index, typed: str) -> tuple[np.ndarray, np.
             raise UnknownWordError(
                 f"{phrase!r} has no word to look for. {ANY} goes beside one: 'buy * sell'."
             )
+        if len(typed.split()) > 1 and pattern.absent:
+            note(f"The corpus has no {some_of(pattern.absent)}.")
         firsts = _matches(index, pattern)
         found.append(np.stack([firsts, firsts + len(pattern.slots) - 1]))
     firsts, lasts = np.concatenate(found, axis=1)
@@ -82,6 +87,8 @@ def _pattern(model: Model, index: Index, pieces: list[str]) -> _Pattern:
                     model, index, [f"{verb} {pieces[1].lower()}" for verb in index.words(np.array(ids))]
                 )
             pattern.add(ids)
+            if not pieces[size - 1][-1].isalnum():
+                pattern.marked.add(len(pattern.slots))
         else:
             _add_divided(pattern, model, index, pieces[0])
         pieces = pieces[size:]
@@ -117,7 +124,9 @@ def _add_divided(pattern: _Pattern, model: Model, index: Index, piece: str) -> N
             else:
                 pattern.marks[-1] += mark
         if end is not None:
-            pattern.add(ids_of(model, index, text[start:end].decode()))
+            pattern.add(ids_of(model, index, word := text[start:end].decode()))
+            if not pattern.slots[-1]:
+                pattern.absent.append(word)
 
 
 def _matches(index: Index, pattern: _Pattern) -> np.ndarray:
@@ -128,12 +137,13 @@ def _matches(index: Index, pattern: _Pattern) -> np.ndarray:
     firsts = firsts[(firsts >= 0) & (firsts + size <= len(index))]
     for at, ids in others:
         firsts = firsts[np.isin(index["ids"][firsts + at], ids)]
-    for at, ids in enumerate(pattern.slots):
+    for at, slot in enumerate(pattern.slots):
         if at:
-            firsts = firsts[index["breaks"][firsts + at] <= (PARAGRAPH - 1 if pattern.marks[at] else INSIDE)]
+            crossed = SENTENCE if pattern.marks[at] or at in pattern.marked else INSIDE
+            firsts = firsts[index["breaks"][firsts + at] <= crossed]
         if size > 1:
             firsts = firsts[index.counted(firsts + at)]
-        if ids is None:
+        if slot is None:
             firsts = firsts[index.are_words(index["ids"][firsts + at])]
     for at, marks in enumerate(pattern.marks):
         if marks:

@@ -42,7 +42,8 @@ class Sentences:
     def cased(self) -> bool:
         """Whether its sentences begin with capitals."""
         index = self._index
-        return not index.has_tags and bool(index["capitals"][index["sentence"][:100_000]].mean() > 0.5)
+        shares = (index["capitals"][index[unit][:100_000]].mean() for unit in ("sentence", "paragraph"))
+        return not index.has_tags and bool(max(shares) > 0.5)
 
     @cached_property
     def _starts(self) -> np.ndarray:

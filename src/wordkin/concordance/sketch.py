@@ -24,7 +24,7 @@ from wordkin.scorers.collocates import check_relations
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
-from wordkin.settings import PRIMARY
+from wordkin.settings import PRIMARY, CollocateOptions
 from wordkin.tags import TAGS, split_tag
 
 BOTH = "both"
@@ -64,8 +64,7 @@ def sketch(
     if len(set(words)) < len(words):
         raise WordkinError(f"{word!r} and {word2!r} are one word in this model. Give two different words.")
     search, source = _sources(space, corpus, parser)
-    named = [relation] if isinstance(relation, str) else list(relation or ())
-    relations = [name.strip() for each in named for name in str(each).split(",")]
+    relations = CollocateOptions.pick({"relation": relation}).relation
     check_relations(relations, source.relations)
     companies = [source.company(each) for each in words]
     tags = _chosen_tags(words, companies, [tag for _, own in asked for tag in own])
