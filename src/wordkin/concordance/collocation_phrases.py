@@ -1,6 +1,6 @@
 """How a word and a collocate are most often written together: `strong oxidizing agent` for `right:oxidize`."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -11,8 +11,8 @@ from wordkin.concordance.search import Search
 from wordkin.corpus.chunk import INSIDE
 from wordkin.tags import TAGS
 
-_OCCURRENCES = 12_000  # of the word, that are looked at
-_PAIRS = 20  # for each collocate
+_OCCURRENCES = 8000  # of the word, that are looked at
+_PAIRS = 16  # for each collocate
 _PAIRED = frozenset('"“”«»()[]')  # a phrase would show half of the pair
 _FURTHEST = 6  # tokens
 _AGREEING, _FEWEST = (
@@ -65,11 +65,13 @@ def _further(index: Index, places: np.ndarray, step: int) -> list[str]:
 
 def _commonest(cases: list[tuple[str, str, str]]) -> str:
     """Of cases with their text, the word before and the word after."""
-    counts = Counter(case[0].lower() for case in cases)
-    best = max(counts, key=lambda text: (_PAIRED.isdisjoint(text), counts[text], -len(text)))
-    cases = [case for case in cases if case[0].lower() == best]
-    text, before, after = (Counter(part).most_common(1)[0] for part in zip(*cases, strict=True))
+    alike = defaultdict(list)
+    for case in cases:
+        alike[case[0].lower()].append(case)
+    cases = alike[max(alike, key=lambda text: (_PAIRED.isdisjoint(text), len(alike[text]), -len(text)))]
+    parts = list(zip(*cases, strict=True))
+    text, before, after = (max(part, key=part.count) for part in parts)
     least = max(_AGREEING * len(cases), _FEWEST)
-    return " ".join(
-        "".join(part for part, count in (before, (text[0], least), after) if count >= least).split()
-    )
+    before = before if parts[1].count(before) >= least else ""
+    after = after if parts[2].count(after) >= least else ""
+    return " ".join(f"{before}{text}{after}".split())

@@ -87,9 +87,7 @@ class Index:
         self.has_tags: bool = contents["has_tags"]
         self._relation_sets: list[str] = contents["relation_sets"]
         self._bytes = {name: map_bytes(folder / name) for name in contents["files"]}
-        # These two are filled as they are asked for.
-        self._are_words = np.full(self.n_types, -1, np.int8)
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[str, int] = {}  # filled as they are asked for
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self._bytes.get(name, np.empty(0, np.uint8)).view(ARRAYS[name.rstrip("0123456789")])
@@ -116,6 +114,12 @@ class Index:
     def words(self, ids: np.ndarray) -> list[str]:
         spans = zip(self["type_starts"][ids].tolist(), self["type_starts"][ids + 1].tolist(), strict=True)
         return [self._types[start + 1 : end].decode() for start, end in spans]
+
+    @cached_property
+    def _are_words(self) -> np.ndarray:
+        """1 or 0 for each id, or -1 until it is asked for. Most begin with a plain letter."""
+        initials = self["types"][self["type_starts"][:-1] + 1] | 32
+        return np.where((initials >= ord("a")) & (initials <= ord("z")), 1, -1).astype(np.int8)
 
     def are_words(self, ids: np.ndarray) -> np.ndarray:
         """Which ids are no punctuation, which has tokens of its own in a model of syntax."""

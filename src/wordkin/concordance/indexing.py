@@ -35,6 +35,7 @@ from wordkin.model.model import Model
 from wordkin.runtime.cache import (
     INDEXES,
     MANY_FILES,
+    TRUSTED_SECONDS,
     Stamp,
     cache_folder,
     cached,
@@ -47,7 +48,6 @@ from wordkin.runtime.progress import note, stage
 from wordkin.runtime.scratch import locked, scratch_folder
 from wordkin.settings import ReadingSettings
 
-_TRUSTED_SECONDS = 10  # for which a corpus of many files is not checked again
 _CHECKED: WeakKeyDictionary[Model, tuple[float, tuple[Index, "CorpusFiles"]]] = WeakKeyDictionary()
 _MANNER = ("format", "encoding", "text_field", "document", "columns", "where")  # in a file's record
 _WAY_OUT = "Say where the corpus is with --corpus."
@@ -75,7 +75,7 @@ def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[I
         for file, sha256 in zip(files, index.checksums, strict=True):
             file.verify(sha256)
     if corpus is None and len(files) > MANY_FILES:
-        _CHECKED[model] = time.monotonic() + _TRUSTED_SECONDS, (index, files)
+        _CHECKED[model] = time.monotonic() + TRUSTED_SECONDS, (index, files)
     return index, files
 
 

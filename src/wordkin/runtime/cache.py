@@ -35,10 +35,13 @@ WAY_OUT = "Set WORDKIN_CACHE to a folder that can be written."
 Stamp = list[int]
 
 MANY_FILES = 1000  # in a corpus: looking at them all would slow every query
+TRUSTED_SECONDS = 10  # for which a running program then does not look again
 
 _ORIGINS = "origins.json"
 _ORIGIN_BYTES = 100  # about, for each file
 _SPARED_SECONDS = 3600
+_MANY_INDEXES = 3
+_next_sweeps: dict[Path, float] = {}
 _stand_ins: dict[Path, Path] = {}
 _standing_in = Lock()
 
@@ -149,9 +152,15 @@ def drop_outdated_indexes(
 ) -> None:
     """Drop the indexes of text that has changed or gone, or that is only a part of the files `grown_to`.
 
-    A `hurried` query of one corpus does not look at another's many files if that was done a short while ago.
+    A `hurried` query of one corpus does not look at many indexes, or another's many files, again and again.
     """
-    for index in cached(INDEXES, "[0-9a-f]" * 24 + "-*"):  # not locks, nor indexes being written
+    path = cache_path(INDEXES)
+    if hurried and time.monotonic() < _next_sweeps.get(path, 0):
+        return
+    indexes = cached(INDEXES, "[0-9a-f]" * 24 + "-*")  # not locks, nor indexes being written
+    if len(indexes) > _MANY_INDEXES:
+        _next_sweeps[path] = time.monotonic() + TRUSTED_SECONDS
+    for index in indexes:
         if index != keep and not (hurried and _is_spared(index)) and _is_outdated(index, grown_to):
             drop_index(index)
 
