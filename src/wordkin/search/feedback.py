@@ -16,7 +16,9 @@ from wordkin.search.log import Log
 from wordkin.sparse import batches, reciprocal, scaled_rows
 
 _DOCUMENTS, _TERMS = 20, 30  # the best of a query, and what is taken from them
-_MASS = 0.5  # the weight of all of a query's related words, for each word of its own
+_SHARPNESS = 0.7  # BM25 is about a logarithm of odds, so a document that stands out speaks nearly alone
+# The weight of all of a query's related words, for each of its own. Titles say little, so they earn less of it.
+_MASS, _HALF_MASS_AT = 0.65, 10  # words in a document
 _QUERIES = 30  # the commonest of a key, which speak for all
 LEAST_WEIGHT, _HEAVIEST = 0.01, 0.3
 _BATCH_QUERIES = 50_000
@@ -41,7 +43,8 @@ def related(log: Log, uses: Mapping[Words, Sequence[int]], meanings: csr_array, 
     power = (meanings @ documents.idf) * topical
     per_power = (everywhere.T @ (power > 0)) * reciprocal(everywhere.T @ power)
     asked = csr_array(sampled * log.counts[needed])
-    shares = scaled_rows(csr_array(asked * per_power), _MASS * power * reciprocal(asked.sum(axis=1)))
+    mass = _MASS * (length := documents.lengths.mean()) / (length + _HALF_MASS_AT)
+    shares = scaled_rows(csr_array(asked * per_power), mass * power * reciprocal(asked.sum(axis=1)))
     owners, terms, weights = _strongest(shares, found, k)
     both = documents.having(np.column_stack([own[owners], terms]))
     confidences = both / (documents.spread[terms] + 1)
@@ -127,7 +130,7 @@ def _expand(
                 scores[document] += weight * postings[2][posting]
         found = _best(touched[:size], scores, top)
         for n in range(found):
-            chances[n] = scores[top[n]] ** 2
+            chances[n] = np.exp(_SHARPNESS * (scores[top[n]] - scores[top[0]]))
         total = chances[:found].sum()
         for document in touched[:size]:
             scores[document] = 0
