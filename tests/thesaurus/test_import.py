@@ -102,3 +102,14 @@ def test_an_export_comes_back_the_same(shop, file, tmp_path):
         exports.append(source.read_text("utf-8"))
     assert exports[0] == exports[1]
     assert "\nlove chairs => love, chairs, sofa|0.5\n" in exports[0]
+
+
+def test_words_that_are_not_used_alike_are_pointed_out(file, tmp_path):
+    tools, seats = ["drill", "saw", "hammer"], ["sofa", "couch", "chair"]
+    titles = [f"{kind} {word}" for word in tools for kind in ("cordless", "steel", "home")] * 20
+    titles += [f"{kind} {word}" for word in seats for kind in ("leather", "soft", "red")] * 20
+    titles += [f"{kind} item{n}" for n in range(20) for kind in ("steel", "soft")] * 20
+    (tmp_path / "titles.txt").write_text("\n".join(titles + ["steel bench"] * 6))
+    space = wk.build(tmp_path / "titles.txt", window=1, document="line")
+    found = wk.import_synonyms(space, file("sofa => couch, hammer, bench"))
+    assert found["finding"] == [None, "unlike", None]  # a bench is too rare to tell

@@ -1,5 +1,7 @@
 """`import_synonyms`: take a synonyms file into a review, and hold each of its rules against the corpus."""
 
+from functools import cache
+from itertools import chain
 from typing import Unpack
 
 import numpy as np
@@ -17,9 +19,13 @@ from wordkin.review.synonym_file import Mapped, read_synonyms
 from wordkin.runtime.progress import note
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
+from wordkin.scorers.space import Space
 from wordkin.search.analysis import Analyzer
 from wordkin.search.documents import Documents
 from wordkin.settings import SearchedCorpus
+
+LEAST_FREQUENCY = 30  # a rarer word's use is too little known to speak against a rule
+_SAMPLE = 500  # words that a pair is compared with
 
 Finding = tuple[str, str]  # its kind, and the reason in words
 
@@ -49,10 +55,11 @@ def import_synonyms(
     having = documents.having(terms)
     added = having - np.where(documents.having(own) > 0, documents.having(np.column_stack([own, terms])), 0)
     added[having == 0] = 0
+    contradicted = _contradicted(space, pairs)
     findings = [
         ("rejected", "the review rejects it")
         if pair[1:3] in rejected or (rejected and tuple(map(space.form, pair[1:3])) in rejected)
-        else _unused(pair, analyzer, *counts) or ("", "")
+        else _unused(pair, analyzer, *counts) or contradicted.get(pair, ("", ""))
         for pair, *counts in zip(pairs, having.tolist(), added.tolist(), strict=True)
     ]
     table = Table.from_rows(
@@ -75,6 +82,27 @@ def _unused(pair: Mapped, analyzer: Analyzer, having: int, added: int) -> Findin
     if not added:
         return "needless", f"every document with {pair.neighbor!r} has {pair.word!r}"
     return None
+
+
+def _contradicted(space: Space, pairs: list[Mapped]) -> dict[Mapped, Finding]:
+    """The pairs in which each word is more like most other words than like its partner."""
+    common = [space.words[row] for row in np.flatnonzero(space.model.frequencies >= LEAST_FREQUENCY).tolist()]
+    resolve, known = cache(space.resolve), set(common)
+    judged = {pair: (resolve(pair.word) or "", resolve(pair.neighbor) or "") for pair in pairs}
+    judged = {pair: words for pair, words in judged.items() if known.issuperset(words)}
+    if not judged:
+        return {}
+    words = list(set(chain.from_iterable(judged.values())))
+    usual = dict(
+        zip(words, np.median(space.matrix(words, common[:: len(common) // _SAMPLE + 1]), axis=1), strict=True)
+    )
+    return {
+        pair: ("unlike", "the corpus does not use them alike")
+        for (pair, (word, neighbor)), score in zip(
+            judged.items(), space.score_pairs(judged.values()), strict=True
+        )
+        if score < min(usual[word], usual[neighbor])
+    }
 
 
 def _rows(table: Table) -> Table:
