@@ -105,6 +105,12 @@ def test_neighbours_come_only_when_asked_and_then_weakly(plain, export, tmp_path
     assert lines(text, "car", "w1") == [f"car => car, {third}, {second}|0.03"]
 
 
+def test_many_rules_for_a_word_limit_the_length_of_a_query(plain, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "wordkin")
+    wk.export(plain, tmp_path / "s.txt", "solr", k=20, words=["w1"], exclude=["cats"], unreviewed=True)
+    assert "a query of over 48 words" in caplog.text
+
+
 def test_a_tag_is_no_part_of_a_rule(export, tmp_path):
     token = "{}\t{}\t{}\tNOUN\t_\t_\t0\troot\t_\t_\n"
     (tmp_path / "c.conllu").write_text(

@@ -15,6 +15,7 @@ from wordkin.search.analysis import Analyzer
 SAFE_WEIGHT = 0.8  # weaker rules gained nothing at full strength, and some harmed: see docs/engines.md
 NEIGHBOR_WEIGHT = 0.03  # of an unreviewed neighbour, which may be an opposite
 
+_MAX_TERMS = 1024  # in one query, by Solr's default
 _TITLE = "# Synonyms written by wordkin"
 _FIELD_TYPE = """\
 <fieldType name="text_rules" class="solr.TextField" positionIncrementGap="100"
@@ -52,6 +53,11 @@ def write_solr(
     if book.weighted:
         remarks = ["Its weights need this field type:", *field_type(analyzer).split("\n")]
         note("The file has weights. They need the field type that its first lines give.")
+    widest = 1 + max((sum(map(len, added)) for added in book.keys.values()), default=0)
+    if widest > 10:
+        note(
+            f"Solr may refuse a query of over {_MAX_TERMS // widest} words, unless you raise solr.max.booleanClauses."
+        )
     _write(path, remarks, _lucene_lines(book, analyzer))
 
 
