@@ -29,6 +29,7 @@ from wordkin.corpus.stream import Needs, needs_of, stream_of
 from wordkin.corpus.subcorpus import Grouping
 from wordkin.counting.countable import Counted, Request
 from wordkin.counting.damping import damped, sum_usage
+from wordkin.counting.evidence import PatternRequest, pattern_cells
 from wordkin.counting.pairs import count_pairs
 from wordkin.counting.phrases import adjacent_cells, count_definitions
 from wordkin.counting.spills import CellSource, StoredChunk, chained
@@ -289,6 +290,9 @@ class CountableCorpus:
 
     def adjacent(self, tally: Tally) -> list[CellSource]:
         return adjacent_cells(self.chunks, tally)
+
+    def patterns(self, request: PatternRequest) -> list[CellSource]:
+        return pattern_cells(self.chunks, request)
 
     def count(self, request: Request, workers: Workers) -> Counted:
         counted: Counted = {}

@@ -30,6 +30,7 @@ from wordkin.corpus.strings import StringTable, from_list
 from wordkin.counting import windows
 from wordkin.counting.countable import Columns, Counted, Request
 from wordkin.counting.damping import DAMPED, ONCE, UNDAMPED, USAGE
+from wordkin.counting.evidence import PatternRequest
 from wordkin.counting.pairs import column_numbers, document_columns, syntax_columns, with_columns
 from wordkin.counting.phrases import ADJACENT, places_in
 from wordkin.counting.spills import CellSource, Finish, count_cells
@@ -43,6 +44,7 @@ from wordkin.io.paths import PathLike
 from wordkin.model.model import MAX_COUNT, UNCUT, Model, View, model_from_counts
 from wordkin.model.store import load_model
 from wordkin.options import declared, flag, with_options
+from wordkin.patterns import PAIRS, PATTERNS
 from wordkin.scorers.space import Space
 from wordkin.settings import ContextSettings, FileSettings, Resources
 from wordkin.sparse import Rows, batches, widened
@@ -278,6 +280,16 @@ class CountableModels:
                 sources += _sources(view.counts, partial(_moved, places=places))
         return sources
 
+    def patterns(self, request: PatternRequest) -> list[CellSource]:
+        sources = []
+        for model, own in zip(self.models, self.stored, strict=True):
+            if request.name in model.evidence:  # format 1 has none
+                rows = _numbers(own.words(), request.tally, request.rows)
+                sources += _sources(
+                    model.evidence[request.name], partial(_patterns, rows=rows, request=request)
+                )
+        return sources
+
     def count(self, request: Request, workers: Workers) -> Counted:
         rows = [_numbers(tally.words(), request.tally, request.rows) for tally in self.stored]
         counted: Counted = {}
@@ -365,6 +377,18 @@ def _cells(
     if finish.damped and values.dtype.kind != "c":  # format 1 had no damping
         values = values * UNDAMPED + 1j * np.ceil(values / windows.scale(view))
     return cell_rows, numbers.take(columns), values
+
+
+def _patterns(
+    counts: Rows, batch: slice, rows: np.ndarray, request: PatternRequest
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    cell_rows, columns, values = _read(counts, batch, rows)
+    if request.name == PAIRS:
+        partners, patterns = np.divmod(columns, len(PATTERNS))
+        columns = request.columns(rows.take(partners), patterns)
+    elif counts.n_columns != request.shape[1]:
+        raise ValueError("its slots have another number of columns")
+    return cell_rows, columns, values
 
 
 def _read(counts: Rows, batch: slice, by_row: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordkin.building.blend_fitting import FITTED_CELLS, Damped, cosine_engine, fit_blend
+from wordkin.building.evidence import Evidence
 from wordkin.building.folding import Cosines, Forms, find_lemmas
 from wordkin.building.names import Names, capitalised_share
 from wordkin.building.variants import Choice, as_phrases
@@ -19,14 +20,23 @@ from wordkin.building.views import Counting, Wanted, finish_of
 from wordkin.building.wording import stopped
 from wordkin.corpus.abbreviations import Definition
 from wordkin.corpus.forms import Dictionary
+from wordkin.corpus.language import cue_words
 from wordkin.corpus.strings import StringTable, from_list, take
 from wordkin.counting import windows
 from wordkin.counting.damping import DAMPED, ONCE, UNDAMPED
 from wordkin.counting.phrases import ADJACENT, count_wanted
 from wordkin.counting.spills import Finish, count_cells
 from wordkin.counting.support import MOST_COLUMNS, Support
-from wordkin.counting.vocabulary import Selection, Tally, count_that_leaves, most_frequent_first, select
+from wordkin.counting.vocabulary import (
+    Selection,
+    Tally,
+    code_point_order,
+    count_that_leaves,
+    most_frequent_first,
+    select,
+)
 from wordkin.model.model import Model, View
+from wordkin.patterns import FRAMES, LEFT, PAIRS, RIGHT
 from wordkin.settings import PRESETS, PRIMARY, Blend, ContextSettings, Settings
 
 MOST_FORMS = 500_000  # so that memory need not grow with the corpus
@@ -64,7 +74,14 @@ class TunedCounting(Counting):
         model = fit_blend(model, self._blend, damped, usage[:, ONCE], names, self.workers)
         counts = (targets.of_words[:-1] < len(targets)) | (contexts.of_words[:-1] < len(contexts))
         model = self._with_forms(model, take(lemmas.words, places), counts)
-        return self._with_phrases(model, targets, usage), False
+        model = self._with_phrases(model, targets, usage)
+        # A small vocabulary has no reduced space, and a merge of models in format 1 no patterns.
+        if "reduced" in model.arrays and self.settings.counts_repeats_once:
+            model = self._evidence(self._forms, targets).added_to(model, usage, self._usage)
+        return model, False
+
+    def _evidence(self, forms: Tally, targets: Selection) -> Evidence:
+        return Evidence(self.countable, forms, targets, cue_words(self.settings.reading), self.workers)
 
     @property
     def _blend(self) -> Blend:
@@ -181,7 +198,10 @@ class TunedCounting(Counting):
         n, words = len(model.words), Tally(from_list(model.words), model.frequencies[:, None])
         adjacent = count_cells(self.countable.adjacent(words), (n, n), Finish(), self.workers).mapped(n)
         views = {**model.views, ADJACENT: View(adjacent, model.words)}
-        return replace(model, views=views, phrases=as_phrases(self._definitions))
+        tally = self.tally.take(code_point_order(self.tally.words))
+        evidence = self._evidence(tally, self._select(tally, None)[0])
+        counted = {name: evidence.counted(name) for name in (LEFT, RIGHT, FRAMES, PAIRS)}
+        return replace(model, views=views, evidence=counted, phrases=as_phrases(self._definitions))
 
     def _wanted(self) -> tuple[Wanted, Wanted]:
         damped = {name + DAMPED: (view, Finish(damped=True)) for name, view in self.settings.views.items()}

@@ -40,6 +40,9 @@ class Language:
     capital_nouns: bool = False  # so a capital tells a noun from a verb, and lemmas need it
     auxiliaries: str = ""  # verbs that begin a sentence more often than the nouns that look like them
     own_words: str = ""  # forms that are mostly words of their own, though their contexts do not show it
+    cues: str = (
+        ""  # its words for `or`, `and` and `to` (as in `from X to Y`), which show how two words relate
+    )
     segmenter: str | None = None  # for text with no spaces between its words
     first_edition: bool = False  # the rules of wordkin 0.1.0, which its models keep
 
@@ -47,21 +50,29 @@ class Language:
 LANGUAGES = {
     "az": Language(dotless_i=True),
     "ca": Language(
+        cues="o i a",
         respellings=(("ŀ", "l·"),),
         links="·",
         elided="d l m n s t",
         enclitics="-me -te -se -nos -vos -us -lo -la -los -les -li -hi -ho -ne -en "
         "-m'hi -t'hi -s'hi -l'hi -n'hi -m'ho -t'ho -s'ho 'm 't 's 'ns 'l 'ls 'n",
     ),
+    "cs": Language(cues="nebo a až"),
+    "da": Language(cues="eller og til"),
     "de": Language(
-        capital_nouns=True, auxiliaries="sein haben werden dürfen können mögen müssen sollen wollen"
+        cues="oder und bis",
+        capital_nouns=True,
+        auxiliaries="sein haben werden dürfen können mögen müssen sollen wollen",
     ),
     "en": Language(
+        cues="or and to",
         own_words="belongings clothes customs earnings glasses goods means media odds outskirts premises remains "
-        "savings shorts surroundings thanks us"
+        "savings shorts surroundings thanks us",
     ),
+    "es": Language(cues="o y a"),
     "fa": Language(respellings=(("ي", "ی"), ("ك", "ک"))),  # from Arabic keyboards
     "fr": Language(
+        cues="ou et à",
         respellings=(("oeu", "œu"), ("oeil", "œil")),
         elided="c ç d j l m n s t qu jusqu lorsqu puisqu quoiqu",
         enclitics="-je -tu -il -elle -on -nous -vous -ils -elles -t-il -t-elle -t-on -t-ils -t-elles "
@@ -70,15 +81,23 @@ LANGUAGES = {
         "celui-ci celui-là celle-ci celle-là ceux-ci ceux-là celles-ci celles-là",
     ),
     "it": Language(
+        cues="o e a",
         elided="c ch d gl l m n s t v un all coll dall dell nell sull agl dagl degl negl sugl quell quest "
         "alcun anch bell buon ciascun com cos dov grand mezz neanch nessun nient ogn qual qualcos qualcun quand "
-        "quant sant senz sott tutt vent trent quarant cinquant sessant settant ottant novant cent"
+        "quant sant senz sott tutt vent trent quarant cinquant sessant settant ottant novant cent",
     ),
     "lb": Language(elided="d", capital_nouns=True, auxiliaries="sinn hunn ginn"),
-    "ro": Language(respellings=(("ş", "ș"), ("ţ", "ț"))),  # older encodings had only the cedilla
-    "tr": Language(dotless_i=True),
-    "uk": Language(respellings=(("\u02bc", "'"),)),
-    "zh": Language(segmenter="jieba"),
+    "nl": Language(cues="of en tot"),
+    "pl": Language(cues="lub i do"),
+    "pt": Language(cues="ou e a"),
+    "ro": Language(
+        cues="sau și la", respellings=(("ş", "ș"), ("ţ", "ț"))
+    ),  # older encodings had only the cedilla
+    "ru": Language(cues="или и до"),
+    "sv": Language(cues="eller och till"),
+    "tr": Language(cues="veya ve ile", dotless_i=True),
+    "uk": Language(cues="або і до", respellings=(("\u02bc", "'"),)),
+    "zh": Language(cues="或 和 到", segmenter="jieba"),
 }
 _ANY_LANGUAGE = Language()
 _FIRST_EDITION = Language(first_edition=True)
@@ -94,10 +113,16 @@ def language_of(settings: Tokenizing) -> Language:
     return LANGUAGES.get(settings.language or UNDETERMINED, _ANY_LANGUAGE)
 
 
+def cue_words(settings: Tokenizing) -> tuple[str, ...]:
+    return tuple(language_of(settings).cues.split())
+
+
 def counted_alike(one: Tokenizing, other: Tokenizing) -> bool:
     """Whether two languages give the same words, under the same lemmatizer and segmenter."""
     own, others = (
-        replace(language_of(settings), capital_nouns=False, auxiliaries="", own_words="", segmenter=None)
+        replace(
+            language_of(settings), capital_nouns=False, auxiliaries="", own_words="", cues="", segmenter=None
+        )
         for settings in (one, other)
     )
     return own == others

@@ -14,6 +14,7 @@ import numpy as np
 
 from wordkin.corpus.abbreviations import Definition
 from wordkin.corpus.sources import BuildSummary, SourceRecord
+from wordkin.counting.evidence import PatternRequest
 from wordkin.counting.spills import CellSource, Finish, Partial
 from wordkin.counting.vocabulary import Selection, StoredTally, Tally
 from wordkin.counting.workers import Workers
@@ -62,6 +63,9 @@ class Countable(Protocol):
 
     def adjacent(self, tally: Tally) -> list[CellSource]:
         """For a tuned model, the cells of a matrix of the tally's words: how often each is followed by each."""
+
+    def patterns(self, request: PatternRequest) -> list[CellSource]:
+        """For a tuned model, the cells of one of the matrices of `counting.evidence`."""
 
     def count(self, request: Request, workers: Workers) -> Counted:
         """The columns and the matrix of each view, in the order of the request."""

@@ -21,8 +21,8 @@ from wordkin.runtime.threads import in_threads
 DAMPED = "/damped"  # after a view's name: its counts with these weights
 UNDAMPED = 255  # the whole number that stands for a weight of 1
 # The columns of a word's usage. They count its tokens outside repeated passages: all of them, those that do not
-# begin a sentence, and those of the latter that have a capital.
-USAGE = ONCE, INSIDE_SENTENCE, CAPITALISED = range(3)
+# begin a sentence, and those of the latter that have a capital. The last sums their dampings.
+USAGE = ONCE, INSIDE_SENTENCE, CAPITALISED, WEIGHED = range(4)
 
 
 def damped(chunks: list[StoredChunk], workers: Workers) -> list[StoredChunk]:
@@ -50,7 +50,7 @@ def _damp_group(group: list[tuple[StoredChunk, Repeats]], room: Room) -> list[St
         stored, repeats = both
         chunk, path = stored.read(), new_file(room.folder)
         capitals = np.zeros(len(chunk), bool) if chunk.capitals is None else chunk.capitals
-        dampings, usage = np.zeros(len(chunk), np.uint8), np.zeros((len(chunk.types), len(USAGE)), np.int32)
+        dampings, usage = np.zeros(len(chunk), np.uint8), np.zeros((len(chunk.types), len(USAGE)), np.int64)
         _damp(chunk.ids, chunk.breaks, capitals, repeats.mask(), dampings, usage)
         room.done(1 / len(group))
         repeated = len(chunk) - int(np.count_nonzero(dampings))
@@ -82,6 +82,7 @@ def _damp(
             for j in range(start, i + 1):
                 if not repeated[j]:
                     dampings[j] = max(1, int(UNDAMPED / np.sqrt(in_document[ids[j]]) + 0.5))
+                    usage[ids[j], WEIGHED] += dampings[j]
             for j in range(start, i + 1):
                 in_document[ids[j]] = 0
             start = i + 1

@@ -169,7 +169,7 @@ class Partial:
 class CellSource:
     """A way to get some cells of a matrix: their rows, their columns, and their values unless all are 1."""
 
-    most: int
+    most: int  # cells; only a source without values may, rarely, give more
     read: Callable[[], tuple[np.ndarray, np.ndarray, np.ndarray | None]]
 
 
@@ -195,6 +195,8 @@ def _count_group(
     size = 0
     for new_rows, new_columns, new_values in in_threads(lambda source: source.read(), sources, room.threads):
         at, size = size, size + len(new_rows)
+        if size > len(rows):
+            rows, columns = np.resize(rows, 2 * size), np.resize(columns, 2 * size)
         rows[at:size], columns[at:size] = new_rows, new_columns
         if new_values is not None:
             values = np.empty(most, np.int64) if values is None else values

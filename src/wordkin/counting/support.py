@@ -10,6 +10,7 @@ total, so a row can be judged as soon as it has been counted.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -44,11 +45,15 @@ class Support:
     cells: int  # how many a row keeps
     least: float = 0  # the lowest whole count that is kept
 
+    @cached_property
+    def _shifted(self) -> np.ndarray:
+        return self.shares if self.shift == 1 else self.shares * self.shift
+
     def best(self, block: RowBlock) -> tuple[RowBlock, np.ndarray]:
         """Each row's best supported cells, and their shifted PMI."""
         totals = row_sums(np.append(0, block.ends), block.values.real)
         weights = np.zeros(len(block.values), np.float32)
-        _choose(*block, totals, self.shares * self.shift, self.unit, self.cells, float(self.least), weights)
+        _choose(*block, totals, self._shifted, self.unit, self.cells, float(self.least), weights)
         kept = np.flatnonzero(weights)
         return RowBlock(kept.searchsorted(block.ends), block.columns[kept], block.values[kept]), weights[kept]
 

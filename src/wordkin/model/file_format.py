@@ -124,6 +124,10 @@ def _write_parts(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
             name: written.rows(rows, f"{prefix}support-{i}", packed=True) | {"columns": rows.n_columns}
             for i, (name, rows) in enumerate(model.support.items(), 1)
         },
+        "evidence": {
+            name: written.rows(rows, f"{prefix}evidence-{i}") | {"columns": rows.n_columns}
+            for i, (name, rows) in enumerate(model.evidence.items(), 1)
+        },
         "forms": _write_strings(model.forms or None, folder, f"{prefix}forms"),
         "lemmas": _write_strings(model.lemmas or None, folder, f"{prefix}lemmas"),
         "phrases": _write_phrases(model.phrases, folder, f"{prefix}phrases"),
@@ -252,7 +256,7 @@ def read_model(folder: Path, path: PathLike) -> Model:
 
 def check_whole(model: Model) -> Model:
     """Check the extras that have not been used yet."""
-    for extras in model.views, model.arrays, model.weighted, model.support:
+    for extras in model.views, model.arrays, model.weighted, model.support, model.evidence:
         list(extras.values())
     for companion in model.companions.values():
         check_whole(companion)
@@ -378,7 +382,7 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
     def weights(entry: Entry) -> Rows:
         return parts.rows(entry, ("|u1", "<f4"), (len(words), entry["columns"]))
 
-    def support(entry: Entry) -> Rows:
+    def whole(entry: Entry) -> Rows:
         return parts.rows(entry, _WHOLE_TYPES, (len(words), entry["columns"]))
 
     forms, lemmas = (
@@ -396,7 +400,8 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
         views=extras("views", view),
         arrays=extras("arrays", lambda entry: parts.array(entry, _ARRAY_TYPES, len(words))),
         weighted=extras("weighted", weights),
-        support=extras("support", support),
+        support=extras("support", whole),
+        evidence=extras("evidence", whole),
         format_version=content.get("format_version"),
         forms=forms,
         lemmas=lemmas,

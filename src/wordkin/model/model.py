@@ -77,6 +77,7 @@ class Model:
     weighted: Mapping[str, Rows] = field(default_factory=dict)  # for the default scoring, by view
     # The whole counts behind `weighted`, for a view whose own counts are not those.
     support: Mapping[str, Rows] = field(default_factory=dict)
+    evidence: Mapping[str, Rows] = field(default_factory=dict)  # for telling relations apart: see `patterns`
     forms: Sequence[str] = ()  # those that were folded into another word
     lemmas: Sequence[str] = ()  # the word that each was folded into, which may be only a context
     companions: Mapping[str, "Model"] = field(default_factory=dict)  # UNCUT, if it was kept for merging

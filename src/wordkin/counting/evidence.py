@@ -1,0 +1,147 @@
+"""Counting what tells a synonym from an opposite or a sibling: the slots that words fill, and patterns of two words.
+
+All of it goes by written forms, and by nothing that depends on the rest of the corpus, so a merge can add it up.
+Repeated passages are left out, so it is for a tuned model's chunks.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow.compute as pc
+
+from wordkin.corpus.chunk import CLAUSE, CLOSES, DOCUMENT, INSIDE, OPENS, SENTENCE, Chunk
+from wordkin.corpus.strings import StringTable, from_list, string_keys, to_flags
+from wordkin.counting.spills import CellSource, StoredChunk
+from wordkin.counting.vocabulary import Selection, Tally
+from wordkin.patterns import FRAMES, LEFT, PATTERNS, RIGHT
+from wordkin.runtime.jit import kernel
+
+SLOT_COLUMNS = {LEFT: 1 << 20, RIGHT: 1 << 20, FRAMES: 1 << 22}  # a slot's column is a hash of its words
+EDGE = 0  # the column of punctuation
+_NEAR, _VERY_NEAR = 15, 8  # tokens
+_CONTENT_WORD = "^.{4}"  # a shorter word is likely a function word
+
+_Places = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class PatternRequest:
+    """One of the matrices: LEFT, RIGHT, FRAMES or PAIRS."""
+
+    name: str
+    tally: Tally
+    rows: Selection
+    cues: tuple[str, ...]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """PAIRS has a column for each pattern of each word."""
+        return len(self.rows), SLOT_COLUMNS.get(self.name) or len(self.rows) * len(PATTERNS)
+
+    def columns(self, partners: np.ndarray, patterns: np.ndarray | int) -> np.ndarray:
+        """Those of PAIRS. A partner that has no row lands just outside the matrix."""
+        return np.minimum(partners * len(PATTERNS) + patterns, self.shape[1])
+
+
+def pattern_cells(chunks: list[StoredChunk], request: PatternRequest) -> list[CellSource]:
+    if request.name in SLOT_COLUMNS:
+        return [CellSource(len(chunk), partial(_slots, chunk, request)) for chunk in chunks]
+    return [CellSource(len(chunk), partial(_pairs, chunk, request)) for chunk in chunks]
+
+
+def _read(stored: StoredChunk, request: PatternRequest) -> tuple[Chunk, np.ndarray, np.ndarray]:
+    """The chunk, which of its tokens count, and each one's row."""
+    chunk, counted = stored.read(), stored.counted()
+    rows = request.rows.numbers.take(request.tally.entries(chunk))
+    return chunk, counted, np.where(counted, rows, np.int32(len(request.rows)))
+
+
+def _slots(stored: StoredChunk, request: PatternRequest) -> tuple[np.ndarray, np.ndarray, None]:
+    chunk, _, rows = _read(stored, request)
+    keys, mask = string_keys(chunk.types), np.uint64(request.shape[1] - 1)
+    joined, columns = chunk.breaks[1:] == INSIDE, np.full(len(chunk), EDGE, np.int32)
+    if request.name != RIGHT:
+        columns[1:] ^= (keys >> np.uint64(42) & mask).astype(np.int32).take(chunk.ids[:-1]) * joined
+    if request.name != LEFT:
+        columns[:-1] ^= (_mixed(keys) >> np.uint64(42) & mask).astype(np.int32).take(chunk.ids[1:]) * joined
+    return rows, columns, None
+
+
+def _mixed(keys: np.ndarray) -> np.ndarray:
+    """Other hashes, or `a _ b` would be `b _ a`."""
+    return (keys ^ keys >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+
+
+def _pairs(stored: StoredChunk, request: PatternRequest) -> tuple[np.ndarray, np.ndarray, None]:
+    chunk, counted, rows = _read(stored, request)
+    words, columns = [], []
+    for name, places in _patterns(chunk, counted, request.cues):
+        firsts, seconds = map(rows.take, places)
+        distinct = (firsts != seconds) & (np.maximum(firsts, seconds) < len(request.rows))
+        for one, other in (firsts, seconds), (seconds, firsts):
+            words.append(one[distinct])
+            columns.append(request.columns(other[distinct], list(PATTERNS).index(name)))
+    return np.concatenate(words), np.concatenate(columns), None
+
+
+def _patterns(chunk: Chunk, counted: np.ndarray, cues: tuple[str, ...]) -> Iterator[tuple[str, _Places]]:
+    """The places of the two words, wherever one of `PATTERNS` occurs."""
+    gaps = np.append(np.where(counted, chunk.breaks, DOCUMENT), [DOCUMENT] * 3)  # before each token
+    gaps[0] = DOCUMENT
+
+    def spanning(starts: np.ndarray, *wanted: int) -> _Places:
+        """From the token before each start, across these gaps."""
+        for step, gap in enumerate(wanted):
+            starts = starts[gaps[starts + step] == gap]
+        return starts - 1, starts + len(wanted) - 1
+
+    if cues:
+        which = StringTable(from_list(cues)).find(chunk.types).astype(np.int8).take(chunk.ids)
+        ors, ands, tos = (np.flatnonzero(which == n) for n in range(len(cues)))
+        yield "or", spanning(ors, INSIDE, INSIDE)
+        yield "and", spanning(ands, INSIDE, INSIDE)
+        yield "to", spanning(tos, INSIDE, INSIDE)
+        yield "or-gloss", spanning(ors, CLAUSE, INSIDE)
+        yield "and-apart", spanning(np.append(ors, ands), INSIDE, INSIDE, INSIDE)
+    yield "listed", spanning(np.flatnonzero(gaps == CLAUSE), CLAUSE)
+    if chunk.marks is not None:
+        for inner in range(3):
+            firsts, seconds = spanning(np.flatnonzero(chunk.marks & OPENS), CLAUSE, *[INSIDE] * inner)
+            closed = chunk.marks[seconds] & CLOSES > 0
+            yield "brackets", (firsts[closed], seconds[closed])
+    yield from _echoes(chunk, gaps)
+
+
+def _echoes(chunk: Chunk, gaps: np.ndarray) -> Iterator[tuple[str, _Places]]:
+    """Where a word comes again in its document, the two words before it, and the two after it."""
+    content = to_flags(pc.match_substring_regex(chunk.types, _CONTENT_WORD))
+    earlier, kinds = np.empty(len(chunk), np.int32), np.zeros(len(chunk), np.uint8)
+    _find_echoes(chunk.ids, chunk.breaks, content, earlier, kinds)
+    for kind, name in enumerate(("parallel", "series", "varied"), 1):
+        again = np.flatnonzero(kinds == kind)
+        for gap, step in (0, -1), (1, 1):
+            own = again[(gaps[again + gap] == INSIDE) & (gaps[earlier[again] + gap] == INSIDE)]
+            yield name, (earlier[own] + step, own + step)
+
+
+@kernel(nogil=True)
+def _find_echoes(
+    ids: np.ndarray, breaks: np.ndarray, content: np.ndarray, earlier: np.ndarray, kinds: np.ndarray
+) -> None:
+    """For each token, where its word last was, and from 1 the number of the pattern that this makes."""
+    latest, document, sentence = np.full(len(content), -1, np.int32), 0, 0
+    for i in range(len(ids)):
+        if breaks[i] >= SENTENCE:
+            sentence = i
+        if breaks[i] >= DOCUMENT:
+            document = i
+        earlier[i] = last = latest[ids[i]]
+        latest[ids[i]] = i
+        if last >= sentence and content[ids[i]] and i - last <= _NEAR:
+            kinds[i] = 1
+        elif last >= sentence and not content[ids[i]] and i - last <= _VERY_NEAR:
+            kinds[i] = 2
+        elif last >= document and content[ids[i]] and i - last > _NEAR:
+            kinds[i] = 3
