@@ -23,7 +23,6 @@ from wordkin.measures.engine.engines import Adjusted, Dense, Engine, Scores, who
 from wordkin.model.model import Model, View, take_rows
 from wordkin.model.reduction import sparse_times_dense, truncated_svd
 from wordkin.runtime.progress import stage
-from wordkin.scorers.blend import DOT
 from wordkin.settings import PRIMARY, Blend
 from wordkin.sparse import Rows, batches, reciprocal, unit_rows
 
@@ -74,7 +73,7 @@ def fit_blend(
 
 
 def cosine_engine(kept: Kept) -> Scores:
-    return Adjusted(Engine(kept.weights, DOT), kept.scales)
+    return Adjusted(Engine.of_dots(kept.weights), kept.scales)
 
 
 class _Crowds:

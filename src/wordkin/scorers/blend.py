@@ -12,14 +12,11 @@ import numpy as np
 from wordkin.errors import WordkinError
 from wordkin.measures.engine.engines import Adjusted, Dense, Engine, Scores, Sum, whole_numbers
 from wordkin.measures.explanation import Contexts, ordered, total
-from wordkin.measures.formula import A, B, make
 from wordkin.model.model import Model, take, take_rows
 from wordkin.results import Explanation, Table
 from wordkin.scorers.rows import Method
 from wordkin.settings import PRIMARY, Blend
 from wordkin.sparse import Rows
-
-DOT = ("shared", make("multiply", A, B))
 
 
 class Blended(Method):
@@ -44,7 +41,7 @@ class Blended(Method):
 
     def make_engine(self, threads: int | None, rows: np.ndarray | None = None) -> Scores:
         engines = [
-            Adjusted(Engine(take_rows(view, rows), DOT), take(self._by_word(f"{name}-scale", 1), rows))
+            Adjusted(Engine.of_dots(take_rows(view, rows)), take(self._by_word(f"{name}-scale", 1), rows))
             for name, view in self.model.weighted.items()
         ]
         return Adjusted(Sum([*engines, *self._reduced(rows)]), take(self._names, rows), self._set_back)

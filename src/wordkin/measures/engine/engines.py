@@ -11,7 +11,7 @@ from wordkin.io.arrays import read_only
 from wordkin.measures.engine.blocks import aligned, make_block
 from wordkin.measures.engine.compiler import load_kernels
 from wordkin.measures.engine.lanes import WIDTH
-from wordkin.measures.formula import ZERO, Node, is_symmetric
+from wordkin.measures.formula import ZERO, A, B, Node, is_symmetric, make
 from wordkin.model.cells import row_batches
 from wordkin.runtime.jit import kernel
 from wordkin.runtime.threads import in_threads, thread_count
@@ -64,6 +64,10 @@ class Engine:
         self._own = np.zeros((self._kernels.OWN, len(rows)))
         if self._kernels.PLAN.own_terms != [ZERO]:
             list(in_threads(self._sum_own, self._batches, threads))
+
+    @classmethod
+    def of_dots(cls, rows: Rows) -> "Engine":
+        return cls(rows, ("shared", make("multiply", A, B)))
 
     @property
     def symmetric(self) -> bool:

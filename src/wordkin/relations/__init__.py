@@ -1,0 +1,1 @@
+"""Sorting a word's neighbours into synonyms, opposites and the rest, and saying why."""

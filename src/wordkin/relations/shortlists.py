@@ -1,0 +1,181 @@
+"""The words that are considered for a head word's entry: its nearest, and some that other evidence puts forward."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wordkin.errors import WordkinError
+from wordkin.measures.engine.engines import Engine
+from wordkin.model.model import Model, take_rows
+from wordkin.patterns import ENDINGS, PAIRS, PATTERNS, TRAITS
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from wordkin.scorers.rows import RowQuery
+
+NEAREST = 80  # these come first in a shortlist, and every word on it is judged against them
+IS_NAME = 0.5
+_PARTNERS, _CLASS_CONTEXTS = 20, 200
+_COMMON = 10_000  # rarer names are not searched for an ordinary word
+# What a pattern adds to a word's claim to a place among the partners.
+_CLAIMS = {"brackets": 30, "or-gloss": 10, "or": 4, "parallel": 2, "varied": 1, "and": 1}
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlists:
+    """Rows of the model. `others` has a line for each of `heads`, with -1 where there is no word."""
+
+    heads: np.ndarray
+    others: np.ndarray
+    scores: np.ndarray  # higher is closer
+
+    def __getitem__(self, lines: slice | np.ndarray) -> "Shortlists":
+        return Shortlists(self.heads[lines], self.others[lines], self.scores[lines])
+
+    @property
+    def listed(self) -> np.ndarray:
+        return self.others >= 0
+
+    @property
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Flat. Where there is no word, the head word stands in."""
+        heads = self.heads.repeat(self.others.shape[1])
+        return heads, np.where(self.listed.ravel(), self.others.ravel(), heads)
+
+
+class Material:
+    """What is known of a model's words, each part made when it is first needed."""
+
+    def __init__(self, query: "RowQuery", model: Model) -> None:
+        self.query, self.model = query, model
+        self._columns: dict[str, np.ndarray] = {}
+        self._engines: dict[tuple[bool, str], Engine] = {}
+
+    @property
+    def has_evidence(self) -> bool:
+        return bool(self.model.evidence)
+
+    @cached_property
+    def names(self) -> np.ndarray:
+        """How far each word is a name, a number or an id."""
+        if "names" in self.model.arrays:
+            return self._by_word("names", 1)
+        if self.model.tags is not None:
+            return np.isin(self.model.tags, ("PROPN", "NUM")).astype(np.float32)
+        return np.array([any(map(str.isdigit, word)) for word in self.model.words], np.float32)
+
+    @cached_property
+    def traits(self) -> Mapping[str, np.ndarray]:
+        return dict(zip(TRAITS, self._by_word("traits", 2).T / np.float32(255), strict=True))
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return self._by_word("reduced", 2)
+
+    @cached_property
+    def tags(self) -> np.ndarray:
+        """A number for each word's part of speech. Without tags, all have the same."""
+        return np.unique(self.model.tags or np.zeros(len(self.model.words)), return_inverse=True)[1]
+
+    @cached_property
+    def is_compound(self) -> np.ndarray:
+        return np.array(["-" in word for word in self.model.words])
+
+    @cached_property
+    def form_counts(self) -> np.ndarray:
+        return self.model.evidence[ENDINGS].lengths
+
+    @cached_property
+    def class_profiles(self) -> np.ndarray:
+        """The roots of each word's shares of the commonest contexts, whose dot product is their overlap."""
+        counts = self.model.primary.counts.to_scipy()[:, :_CLASS_CONTEXTS].astype(np.float32).toarray()
+        return np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(min=1e-30))
+
+    def columns_of(self, view: str) -> np.ndarray:
+        """For each word, its columns in a weighted view: one, or one for each side. Too high if it has none."""
+        if view not in self._columns:
+            contexts, relations = self.model.view(view).contexts, self.model.view(view).relations
+            width = len(set(relations[:2])) if relations else 1
+            names = [name.partition(":")[2] for name in contexts[::width]] if relations else contexts
+            rows = np.fromiter(map(self.model.index.get, names, repeat(-1)), np.int64, len(names))
+            columns = np.full((len(self.model.words) + 1, width), 2**16 - 1)
+            columns[rows] = np.arange(len(rows) * width).reshape(-1, width)
+            self._columns[view] = columns
+        return self._columns[view]
+
+    def _by_word(self, name: str, dimensions: int) -> np.ndarray:
+        if name not in self.model.arrays or self.model.arrays[name].ndim != dimensions:
+            raise WordkinError(f"This model's array of {name} is damaged. Build it again.")
+        return self.model.arrays[name]
+
+    def dots(self, name: str, pairs: tuple[np.ndarray, np.ndarray], *, view: bool = False) -> np.ndarray:
+        """Of two words' rows in a matrix of the evidence, or in a weighted view."""
+        if (view, name) not in self._engines:
+            rows = (self.model.weighted if view else self.model.evidence)[name]
+            self._engines[view, name] = Engine.of_dots(rows)
+        return self._engines[view, name].pairs(*pairs, 1).astype(np.float32)
+
+    def patterns(self, heads: np.ndarray) -> "csr_array":
+        """The head words' rows of PAIRS, in their order."""
+        rows, places = np.unique(heads, return_inverse=True)
+        return take_rows(self.model.evidence[PAIRS], rows).to_scipy()[places]
+
+    def scores(self, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        """By the model's default scoring, with 0 where it has none."""
+        return np.nan_to_num(self.query.row_pairs(firsts, seconds))
+
+    # Shortlists
+
+    def nearest(self, heads: np.ndarray, among: np.ndarray | None = None, k: int = NEAREST) -> Shortlists:
+        others, scores = np.full((len(heads), k), -1, np.int32), np.zeros((len(heads), k))
+        named = self.names[heads] >= IS_NAME
+        for lines, pool in (named, None), (~named, self._ordinary):
+            if lines.any():
+                found, merits = self.query.nearest_rows(heads[lines], pool if among is None else among, k)
+                others[lines, : found.shape[1]] = np.where(merits > 0, found, -1)
+                scores[lines, : found.shape[1]] = np.nan_to_num(merits).clip(min=0)
+        return Shortlists(heads, others, scores)
+
+    @cached_property
+    def _ordinary(self) -> np.ndarray:
+        return np.flatnonzero((self.names < IS_NAME) | (np.arange(len(self.names)) < _COMMON))
+
+    def with_partners(self, lists: Shortlists) -> Shortlists:
+        """With the words that each head word is most tellingly seen with in a pattern."""
+        if not self.has_evidence:
+            return lists
+        cells, n_words = self.patterns(lists.heads).tocoo(), len(self.model.words)
+        partners, patterns = np.divmod(cells.col, len(PATTERNS))
+        keys, places = np.unique(cells.row * np.int64(n_words) + partners, return_inverse=True)
+        claims = np.bincount(
+            places, cells.data * np.array([_CLAIMS.get(name, 0) for name in PATTERNS])[patterns]
+        )
+        lines, partners = np.divmod(keys, n_words)
+        known = np.nonzero(lists.listed)[0] * n_words + lists.others[lists.listed]
+        new = np.flatnonzero((claims > 1) & ~np.isin(keys, known))
+        new = new[np.lexsort((-claims[new] / np.sqrt(self.model.frequencies[partners[new]]), lines[new]))]
+        ranks = np.arange(len(new)) - lines[new].searchsorted(lines[new])
+        more, kept = np.full((len(lists.heads), _PARTNERS), -1, np.int32), ranks < _PARTNERS
+        more[lines[new[kept]], ranks[kept]] = partners[new[kept]]
+        return self.joined(lists, more)
+
+    def joined(self, lists: Shortlists, more: np.ndarray) -> Shortlists:
+        """With more words on each line, which must be distinct. One that is there already leaves a gap."""
+        present = (more[:, :, None] == lists.others[:, None, :]).any(axis=2) | (more == lists.heads[:, None])
+        added = Shortlists(lists.heads, np.where(present, -1, more).astype(np.int32), np.zeros(more.shape))
+        added.scores[added.listed] = self.scores(*(side[added.listed.ravel()] for side in added.pairs))
+        others, scores = np.hstack([lists.others, added.others]), np.hstack([lists.scores, added.scores])
+        return replace(lists, others=others, scores=scores.clip(min=0))
+
+
+def padded(lines: Sequence[Sequence[int]]) -> np.ndarray:
+    """Lists of rows as one array."""
+    more = np.full((len(lines), max(map(len, lines), default=0)), -1, np.int32)
+    for line, rows in zip(more, lines, strict=True):
+        line[: len(rows)] = rows
+    return more
