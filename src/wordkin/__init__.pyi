@@ -29,7 +29,9 @@ from .measures.formula import sum_own as sum_own
 from .measures.formula import sum_shared as sum_shared
 from .measures.formula import sum_union as sum_union
 from .model.weightings import register_weighting as register_weighting
+from .relations.relations import Relations as Relations
 from .results import Explanation as Explanation
+from .results import Reasons as Reasons
 from .results import Table as Table
 from .results import Thesaurus as Thesaurus
 from .review.review import Review as Review
@@ -39,6 +41,7 @@ from .scorers.concepts import Concepts as Concepts
 from .scorers.hybrid import Hybrid as Hybrid
 from .scorers.measure_tables import list_measures as list_measures
 from .scorers.network import WordNet as WordNet
+from .scorers.opening import entries as entries
 from .scorers.opening import filtered_thesaurus as filtered_thesaurus
 from .scorers.query import Query as Query
 from .scorers.scorer import Scorer as Scorer

@@ -164,10 +164,13 @@ class ScoringOptions(Threads, HybridOptions, HsoOptions, PartOfSpeech, MeasureOp
     pass
 
 
-class WordFilters(Encoding, total=False):
-    top: int | None
+class Exclusions(Encoding, total=False):
     min_frequency: int | None
     exclude: Iterable[str] | os.PathLike[str] | None
+
+
+class WordFilters(Exclusions, total=False):
+    top: int | None
 
 
 class PairFilters(TypedDict, total=False):
@@ -182,12 +185,28 @@ class WordOptions(WordFilters, ScoringOptions, total=False):
     pass
 
 
-class QueryOptions(PairFilters, WordOptions, total=False):
+class Among(TypedDict, total=False):
     among: Iterable[str] | os.PathLike[str] | None
 
 
-class ThesaurusOptions(Cluster, Memory, QueryOptions, total=False):
+class QueryOptions(Among, PairFilters, WordOptions, total=False):
+    pass
+
+
+class HeadWords(TypedDict, total=False):
     words: Iterable[str] | os.PathLike[str] | None
+
+
+class ThesaurusOptions(HeadWords, Cluster, Memory, QueryOptions, total=False):
+    pass
+
+
+class SynonymOptions(Threads, Among, Exclusions, PartOfSpeech, total=False):
+    min_confidence: float | None
+
+
+class EntryOptions(HeadWords, SynonymOptions, total=False):
+    top: int | None
 
 
 class CollocateOptions(PartOfSpeech, WeightingOptions, total=False):

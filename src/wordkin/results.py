@@ -25,6 +25,10 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 Kind = Literal["similarity", "distance"]
 
+# In the order of an entry.
+RELATIONS = ("synonym", "variant", "opposite", "broader", "narrower", "sibling", "derived", "related", "name")
+ENTRY_COLUMNS = ("word", "neighbor", "relation", "rank", "confidence")
+
 
 def display(value: object) -> str:
     """A cell as people read it: four significant digits, and nothing for an undefined value."""
@@ -233,6 +237,40 @@ class Thesaurus(Mapping[str, Neighbors], Tabular):
 
 
 @dataclass(frozen=True, repr=False)
+class Reasons(Tabular):
+    """What the second word is to the first: one of `RELATIONS`, or None if it is too far off.
+
+    `table` has each `reason` with its `share`, which is negative if it speaks against. A `count` comes with the
+    `pattern` that `lines` finds so many times.
+    """
+
+    word1: str
+    word2: str
+    relation: str | None
+    confidence: float
+    table: Table
+
+    def to_table(self) -> Table:
+        return self.table
+
+    def in_words(self) -> list[str]:
+        """The reasons in favour, strongest first, each with its count and its share."""
+        times = {None: "", 1: " once"}
+        return [
+            f"{reason}{times.get(count, f' {count} times')} ({share:.0%})"
+            for reason, share, count, _ in self.table.rows()
+            if share > 0
+        ]
+
+    def summary(self) -> str:
+        verdict = f"{self.relation} (confidence {self.confidence:.2f})" if self.relation else "not close"
+        return printable(f"{self.word1} → {self.word2}: {verdict}")
+
+    def _shown(self) -> tuple[str, Table]:
+        return self.summary(), self.table
+
+
+@dataclass(frozen=True, repr=False)
 class Explanation(Tabular):
     """Why two words score as they do.
 
@@ -247,6 +285,7 @@ class Explanation(Tabular):
     rule: str
     evidence: Table
     totals: Mapping[str, float] = field(default_factory=dict)
+    reasons: Reasons | None = None  # the pair's relation, under a model's default scoring
 
     def strongest(self, k: int = 10) -> Table:
         """The first `k` rows of each group of the evidence."""
@@ -267,4 +306,5 @@ class Explanation(Tabular):
         return printable(f"{self.measure}({self.word1}, {self.word2}) = {score}\n{self.rule}{totals}")
 
     def _shown(self) -> tuple[str, Table]:
-        return self.summary(), self.strongest()
+        relation = "" if self.reasons is None else f"{self.reasons.summary()}\n"
+        return relation + self.summary(), self.strongest()

@@ -511,10 +511,7 @@ class ScoringOptions(Threads, HybridOptions, HsoOptions, PartOfSpeech, MeasureOp
     """How a pair of words is scored."""
 
 
-class WordFilters(Encoding):
-    """Which words may be listed, as head words or as neighbours. These apply before the search."""
-
-    top: int | None = option(None, "Only this many of the most frequent words.", low=1)
+class Exclusions(Encoding):
     min_frequency: int | None = option(None, "Only words seen this often.", low=1)
     exclude: tuple[str, ...] | Path | None = option(
         None, "A list of words to leave out.", "FILE", kind=Path, accepts=_WORDS
@@ -523,6 +520,12 @@ class WordFilters(Encoding):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._settle("exclude", _word_list("exclude", self.exclude))
+
+
+class WordFilters(Exclusions):
+    """Which words may be listed, as head words or as neighbours. These apply before the search."""
+
+    top: int | None = option(None, "Only this many of the most frequent words.", low=1)
 
 
 class PairFilters(Options):
@@ -547,9 +550,7 @@ class WordOptions(WordFilters, ScoringOptions):
     """Which words are taken, and how they are scored."""
 
 
-class QueryOptions(PairFilters, WordOptions):
-    """How a word's neighbours are found."""
-
+class Among(Options):
     among: tuple[str, ...] | Path | None = option(
         None, "A list of the words that may be neighbours.", "FILE", kind=Path, accepts=_WORDS
     )
@@ -559,7 +560,11 @@ class QueryOptions(PairFilters, WordOptions):
         self._settle("among", _word_list("among", self.among))
 
 
-class ThesaurusOptions(Cluster, Memory, QueryOptions):
+class QueryOptions(Among, PairFilters, WordOptions):
+    """How a word's neighbours are found."""
+
+
+class HeadWords(Options):
     words: tuple[str, ...] | Path | None = option(
         None, "A list of the head words.", "FILE", kind=Path, accepts=_WORDS
     )
@@ -567,6 +572,20 @@ class ThesaurusOptions(Cluster, Memory, QueryOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._settle("words", _word_list("words", self.words))
+
+
+class ThesaurusOptions(HeadWords, Cluster, Memory, QueryOptions):
+    pass
+
+
+class SynonymOptions(Threads, Among, Exclusions, PartOfSpeech):
+    """Which of a word's sorted neighbours are listed."""
+
+    min_confidence: float | None = option(None, "Only neighbours with this confidence.", low=0, high=1)
+
+
+class EntryOptions(HeadWords, SynonymOptions):
+    top: int | None = option(None, "This many of the most frequent words are the head words.", low=1)
 
 
 class CollocateOptions(PartOfSpeech, WeightingOptions):

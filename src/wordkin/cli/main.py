@@ -16,6 +16,7 @@ from wordkin.runtime.progress import log, show_progress
 # Importing these adds their commands, in the order in which `--help` lists them.
 # isort: off
 from wordkin.cli import build_commands, query_commands, thesaurus_commands, evaluation_commands  # noqa: F401
+from wordkin.cli import entry_commands  # noqa: F401
 from wordkin.cli import desk_commands  # noqa: F401
 from wordkin.cli import review_commands  # noqa: F401
 from wordkin.cli import search_commands  # noqa: F401

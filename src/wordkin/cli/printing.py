@@ -6,7 +6,7 @@ import sys
 from enum import StrEnum
 from itertools import groupby
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -86,6 +86,33 @@ def _print_aligned(table: "Table") -> None:
     for row in zip(*cells, strict=True):
         aligned.add_row(*map(Text, row))
     Console(width=max(shutil.get_terminal_size((200, 0)).columns, narrowest)).print(aligned)
+
+
+def print_entries(entries: "Table") -> None:
+    """On a terminal: under each head word, a line for each relation."""
+    import rich.table
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(highlight=False, width=shutil.get_terminal_size((120, 0)).columns)
+    for number, (word, rows) in enumerate(groupby(entries, lambda row: row["word"])):
+        grid = rich.table.Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+        grid.add_column(style="cyan", min_width=8, no_wrap=True)
+        grid.add_column(overflow="fold")
+        for relation, own in groupby(rows, lambda row: row["relation"]):
+            listed = [Text(printable(row["neighbor"])) + _confidence(row) for row in own]
+            grid.add_row(relation, Text(", ").join(listed))
+        if number:
+            console.print()
+        console.print(Text(printable(word), "bold"))
+        console.print(grid)
+
+
+def _confidence(row: dict[str, Any]) -> "Text":
+    """Related words and names go by closeness, so theirs would only distract."""
+    from rich.text import Text
+
+    return Text("" if row["relation"] in ("related", "name") else f" {row['confidence']:.0%}", "dim")
 
 
 def print_concordance(lines: "Lines", senses: "Senses | None") -> None:

@@ -111,11 +111,21 @@ def explain(
     k: Annotated[
         int | None, Option("-k", help="Contexts in each group: 10 in a table, and all in TSV or JSON.")
     ] = None,
+    reasons: Annotated[bool, Option("--reasons", help="Only the pair's relation and its reasons.")] = False,
     format: FormatOption = None,
     **options: Unpack[kwargs.ScoringOptions],
 ) -> None:
-    """Show what makes two words close, and what parts them."""
-    explanation = opened(model, opening).explain(word1, word2, **options)
+    """Show what two words are to each other and why, then the contexts that join and part them."""
+    scorer = opened(model, opening)
+    if reasons:
+        _print_reasons(scorer.require_space("--reasons").relations(**options).why(word1, word2), format)
+        return
+    explanation = scorer.explain(word1, word2, **options)
+    if explanation.reasons is not None and chosen(format) is Format.table:
+        _print_reasons(explanation.reasons, format)
+        print()
+    elif explanation.reasons is not None:
+        note(f"{explanation.reasons.summary()}: {'; '.join(explanation.reasons.in_words())}.")
     k = 10 if k is None and chosen(format) is Format.table else k
     note(explanation.summary())
     evidence = explanation.evidence if k is None else explanation.strongest(k)
@@ -128,6 +138,21 @@ def explain(
         filled = {name: cells for name, cells in rows.items() if name != "group" and set(cells) != {None}}
         print()
         print_table(wk.Table({heading: filled.pop("context"), **filled}), format)
+
+
+def _print_reasons(reasons: "wk.Reasons", format: Format | None) -> None:
+    note(reasons.summary())
+    if chosen(format) is not Format.table:
+        verdict = {"relation": reasons.relation, "confidence": reasons.confidence}
+        print_table(
+            wk.Table.from_rows((verdict | row for row in reasons.table), [*verdict, *reasons.table.columns]),
+            format,
+        )
+        return
+    shares = [f"{share:.0%}" if share > 0 else f"{-share:.0%} against" for share in reasons.table["share"]]
+    shown = reasons.table.columns | {"share": shares}
+    shown["wordkin lines MODEL '…'"] = shown.pop("pattern")
+    print_table(wk.Table({name: cells for name, cells in shown.items() if set(cells) != {None}}), format)
 
 
 @command("senses")

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wordkin.corpus.forms import Dictionary, owner
 from wordkin.errors import WordkinError
 from wordkin.measures.engine.engines import Engine
 from wordkin.model.model import Model, take_rows
+from wordkin.model.variants import Variants
 from wordkin.patterns import ENDINGS, PAIRS, PATTERNS, TRAITS
 
 if TYPE_CHECKING:
@@ -83,6 +85,21 @@ class Material:
         return np.unique(self.model.tags or np.zeros(len(self.model.words)), return_inverse=True)[1]
 
     @cached_property
+    def variants(self) -> Variants:
+        return Variants(self.model)
+
+    @cached_property
+    def lemmas(self) -> np.ndarray:
+        """A number that the forms of one word share, in a model that keeps them apart."""
+        settings, words = self.model.settings, self.model.words
+        wording = settings.wording
+        if settings.folds_forms or wording.lemmas or wording.lemmatize or not settings.reading.language:
+            return np.arange(len(words))
+        dictionary, numbers = Dictionary(settings.reading), dict[str, int]()
+        lemmas = (dictionary.lemma(owner(word) or word) or owner(word) or word for word in words)
+        return np.array([numbers.setdefault(lemma, len(numbers)) for lemma in lemmas])
+
+    @cached_property
     def is_compound(self) -> np.ndarray:
         return np.array(["-" in word for word in self.model.words])
 
@@ -131,12 +148,14 @@ class Material:
 
     # Shortlists
 
-    def nearest(self, heads: np.ndarray, among: np.ndarray | None = None, k: int = NEAREST) -> Shortlists:
-        others, scores = np.full((len(heads), k), -1, np.int32), np.zeros((len(heads), k))
+    def nearest(self, heads: np.ndarray, threads: int, among: np.ndarray | None = None) -> Shortlists:
+        others, scores = np.full((len(heads), NEAREST), -1, np.int32), np.zeros((len(heads), NEAREST))
         named = self.names[heads] >= IS_NAME
         for lines, pool in (named, None), (~named, self._ordinary):
             if lines.any():
-                found, merits = self.query.nearest_rows(heads[lines], pool if among is None else among, k)
+                found, merits = self.query.nearest_rows(
+                    heads[lines], pool if among is None else among, NEAREST, threads
+                )
                 others[lines, : found.shape[1]] = np.where(merits > 0, found, -1)
                 scores[lines, : found.shape[1]] = np.nan_to_num(merits).clip(min=0)
         return Shortlists(heads, others, scores)

@@ -1,6 +1,7 @@
 """Opening whatever a path or the command line's MODEL names."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
@@ -8,7 +9,7 @@ from wordkin import kwargs
 from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike
 from wordkin.options import with_options
-from wordkin.results import Thesaurus
+from wordkin.results import Table, Thesaurus
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import load
 from wordkin.settings import ScorerOptions
@@ -67,3 +68,20 @@ def filtered_thesaurus(
 ) -> Thesaurus:
     """`Scorer.thesaurus`, of a scorer or of the one at a path."""
     return as_scorer(scorer).using(**options).thesaurus(k)
+
+
+@with_options
+def entries(  # type: ignore[misc]
+    space: Scorer | PathLike,
+    words: Iterable[str] | None = None,
+    k: int = 10,
+    **options: Unpack[kwargs.EntryOptions],
+) -> Table:
+    """The neighbours of `words`, or of every word, sorted into relations, with up to `k` of each.
+
+    The columns are `word`, `neighbor`, `relation`, `rank` and `confidence`. `top` limits the head words alone.
+    """
+    relations = as_scorer(space).require_space("An entry").relations
+    if isinstance(words, os.PathLike):
+        return relations(words=words, **options).entries(None, k)
+    return relations(**options).entries(words, k)

@@ -132,12 +132,12 @@ class RowQuery(Query):
         return self.method.engine(self.threads).pairs(firsts, seconds, 1)
 
     def nearest_rows(
-        self, heads: np.ndarray, among: np.ndarray | None, k: int
+        self, heads: np.ndarray, among: np.ndarray | None, k: int, threads: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """`nearest`, for words given as their rows: the rows of their neighbours, and their scores."""
         candidates = self._candidate_rows(None) if among is None else among[self.method.defined[among]]
         engine = self.method.engine(self.threads)
-        return search.nearest(engine, self.kind, heads, candidates.astype(np.int32), k, self.threads)
+        return search.nearest(engine, self.kind, heads, candidates.astype(np.int32), k, threads)
 
     def nearest_in_parts(
         self, words: Sequence[str], among: Sequence[str] | None, k: int, memory: int | str | None

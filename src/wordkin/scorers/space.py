@@ -1,10 +1,11 @@
 """`Space`: a model with everything that can be asked of it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 
@@ -14,19 +15,22 @@ from wordkin.io.arrays import read_only
 from wordkin.io.paths import PathLike
 from wordkin.model.model import Model, model_from_counts
 from wordkin.options import declared, given, with_options
-from wordkin.results import Table
+from wordkin.results import Explanation, Neighbors, Table
 from wordkin.scorers.absence import TAGGED_WAY_OUT, cause_of_absence
 from wordkin.scorers.collocates import anti_collocations, collocates
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
-from wordkin.settings import CollocateOptions, MeasureOptions, ThesaurusOptions
+from wordkin.settings import CollocateOptions, EntryOptions, MeasureOptions, ThesaurusOptions
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from wordkin.measures.choice import Choice
-    from wordkin.scorers.rows import Method
+    from wordkin.relations.relations import Relations
+    from wordkin.relations.shortlists import Material
+    from wordkin.scorers.rows import Method, RowQuery
 
+_FILTERS = declared(EntryOptions).keys() & declared(ThesaurusOptions).keys() - {"top"}
 _METHODS_KEPT = 3  # each holds a weighted copy of the counts
 
 
@@ -137,6 +141,35 @@ class Space(Scorer):
     def frequency(self, word: str) -> int:
         """How often `word` occurs in the corpus."""
         return int(self.model.frequencies[self.model.index[self.require(word)]])
+
+    @with_options
+    def relations(self, **options: Unpack[kwargs.EntryOptions]) -> "Relations":
+        """Fix the options, for any number of synonyms, entries and reasons."""
+        from wordkin.relations.relations import Relations
+
+        chosen = EntryOptions.pick(options)
+        filters = {name: value for name, value in chosen.keywords().items() if name in _FILTERS}
+        return Relations(self._material, self.using(**filters), chosen)
+
+    @with_options
+    def synonyms(self, word: str, k: int = 10, **options: Unpack[kwargs.SynonymOptions]) -> Neighbors:
+        """The `k` likeliest synonyms of `word`, each with the probability that a wordnet would agree."""
+        return next(iter(self.relations(**options).synonyms([word], k).values()))
+
+    @cached_property
+    def _material(self) -> "Material":
+        from wordkin.relations.shortlists import Material
+
+        return Material(cast("RowQuery", self.using()), self.model)
+
+    @with_options
+    def explain(self, word1: str, word2: str, **options: Unpack[kwargs.ScoringOptions]) -> Explanation:
+        """The evidence for the score of two words. Under the default scoring, their relation too, as `reasons`."""
+        query = self.using(**options)
+        found = query.explain(word1, word2)
+        if query.options.keywords(MeasureOptions) or found.word1 == found.word2:
+            return found
+        return replace(found, reasons=self.relations(threads=query.threads).why(found.word1, found.word2))
 
     @with_options
     def collocates(self, word: str, k: int = 20, **options: Unpack[kwargs.CollocateOptions]) -> Table:

@@ -1,0 +1,50 @@
+"""The commands that sort a word's neighbours into synonyms, opposites and the rest."""
+
+from typing import Annotated, Unpack
+
+from typer import Argument, Option
+
+import wordkin as wk
+from wordkin import kwargs
+from wordkin.cli.commands import Model, Words, command
+from wordkin.cli.printing import Format, FormatOption, chosen, print_entries, print_table
+from wordkin.errors import WordkinError
+from wordkin.runtime.progress import note
+
+
+@command("synonyms")
+def synonyms(
+    model: Model,
+    words: Words,
+    k: Annotated[int, Option("-k", help="Synonyms for each word.")] = 10,
+    format: FormatOption = None,
+    **options: Unpack[kwargs.SynonymOptions],
+) -> None:
+    """List the likeliest synonyms of words, each with a confidence."""
+    found = wk.load(model).relations(**options).synonyms(words, k)
+    for word in found:
+        if not found[word]:
+            note(f"{word!r} has no synonyms that pass the filters.")
+    columns = found.to_table().columns
+    columns["confidence"] = columns.pop("score")
+    print_table(wk.Table(columns), format)
+
+
+@command("entry")
+def entry(
+    model: Model,
+    heads: Annotated[
+        list[str] | None, Argument(metavar="[WORD...]", help="Quote a term that has a space.")
+    ] = None,
+    k: Annotated[int, Option("-k", help="Neighbours of each relation.")] = 10,
+    format: FormatOption = None,
+    **options: Unpack[kwargs.EntryOptions],
+) -> None:
+    """Sort the neighbours of words into synonyms, opposites, siblings, variants and the rest."""
+    if bool(heads) == ("top" in options or "words" in options):
+        raise WordkinError("Give either some words, or --top N or --words FILE for many.")
+    table = wk.load(model).relations(**options).entries(heads or None, k)
+    if chosen(format) is Format.table:
+        print_entries(table)
+    else:
+        print_table(table, format)

@@ -1,0 +1,68 @@
+"""Putting a verdict's reasons into plain words, each with its share."""
+
+from typing import Any
+
+import numpy as np
+
+from wordkin.corpus.language import cue_words
+from wordkin.patterns import PATTERNS
+from wordkin.relations.ranker import BASE, LEARNED, SYNONYM, Judged
+from wordkin.results import Table
+
+COLUMNS = ("reason", "share", "count", "pattern")
+_LEAST_SHARE = 0.03
+
+# For each reason, the feature that chooses its words, and those for above and for below the nearest words' mean.
+_SAID = {
+    "contexts": ("of-mean", "used in the same contexts", "less close than its nearest"),
+    "mutuality": ("rank-back", "nearer to other words on the list", "each other's nearest"),
+    "slots": ("frames", "used in the same slots", "used in other slots"),
+    "class": ("of-best", "of the same word class", "of another word class"),
+    "company": ("companions", "listed with the same words", "listed with other words"),
+    "collocation": ("wide", "often seen together", "seldom seen together"),
+    "spelling": ("likeness", "spelled alike", "spelled differently"),
+    "frequency": ("other-rank", "a rare word", "a common word"),
+    "generality": ("other-length", "a word of narrow use", "a word of general use"),
+}
+
+
+def reasons_for(judged: Judged, place: int, relation: str) -> Table:
+    """For the word at `place` on the only shortlist.
+
+    A reason's part is how far it sets the word apart from the head word's nearest, in log-odds. Those in favour add
+    up to 1. For a relation that is not learned, they say why the word is no synonym, or for a variant why it is one.
+    """
+    pairs, rows = judged.pairs, list[dict[str, Any]]()
+    learned = LEARNED.index(relation) if relation in LEARNED else SYNONYM
+    sign = 1 if relation in (*LEARNED, "variant") else -1
+    for reason, part in judged.parts.items():
+        own = sign * float(part[learned, 0, place])
+        if reason in PATTERNS:
+            if count := int(pairs.counts[list(PATTERNS).index(reason), 0, place]):
+                rows.append({"share": own, **_pattern(judged, place, reason, count)})
+        elif reason != BASE:
+            lead, above, below = _SAID[reason]
+            values = judged.features[f"{reason}/{lead}"]
+            said = above if values[0, place] > pairs.mean(values).item() else below
+            rows.append({"reason": said, "share": own - sign * pairs.mean(part[learned]).item()})
+    total = sum(max(row["share"], 0) for row in rows) or np.nan
+    rows = [row | {"share": row["share"] / total} for row in sorted(rows, key=lambda row: -row["share"])]
+    return Table.from_rows(
+        (row for row in rows if row.get("count") or abs(row["share"]) >= _LEAST_SHARE), COLUMNS
+    )
+
+
+def _pattern(judged: Judged, place: int, name: str, count: int) -> dict[str, Any]:
+    """Either word may come first in a pattern."""
+    model, pattern = judged.pairs.model, PATTERNS[name]
+    one, other = model.words[judged.pairs.heads[0, 0]], model.words[judged.pairs.others[0, place]]
+    cues = dict(
+        zip(("OR", "AND", "TO"), cue_words(model.settings.reading) or ("or", "and", "to"), strict=True)
+    )
+    said = pattern.said.format(a=one, b=other, **cues)
+    if not pattern.phrases:
+        return {"reason": said}
+    phrases = (
+        phrase.format(a=a, b=b, **cues) for a, b in ((one, other), (other, one)) for phrase in pattern.phrases
+    )
+    return {"reason": said, "count": count, "pattern": " | ".join(phrases)}

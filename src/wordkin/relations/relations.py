@@ -1,0 +1,207 @@
+"""`Relations`: a model with its options fixed, which gives synonyms and entries and says why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from wordkin.errors import WordkinError, check_integer
+from wordkin.model.model import HOMOGRAPH, LONG_FORM
+from wordkin.model.variants import ABBREVIATION, Variant
+from wordkin.relations.features import Pairs
+from wordkin.relations.ranker import judge
+from wordkin.relations.reasons import COLUMNS, reasons_for
+from wordkin.relations.shortlists import Material, Shortlists, padded
+from wordkin.relations.verdicts import NONE, Verdicts, verdicts_of
+from wordkin.results import ENTRY_COLUMNS, RELATIONS, Reasons, Table, Thesaurus
+from wordkin.runtime.progress import note, stage
+from wordkin.runtime.threads import in_threads, one_blas_thread
+from wordkin.settings import MAX_K, EntryOptions
+
+if TYPE_CHECKING:
+    from wordkin.scorers.query import Query
+
+_SEARCHED, _JUDGED = 20_000, 128  # head words at once
+_VARIANT = RELATIONS.index("variant")
+
+
+class Head(NamedTuple):
+    """A phrase that has no row of its own borrows that of its abbreviation or its joined spelling."""
+
+    text: str
+    row: int
+
+
+class Relations:
+    """What `Space.relations` returns. The filters choose what is listed, and change no confidence."""
+
+    def __init__(self, material: Material, query: "Query", options: EntryOptions) -> None:
+        self.material, self.model, self.query, self.options = material, material.model, query, options
+
+    def synonyms(self, words: Iterable[str] | None = None, k: int = 10) -> Thesaurus:
+        """Each word's `k` likeliest synonyms. The scores are confidences."""
+        check_integer("k", k, 1, MAX_K)
+        heads = self._heads(words)
+        found: list[list[tuple[int, float]]] = []
+        for batch, verdicts in self._verdicts(heads):
+            others = verdicts.judged.pairs.lists.others
+            confidences = np.where(self._allowed[others], verdicts.synonymy, 0)
+            order = np.argsort(-confidences, axis=1, kind="stable")[:, :k]
+            best = (np.take_along_axis(values, order, 1).tolist() for values in (others, confidences))
+            for head, rows, own in zip(batch, *best, strict=True):
+                listed = [*self._stand_in(head), *zip(rows, own, strict=True)]
+                found.append([pair for pair in listed if pair[1] > 0 and pair[1] >= self._least][:k])
+        rows = padded([[row for row, _ in listed] for listed in found])
+        scores = np.full(rows.shape, np.nan)
+        scores[rows >= 0] = [confidence for listed in found for _, confidence in listed]
+        texts = [head.text for head in heads]
+        return Thesaurus(texts, self.model.words, rows, scores, "similarity", self._resolve)
+
+    def entries(self, words: Iterable[str] | None = None, k: int = 10) -> Table:
+        """Up to `k` neighbours of each relation: `word`, `neighbor`, `relation`, `rank`, `confidence`."""
+        columns: dict[str, list[object]] = {name: [] for name in ENTRY_COLUMNS}
+        for part in self.entries_in_parts(words, k):
+            for name, values in part.columns.items():
+                columns[name] += values
+        return Table(columns)
+
+    def entries_in_parts(self, words: Iterable[str] | None = None, k: int = 10) -> Iterator[Table]:
+        """`entries`, for one batch of words after another."""
+        check_integer("k", k, 1, MAX_K)
+        return (self._entries(*both, k) for both in self._verdicts(self._heads(words)))
+
+    def why(self, word1: str, word2: str) -> Reasons:
+        """What the second word is to the first, and the reasons."""
+        head = self._head(word1)
+        text = self._resolve(word2) or self.query.require(word2)
+        if variant := next((one for one in self._variants(head) if one.text == text), None):
+            return Reasons(head.text, text, "variant", _confidence(variant), _variant_reason(head, variant))
+        row = self._head(word2).row
+        if row == head.row:
+            raise WordkinError(f"{word1!r} and {word2!r} count as one word. Give two different words.")
+        with one_blas_thread():
+            verdicts = self._judge(
+                self.material.nearest(np.array([head.row], np.int32), self.query.threads), padded([[row]])
+            )
+        place = verdicts.judged.pairs.lists.others[0].tolist().index(row)
+        relation = None if verdicts.relations[0, place] == NONE else RELATIONS[verdicts.relations[0, place]]
+        reasons = reasons_for(verdicts.judged, place, relation or "related")
+        return Reasons(head.text, text, relation, float(verdicts.confidences[0, place]), reasons)
+
+    # Head words
+
+    def _heads(self, words: Iterable[str] | None) -> list[Head]:
+        if words is None:
+            return [Head(word, self.model.index[word]) for word in self.query.heads[: self.options.top]]
+        if not isinstance(words, Iterable):
+            raise WordkinError(f"words must be a list of words, not {words!r}.")
+        return list(dict.fromkeys(map(self._head, [words] if isinstance(words, str) else words)))
+
+    def _head(self, word: str) -> Head:
+        if isinstance(word, str) and self.query.resolve(word) is None and (text := self._resolve(word)):
+            variants = sorted(self.material.variants.of(text), key=lambda variant: variant.kind == HOMOGRAPH)
+            if variants and variants[0].row is not None and variants[0].kind != HOMOGRAPH:
+                note(f"{text!r} has no contexts of its own, so it takes those of {variants[0].text!r}.")
+                return Head(text, variants[0].row)
+        found = self.query.require(word)
+        return Head(found, self.model.index[found])
+
+    def _resolve(self, word: str) -> str | None:
+        return self.query.resolve(word) or self.material.variants.written(word)
+
+    def _variants(self, head: Head) -> list[Variant]:
+        return self.material.variants.of(head.text)
+
+    def _stand_in(self, head: Head) -> list[tuple[int, float]]:
+        """The word whose row a phrase has borrowed is its first synonym."""
+        if head.text in self.model.index or not self._allowed[head.row]:
+            return []
+        return [(head.row, _confidence(one)) for one in self._variants(head) if one.row == head.row]
+
+    # Judging
+
+    @property
+    def _least(self) -> float:
+        return self.options.min_confidence or 0
+
+    @cached_property
+    def _allowed(self) -> np.ndarray:
+        """Which rows pass the filters. One more, which does not, stands for a gap on a shortlist."""
+        allowed = np.zeros(len(self.model.words) + 1, bool)
+        allowed[self.query.of_pos] = True
+        if (candidates := self.query.candidates) is not None:
+            allowed &= np.isin(np.arange(len(allowed)), [self.model.index[word] for word in candidates])
+        return allowed
+
+    def _verdicts(self, heads: Sequence[Head]) -> Iterator[tuple[Sequence[Head], Verdicts]]:
+        for start in range(0, len(heads), _SEARCHED):
+            yield from self._searched(heads[start : start + _SEARCHED])
+
+    def _searched(self, heads: Sequence[Head]) -> Iterator[tuple[Sequence[Head], Verdicts]]:
+        rows = np.array([head.row for head in heads], np.int32)
+        lists, more = self.material.nearest(rows, self.query.threads), np.empty((len(rows), 0), np.int32)
+        if self.options.among is not None:  # which may hold none of the nearest
+            more = self.material.nearest(rows, self.query.threads, np.flatnonzero(self._allowed)).others
+        parts = [slice(start, start + _JUDGED) for start in range(0, len(rows), _JUDGED)]
+        judged = in_threads(lambda part: self._judge(lists[part], more[part]), parts, self.query.threads)
+        with stage("Sorting neighbours", len(parts)) as advance, one_blas_thread():
+            for part, verdicts in zip(parts, judged, strict=True):
+                yield heads[part], verdicts
+                advance(1)
+
+    def _judge(self, lists: Shortlists, more: np.ndarray) -> Verdicts:
+        lists = self.material.joined(self.material.with_partners(lists), more)
+        return verdicts_of(judge(Pairs(self.material, lists)))
+
+    def _entries(self, heads: Sequence[Head], verdicts: Verdicts, k: int) -> Table:
+        others = verdicts.judged.pairs.lists.others
+        listed = (verdicts.relations != NONE) & self._allowed[others]
+        variants = [(line, one) for line, head in enumerate(heads) for one in self._variants(head)]
+        variants = [(line, one) for line, one in variants if self._passes(one)]
+        for line, variant in variants:
+            listed[line] &= others[line] != variant.row
+        sure = [_confidence(variant) for _, variant in variants]
+        lines = np.append(np.nonzero(listed)[0], [line for line, _ in variants]).astype(int)
+        relations = np.append(verdicts.relations[listed], [_VARIANT] * len(variants)).astype(int)
+        confidences, merits = (
+            np.append(values[listed], sure) for values in (verdicts.confidences, verdicts.merits)
+        )
+        texts = [
+            *map(self.model.words.__getitem__, others[listed].tolist()),
+            *(one.text for _, one in variants),
+        ]
+
+        order = np.lexsort((-merits, relations, lines))
+        order = order[confidences[order] >= self._least]
+        groups = (lines * len(RELATIONS) + relations)[order]
+        ranks = 1 + np.arange(len(order)) - groups.searchsorted(groups)
+        order, ranks = order[ranks <= k], ranks[ranks <= k]
+        return Table(
+            {
+                "word": [heads[line].text for line in lines[order].tolist()],
+                "neighbor": [texts[place] for place in order.tolist()],
+                "relation": [RELATIONS[relation] for relation in relations[order].tolist()],
+                "rank": ranks,
+                "confidence": confidences[order],
+            }
+        )
+
+    def _passes(self, variant: Variant) -> bool:
+        if variant.row is not None:
+            return bool(self._allowed[variant.row])
+        return self.options.among is None and variant.text not in self.query.excluded
+
+
+def _confidence(variant: Variant) -> float:
+    """Laplace's rule of succession, on the times that the text defines it or spells it so."""
+    return (variant.frequency + 1) / (variant.frequency + 2)
+
+
+def _variant_reason(head: Head, variant: Variant) -> Table:
+    if variant.kind in (ABBREVIATION, LONG_FORM, HOMOGRAPH):
+        short, long = sorted((head.text, variant.text), key=len)
+        row = {"reason": f"the text defines “{short}” as “{long}”"}
+    else:
+        row = {"reason": f"also written “{variant.text}”"}
+    return Table.from_rows([row | {"share": 1.0}], COLUMNS)
