@@ -5,6 +5,7 @@
     buy and|or sell     with either of these
     a or b | b or a     either phrase
     index (bmi          with this punctuation
+    cat ~ dog           with any punctuation that ends no sentence
 
 A phrase crosses no punctuation but what is typed in it.
 """
@@ -14,14 +15,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wordkin.concordance.index import Index
-from wordkin.corpus.chunk import INSIDE, SENTENCE
+from wordkin.corpus.chunk import CLAUSE, INSIDE, SENTENCE
 from wordkin.corpus.forms import guessed_lemmas
 from wordkin.errors import UnknownWordError, WordkinError, some_of
 from wordkin.model.model import Model
 from wordkin.runtime.progress import note
 from wordkin.tags import TAGS
 
-ANY, OR = "*", "|"
+ANY, OR, ANY_MARK = "*", "|", "~"
 MAX_WORDS = 32
 
 
@@ -79,6 +80,8 @@ def _pattern(model: Model, index: Index, pieces: list[str]) -> _Pattern:
         size, ids = _term(model, index, pieces) if wording.terms or wording.find_terms else (1, [])
         if pieces[0] == ANY:
             pattern.add(None)
+        elif pieces[0] == ANY_MARK:
+            pattern.marks[-1] = ANY_MARK
         elif ids := ids or _alternatives(model, index, pieces[0]):
             if (
                 model.settings.primary.context == "syntax" and pieces[1:]
@@ -146,7 +149,9 @@ def _matches(index: Index, pattern: _Pattern) -> np.ndarray:
         if slot is None:
             firsts = firsts[index.are_words(index["ids"][firsts + at])]
     for at, marks in enumerate(pattern.marks):
-        if marks:
+        if marks == ANY_MARK:
+            firsts = firsts[index["breaks"][np.minimum(firsts + at, len(index) - 1)] == CLAUSE]
+        elif marks:
             firsts = firsts[
                 np.array([marks in "".join(gap.split()) for gap in index.gaps(firsts + at)], bool)
             ]
