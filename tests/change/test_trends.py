@@ -1,7 +1,11 @@
 """Words through periods."""
 
 import math
+import re
+import shlex
 import shutil
+import tarfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -104,3 +108,23 @@ def test_groups_built_side_by_side_equal_those_built_in_turn(history, tmp_path):
     ]
     assert len({path.parent for path in files[0]}) == 4
     assert files[0] == files[1]
+
+
+def test_the_manual_tells_what_the_addresses_show(shared_data, tmp_path, monkeypatch, cli):
+    with tarfile.open(shared_data / "corpora" / "sotu.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).parents[2] / "docs" / "howto-compare.md").read_text("utf-8")
+    done = [cli(*shlex.split(line)) for line in re.findall(r"(?m)^\$ wordkin (.*)", page)]
+    assert [one.code for one in done] == [0] * 7
+    rows = {(row["word"], row["period"]): row for row in done[1].rows}
+    quoted = re.findall(r"(?m)^\| (\w+) \| (\d+-\d+) \| (\d+) \| ([\d.]+) \| ([\d.]+) \|", page)
+    assert len(quoted) == 9
+    for word, period, rate, change, chance in quoted:
+        row = rows[word, period]
+        assert float(row["per_million"]) == pytest.approx(int(rate), rel=0.05)
+        assert (float(row["change"]) > float(row["chance"])) == (change > chance)
+    assert "atomic" in rows["energy", "1940-1959"]["neighbors"]
+    assert rows["intercourse", "1940-1959"]["frequency"] == "0"
+    for trend, words in re.findall(r"(?m)^\| (rose|fell|appeared|vanished|shifted) \| (.*) \|", page):
+        assert words.split(", ")[0] in [row["word"] for row in done[-1].rows if row["trend"] == trend]

@@ -47,13 +47,15 @@ def rate_standing(counts: csr_array, lengths: np.ndarray, first: np.ndarray) -> 
 
     However often a word occurs in `n` documents, it reaches no more than about √n.
     """
-    lengths = lengths.astype(float)
+    # A document counts by the root of its length, so that a few long ones do not make up all the scatter.
+    lengths = np.sqrt(lengths)
+    counts = counts.multiply(1 / lengths).tocsr()
     rates = counts.sum(axis=1)[:, np.newaxis] / lengths.sum()
     chosen = np.column_stack([first, np.ones(len(first), bool)])  # and all the documents
     tokens, squared_tokens = sums(csr_array([lengths, lengths**2]), chosen)
     excess = sums(counts, first) - rates * tokens[:-1]
     # Σ (count − rate · length)², multiplied out so that the documents without the word cost nothing.
-    squares = sums(counts.astype(float).power(2), chosen) + rates**2 * squared_tokens
+    squares = sums(counts.power(2), chosen) + rates**2 * squared_tokens
     squares -= 2 * rates * sums(counts.multiply(lengths).tocsr(), chosen)
     own, whole, share = squares[:, :-1], squares[:, -1:], tokens[:-1] / tokens[-1]
     # By each side's own scatter, but no less than by that of both: a side without the word has none.

@@ -8,7 +8,7 @@ import numpy as np
 from wordkin import kwargs
 from wordkin.change.chance import LEVEL, by_chance, p_values, standing
 from wordkin.change.corpora import Corpora, pair
-from wordkin.change.uses import Change, Uses, uses_of
+from wordkin.change.uses import LARGE_SAMPLE, SMALL_SAMPLE, Change, Uses, uses_of
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError, check_integer, counted
 from wordkin.io.paths import PathLike
@@ -22,7 +22,7 @@ from wordkin.scorers.scorer import Scorer
 from wordkin.settings import MAX_K
 
 _USUAL_FREQUENCY, _USUAL_WORDS = 50, 500
-_TELLING = 5
+_TELLING, _TELLING_SAMPLE = 5, 10_000  # contexts of a listed word, and the occurrences that they come from
 _MISSING = "chance and p are empty, and one long document may pass for a change"
 
 
@@ -86,7 +86,7 @@ def changes(corpora: Corpora, words: np.ndarray, cuts: Sequence[int], threads: i
 
     parts = []
     with stage("Comparing", len(words)) as advance:
-        for part in in_threads(measure, uses_of(corpora, words, many=True), threads):
+        for part in in_threads(measure, uses_of(corpora, words, SMALL_SAMPLE), threads):
             parts.append(part)
             advance(len(part[0].change))
     return [Change(*map(np.vstack, zip(*of_cut, strict=True))) for of_cut in zip(*parts, strict=True)]
@@ -98,7 +98,7 @@ def telling_contexts(
     """The columns that say what each word seeks before its cut, and after."""
     columns: dict[str, list[str]] = {"contexts1": [], "contexts2": []}
     remaining = iter(cuts)
-    for uses in uses_of(corpora, words, many=True):
+    for uses in uses_of(corpora, words, _TELLING_SAMPLE):
         for place in range(len(uses.words)):
             sides = uses.telling(place, uses.owners < next(remaining), _TELLING, content=content)
             for column, contexts in zip(columns.values(), sides, strict=True):
@@ -144,8 +144,8 @@ def _compare_word(corpora: Corpora, queries: list[Query], typed: str, k: int) ->
     name, own = corpora.words[word], [corpora.own_word(side, word) for side in (0, 1)]
     for side in (side for side in (0, 1) if own[side] is None):
         note(_why_missing(corpora, side, word))
-    [uses] = uses_of(corpora, np.array([word]), many=False)
-    change, chance = uses.step(1)
+    [uses] = uses_of(corpora, np.array([word]), LARGE_SAMPLE)
+    change, chance = uses.between(0, 1)
     frequencies = [corpora.frequency(side, word) for side in (0, 1)]
     found_in = "first" if frequencies[1] == 0 else "second" if frequencies[0] == 0 else "both"
     rows: list[tuple[Any, ...]] = [

@@ -16,9 +16,8 @@ from scipy.sparse import csr_array, hstack
 
 from wordkin.change.chance import Bootstrap, deals
 from wordkin.change.texts import UNITS, Text, largest_unit
+from wordkin.corpus.function_words import common_function_words
 from wordkin.corpus.sources import Corpus
-from wordkin.corpus.strings import from_list
-from wordkin.corpus.terms import function_words
 from wordkin.errors import WordkinError, check_choice, counted, some_of
 from wordkin.model.model import Model
 from wordkin.options import declared
@@ -125,8 +124,8 @@ class Corpora:
         for model, counts, tokens in zip(self.models, self.in_any_tag, self.tokens.tolist(), strict=True):
             if model.settings.built:
                 words = np.argsort(-counts, kind="stable")[:_COMMONEST]
-                stems = [split_tag(self.words[word])[0] for word in words.tolist()]
-                common = function_words(from_list(stems), counts[words], int(tokens), language)
+                stems = np.array([split_tag(self.words[word])[0] for word in words.tolist()], object)
+                common = common_function_words(stems.take, counts[words] / tokens, language)
                 found[words[np.array([stem in common for stem in stems], bool)]] = True
         return found
 

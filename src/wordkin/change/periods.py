@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from wordkin.change.corpora import Corpora
@@ -58,7 +59,7 @@ def in_folder(given: PathLike) -> list[tuple[str, Path]]:
         raise WordkinError(f"{given} {problem}, and trends need a model for each period. {_WAY_OUT}")
     paths = sorted((path for path in folder.absolute().glob("*.wk") if is_model(path)), key=_in_order)
     spans = [found for path in paths if (found := _SPAN.fullmatch(path.stem))]
-    for one, other in zip(spans, spans[1:], strict=False):  # noqa: RUF007
+    for one, other in pairwise(spans):
         if int(one[1]) <= int(other[1]) <= int(one[2]):
             raise WordkinError(
                 f"The periods {one[0]} and {other[0]} in {given} overlap. Move those of an earlier build away."

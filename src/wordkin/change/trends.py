@@ -1,6 +1,7 @@
 """Words through the periods of a corpus: the history of some, or a search for those that changed most."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, Unpack
 
 import numpy as np
@@ -18,7 +19,7 @@ from wordkin.change.keywords import (
 )
 from wordkin.change.periods import Periods, open_periods
 from wordkin.change.plot import Line, Plot
-from wordkin.change.uses import uses_of
+from wordkin.change.uses import LARGE_SAMPLE, uses_of
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError, check_integer, counted
 from wordkin.io.paths import PathLike
@@ -32,6 +33,7 @@ from wordkin.tags import split_tag
 TRENDS = ("rose", "fell", "appeared", "vanished", "shifted")
 _LEAST_FREQUENCY = 10  # in all periods together, for a word to rise or fall
 _FREQUENCY_CUTS, _USE_CUTS = 15, 3  # the most places at which the periods are cut in two
+_FEWEST_USES = 5  # in a period, for a word's use there to be compared
 _PLOTTED = 3  # words of each trend
 _MOVERS = (
     *("trend", "word", "period", "per_million1", "per_million2"),
@@ -107,10 +109,12 @@ def _frequencies(corpora: Corpora, word: int) -> Iterator[dict[str, Any]]:
 
 
 def _history(corpora: Corpora, queries: list[Query], word: int, k: int) -> Iterator[dict[str, Any]]:
-    [uses] = uses_of(corpora, np.array([word]), many=False)
+    [uses] = uses_of(corpora, np.array([word]), LARGE_SAMPLE)
     contexts = uses.typical(0, len(queries), k)
+    enough = np.flatnonzero(corpora.frequencies[:, word] >= _FEWEST_USES).tolist()
+    steps = {later: uses.between(earlier, later) for earlier, later in pairwise(enough)}
     for period, row in enumerate(_frequencies(corpora, word)):
-        change, chance = uses.step(period) if period else (np.nan, np.nan)
+        change, chance = steps.get(period, (np.nan, np.nan))
         neighbors = corpora.neighbors(queries[period], period, word, k)
         yield row | {
             "change": change,

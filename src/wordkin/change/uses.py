@@ -24,8 +24,8 @@ from wordkin.runtime.progress import note
 from wordkin.settings import PRIMARY, ContextSettings
 from wordkin.sparse import batches, reciprocal
 
-_SAMPLE = 1000  # occurrences of a word in all the corpora together, when many words are compared
-_SAMPLE_OF_ONE = 200_000  # the same, for a word that was named
+# The most occurrences of a word, in all the corpora together: when all words are ranked, and when it is named.
+SMALL_SAMPLE, LARGE_SAMPLE = 1000, 200_000
 _BATCH_PAIRS = 1_000_000  # of an occurrence and a context
 _PRIOR = 0.25  # a context that both sides are given, in tokens, so that a handful of uses shows little
 
@@ -117,16 +117,14 @@ class Uses:
         change[:, 1:][~defined[:, 1:]] = 0
         return Change(change, np.where(defined, cosine, np.nan), np.where(defined, expected, np.nan))
 
-    def step(self, corpus: int) -> tuple[float, float]:
-        """For one word: its change from the corpus before this one, and the level of chance."""
+    def between(self, earlier: int, later: int) -> tuple[float, float]:
+        """For one word: its change between two of the corpora, and the level of chance."""
         # Only the documents that have the word are dealt, so a change in their number is no change of use.
         used = self.counts.sum(axis=0) > 0
-        own = self._within(np.flatnonzero(used & np.isin(self.owners, (corpus - 1, corpus))))
+        own = self._within(np.flatnonzero(used & np.isin(self.owners, (earlier, later))))
         if len(np.unique(own.owners)) < 2:
             return np.nan, np.nan
-        change = own.change(
-            (own.owners[:, np.newaxis] if own.by_token else deals(own.owners)) < corpus
-        ).change
+        change = own.change((own.owners[:, np.newaxis] if own.by_token else deals(own.owners)) < later).change
         return float(change[0, 0]), np.nan if np.isnan(change[0, 0]) else float(by_chance(change)[0])
 
     def telling(self, place: int, first: np.ndarray, k: int, *, content: bool = False) -> list[list[Context]]:
@@ -170,16 +168,16 @@ class Uses:
         ]
 
 
-def uses_of(corpora: Corpora, words: np.ndarray, *, many: bool) -> Iterator[Uses]:
-    """For one batch of `words` after another. Of a frequent word they have a sample, a small one if `many`."""
-    most = max((_SAMPLE if many else _SAMPLE_OF_ONE) // len(corpora.models), 100)
+def uses_of(corpora: Corpora, words: np.ndarray, sample: int) -> Iterator[Uses]:
+    """For one batch of `words` after another. Of a frequent word they have only a `sample`."""
+    most = max(sample // len(corpora.models), 100)
     taken = np.minimum(corpora.frequencies[:, words], most)
     parts = batches(taken.sum(axis=0), _BATCH_PAIRS // _reach(corpora.models[0]))
     if corpora.gone:
         models = _ModelCounts(corpora)
         yield from (models.uses(words[part]) for part in parts)
         return
-    if not many and (corpora.frequencies[:, words] > most).any():
+    if sample == LARGE_SAMPLE and (corpora.frequencies[:, words] > most).any():
         note(f"The contexts are those of a sample of about {most:,} occurrences in each corpus.")
     found = [_sampled(corpora, corpus, words, own) for corpus, own in enumerate(taken)]
     for part in parts:
