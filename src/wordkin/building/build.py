@@ -4,7 +4,7 @@ import errno
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack, overload
@@ -178,8 +178,8 @@ def build_groups(
             at_once > 1
         ):  # only the thread that sets this limit can lift it, so the builders must not do either
             stack.enter_context(one_blas_thread())
-        # Closed before the scratch folder goes, so that no thread still works in it.
-        built = stack.enter_context(closing(in_threads(build_one, subcorpora, at_once)))
+        built = in_threads(build_one, subcorpora, at_once)
+        stack.callback(built.close)  # before the scratch folder goes, so that no thread still works in it
         for one in subcorpora:
             # A thread draws no bars of its own.
             with stage(f"Building {one.name}") if at_once > 1 else nullcontext():

@@ -8,7 +8,8 @@ import numpy as np
 from wordkin import kwargs
 from wordkin.change.chance import LEVEL, by_chance, p_values, standing
 from wordkin.change.corpora import Corpora, pair
-from wordkin.change.uses import LARGE_SAMPLE, SMALL_SAMPLE, Change, Uses, uses_of
+from wordkin.change.gathering import LARGE_SAMPLE, SMALL_SAMPLE, uses_of
+from wordkin.change.uses import Change, Uses
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError, check_integer, counted
 from wordkin.io.paths import PathLike
@@ -169,7 +170,9 @@ def _compare_word(corpora: Corpora, queries: list[Query], typed: str, k: int) ->
 
     ours, theirs = uses.telling(0, uses.owners == 0, k)
     rows += [("context", "first", *context) for context in ours]
-    rows += [("context", "second", context.name, context.other_count, context.count) for context in theirs]
+    rows += [
+        ("context", "second", context.name, context.other_count, context.own_count) for context in theirs
+    ]
     header = "kind", "side", "item", "value1", "value2"
     return Table.from_rows((dict(zip(header, row, strict=True)) for row in rows), header)
 

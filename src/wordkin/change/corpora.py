@@ -90,7 +90,7 @@ class Corpora:
         # The number of each row of each model, and of each type of each text: -1 for a stop word.
         self.of_rows = [numbered(model.words) for model in self.models]
         self._of_types = [
-            text and numbered(text.index.words(np.arange(text.index.n_types))) for text in self.texts
+            numbered(text.index.words(np.arange(text.index.n_types)) if text else ()) for text in self.texts
         ]
         self.numbers, self.words = numbers, list(numbers)
 
@@ -143,7 +143,7 @@ class Corpora:
     def tokens_of(self, corpus: int) -> np.ndarray:
         """The number of each token's word, or -1 for one that the model would not count."""
         text, numbers = self.texts[corpus], self._of_types[corpus]
-        assert text and numbers is not None  # noqa: PT018
+        assert text
         words = numbers.astype(np.int32)[text.index["ids"]]
         if tags := text.model.settings.vocabulary.pos:
             words[~text.index.tagged(np.arange(len(words)), tags)] = -1
@@ -152,9 +152,11 @@ class Corpora:
     @cached_property
     def tokens(self) -> np.ndarray:
         """The size of each corpus."""
+        recorded = [
+            model.summary.get("tokens") or model.frequencies.sum(dtype=float) for model in self.models
+        ]
         return np.array(
-            [model.summary.get("tokens") or model.frequencies.sum(dtype=float) for model in self.models],
-            float,
+            [len(text.index) if text else n for text, n in zip(self.texts, recorded, strict=True)], float
         )
 
     @cached_property
@@ -220,7 +222,7 @@ class Corpora:
         for model, text, of_rows, of_types in zip(
             self.models, self.texts, self.of_rows, self._of_types, strict=True
         ):
-            if text and of_types is not None:
+            if text:
                 rows.append(self._summed(of_types, np.bincount(text.index["ids"], minlength=len(of_types))))
             else:
                 rows.append(self._summed(of_rows, model.frequencies))
@@ -254,7 +256,9 @@ class Corpora:
 
     @cached_property
     def bootstraps(self) -> list[Bootstrap | None]:
-        return [text and Bootstrap(self.lengths[self.owners == n]) for n, text in enumerate(self.texts)]
+        return [
+            Bootstrap(self.lengths[self.owners == n]) if text else None for n, text in enumerate(self.texts)
+        ]
 
     def note_evidence(self, missing: str) -> None:
         """Say what chance was drawn from, or else what is `missing` and why."""

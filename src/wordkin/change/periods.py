@@ -34,11 +34,9 @@ def open_periods(given: Periods, corpus: Corpus | None, parser: str | None, resa
         raise WordkinError(
             f"Trends need two models or more, and found {counted(len(models), 'model')}. {_WAY_OUT}"
         )
-    if corpus is not None and not isinstance(corpus, str | os.PathLike):
-        corpus = tuple(corpus)
-    corpora = _opened(
-        tuple((name, model, _stamp(model)) for name, model in models.items()), corpus, parser, resample
-    )
+    paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+    stamped = tuple((name, model, _stamp(model)) for name, model in models.items())
+    corpora = _opened(stamped, None if paths is None else tuple(map(os.fspath, paths)), parser, resample)
     if corpora.gone:  # the text may be back next time
         _opened.cache_clear()
     return corpora

@@ -10,20 +10,13 @@ import numpy as np
 from wordkin.errors import WordkinError, import_extra, printable
 from wordkin.io.output import Outputs, refuse_inputs
 from wordkin.io.paths import PathLike
+from wordkin.io.plot_style import COLORS, STYLE
 from wordkin.results import Table
 
 MOST_WORDS = 30
 # For each kind of file, what keeps the time out of it, so that it is the same on every run.
 _KINDS: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
-_STYLE = {
-    "svg.hashsalt": "wordkin",
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
-_LINE, _MARK = "#0072b2", "#d55e00"
+_LINE, _MARK = COLORS[0], COLORS[-1]
 _MOST_LABELS = 14  # of periods
 
 
@@ -53,7 +46,7 @@ class Plot:
         refuse_inputs(self.outputs.paths[0], inputs)
         across = 1 if "contexts" in lines[0].periods.columns else 3
         down = math.ceil(len(lines) / across)
-        with style.context(["default", _STYLE]), self.outputs.writing() as (scratch,):
+        with style.context(["default", STYLE]), self.outputs.writing() as (scratch,):
             figure = Figure((10, 0.8 + (2.4 if across == 1 else 1.7) * down), layout="constrained")
             panels = figure.subplots(down, across, squeeze=False).ravel()
             for number, (panel, line) in enumerate(zip(panels, lines, strict=False)):

@@ -10,6 +10,7 @@ from wordkin import kwargs
 from wordkin.change.chance import LEVEL, by_chance, p_values, standing
 from wordkin.change.compare import changes, frequent_words, telling_contexts
 from wordkin.change.corpora import Corpora
+from wordkin.change.gathering import LARGE_SAMPLE, uses_of
 from wordkin.change.keywords import (
     cautious_counts,
     likelihood_by_chance,
@@ -19,7 +20,6 @@ from wordkin.change.keywords import (
 )
 from wordkin.change.periods import Periods, open_periods
 from wordkin.change.plot import Line, Plot
-from wordkin.change.uses import LARGE_SAMPLE, uses_of
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError, check_integer, counted
 from wordkin.io.paths import PathLike

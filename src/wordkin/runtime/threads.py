@@ -6,7 +6,7 @@ is not safe to enter from several threads at once, as a server does.
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Lock
@@ -32,7 +32,7 @@ def thread_count(threads: int | None = None) -> int:
 
 def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Map `work` over `items`, in order, never more than a few items ahead of the caller."""
     threads = thread_count(threads)
     if threads == 1 or (isinstance(items, list | range) and len(items) < 2):

@@ -9,21 +9,8 @@ from typing import Any, Concatenate, ParamSpec
 import numpy as np
 
 from wordkin.errors import import_extra
+from wordkin.io.plot_style import COLORS, STYLE
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLORS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
-
-_STYLE = {
-    "svg.hashsalt": "wordkin",
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#e3e6ea",
-    "legend.frameon": False,
-}
 _WIDTH = 8.6
 
 Arguments = ParamSpec("Arguments")
@@ -42,7 +29,7 @@ class Plot:
         from matplotlib import style
         from matplotlib.figure import Figure
 
-        with style.context(["default", _STYLE]):
+        with style.context(["default", STYLE]):
             figure, svg = Figure((_WIDTH, 3.4), layout="constrained"), StringIO()
             self.draw(figure)
             figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
