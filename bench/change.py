@@ -8,6 +8,7 @@ python bench/change.py planted SOTU
 import os
 import random
 import re
+import shutil
 import sys
 import tempfile
 from collections import defaultdict
@@ -25,6 +26,7 @@ PLANTED = 60
 
 
 def speed(scratch, sotu):
+    sotu = shutil.copytree(sotu, scratch / "sotu")  # which the cache has no index of
     folder, metadata = scratch / "periods", sotu / "metadata.csv"
     jobs = {
         "build": ["build", sotu / "speeches", "--metadata", metadata, "--by", "year:20", "-o", folder],
