@@ -113,3 +113,9 @@ def test_words_that_are_not_used_alike_are_pointed_out(file, tmp_path):
     space = wk.build(tmp_path / "titles.txt", window=1, document="line")
     found = wk.import_synonyms(space, file("sofa => couch, hammer, bench"))
     assert found["finding"] == [None, "unlike", None]  # a bench is too rare to tell
+
+
+def test_opposites_are_pointed_out(shared_data, file):
+    space = wk.build(shared_data / "retrieval" / "homedepot" / "corpus.jsonl.xz")
+    found = wk.import_synonyms(space, file("indoor, outdoor\nrug => carpet"))
+    assert found["finding"] == ["opposite", "opposite", None]

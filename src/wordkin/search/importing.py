@@ -1,7 +1,6 @@
 """`import_synonyms`: take a synonyms file into a review, and hold each of its rules against the corpus."""
 
 from functools import cache
-from itertools import chain
 from typing import Unpack
 
 import numpy as np
@@ -16,7 +15,7 @@ from wordkin.results import Table
 from wordkin.review.review import Review
 from wordkin.review.rules import query_words
 from wordkin.review.synonym_file import Mapped, read_synonyms
-from wordkin.runtime.progress import note
+from wordkin.runtime.progress import note, stage
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
@@ -85,24 +84,32 @@ def _unused(pair: Mapped, analyzer: Analyzer, having: int, added: int) -> Findin
 
 
 def _contradicted(space: Space, pairs: list[Mapped]) -> dict[Mapped, Finding]:
-    """The pairs in which each word is more like most other words than like its partner."""
+    """Opposites, and words that are not used alike. Both directions of a pair get one verdict."""
     common = [space.words[row] for row in np.flatnonzero(space.model.frequencies >= LEAST_FREQUENCY).tolist()]
     resolve, known = cache(space.resolve), set(common)
     judged = {pair: (resolve(pair.word) or "", resolve(pair.neighbor) or "") for pair in pairs}
     judged = {pair: words for pair, words in judged.items() if known.issuperset(words)}
-    if not judged:
+    distinct = {tuple(sorted(words)): words for words in judged.values() if words[0] != words[1]}
+    if not distinct:
         return {}
-    words = list(set(chain.from_iterable(judged.values())))
-    usual = dict(
-        zip(words, np.median(space.matrix(words, common[:: len(common) // _SAMPLE + 1]), axis=1), strict=True)
-    )
-    return {
-        pair: ("unlike", "the corpus does not use them alike")
-        for (pair, (word, neighbor)), score in zip(
-            judged.items(), space.score_pairs(judged.values()), strict=True
-        )
-        if score < min(usual[word], usual[neighbor])
-    }
+    relations, among = space.relations(), common[:: len(common) // _SAMPLE + 1]
+    found: dict[tuple[str, ...], Finding] = {}
+    with stage("Checking rules", len(distinct)) as advance:
+        for key, words in distinct.items():
+            reasons = relations.why(*words)
+            if reasons.relation == "opposite":
+                found[key] = (
+                    "opposite",
+                    f"the corpus uses them as opposites (confidence {reasons.confidence:.2f})",
+                )
+            # Many true synonyms are too far off for an entry, so each must also be closer to most other words.
+            elif (
+                reasons.relation is None
+                and space.score(*words) < np.median(space.matrix(words, among), 1).min()
+            ):
+                found[key] = "unlike", "the corpus does not use them alike"
+            advance(1)
+    return {pair: found[key] for pair, words in judged.items() if (key := tuple(sorted(words))) in found}
 
 
 def _rows(table: Table) -> Table:
