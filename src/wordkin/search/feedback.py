@@ -13,6 +13,7 @@ from wordkin.review.rules import Rule, Words
 from wordkin.runtime.jit import kernel
 from wordkin.search.documents import ABSENT
 from wordkin.search.log import Log
+from wordkin.search.ranking import Sparse, add_scores, arrays_of, best_of
 from wordkin.sparse import batches, reciprocal, scaled_rows
 
 _DOCUMENTS, _TERMS = 20, 30  # the best of a query, and what is taken from them
@@ -44,6 +45,8 @@ def related(log: Log, uses: Mapping[Words, Sequence[int]], meanings: csr_array, 
     per_power = (everywhere.T @ (power > 0)) * reciprocal(everywhere.T @ power)
     asked = csr_array(sampled * log.counts[needed])
     mass = _MASS * (length := documents.lengths.mean()) / (length + _HALF_MASS_AT)
+    if not log.is_real:  # it is only a guess that people ask for these words, and in these senses
+        mass /= 2
     shares = scaled_rows(csr_array(asked * per_power), mass * power * reciprocal(asked.sum(axis=1)))
     owners, terms, weights = _strongest(shares, found, k)
     both = documents.having(np.column_stack([own[owners], terms]))
@@ -75,31 +78,10 @@ def _feedback(log: Log, queries: csr_array, wanted: np.ndarray) -> csr_array:
     """The terms that each query would gain, with shares that sum to 1."""
     documents = log.documents
     terms, shares = (np.zeros((queries.shape[0], _TERMS), kind) for kind in (np.int32, np.float32))
-    matrices = queries, documents.postings, documents.scored
-    arrays = [(m.indptr.astype(np.int64), m.indices.astype(np.int32, copy=False), m.data) for m in matrices]
+    arrays = map(arrays_of, (queries, documents.postings, documents.scored))
     _expand(*arrays, documents.idf, documents.spread, wanted, terms, shares)
     ends = np.arange(len(terms) + 1) * _TERMS
     return csr_array((shares.ravel(), terms.ravel(), ends), queries.shape)
-
-
-Sparse = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-
-@kernel(nogil=True)
-def _best(touched: np.ndarray, scores: np.ndarray, best: np.ndarray) -> int:
-    """Fill `best` with those of `touched` that score most and above 0, in order. Returns how many there are."""
-    size, least = 0, 0.0
-    for item in touched:
-        if scores[item] > least:
-            size = min(size + 1, len(best))
-            at = size - 1
-            while at and scores[best[at - 1]] < scores[item]:
-                best[at] = best[at - 1]
-                at -= 1
-            best[at] = item
-            if size == len(best):
-                least = scores[best[size - 1]]
-    return size
 
 
 @kernel(nogil=True)
@@ -120,15 +102,9 @@ def _expand(
     touched = np.empty(max(n_documents, len(idf)) + 1, np.int32)
     chances = np.empty(_DOCUMENTS)
     for query in range(len(terms)):
-        size = 0
-        for cell in range(queries[0][query], queries[0][query + 1]):
-            term, weight = queries[1][cell], queries[2][cell]
-            for posting in range(postings[0][term], postings[0][term + 1]):
-                document = postings[1][posting]
-                touched[size] = document
-                size += scores[document] == 0
-                scores[document] += weight * postings[2][posting]
-        found = _best(touched[:size], scores, top)
+        cells = slice(queries[0][query], queries[0][query + 1])
+        size = add_scores(queries[1][cells], queries[2][cells], postings, scores, touched, 0)
+        found = best_of(touched[:size], scores, top)
         for n in range(found):
             chances[n] = np.exp(_SHARPNESS * (scores[top[n]] - scores[top[0]]))
         total = chances[:found].sum()
@@ -144,9 +120,8 @@ def _expand(
                 merit[term] += chances[n] / total * contents[2][cell] / idf[term]
         for term in touched[:size]:
             merit[term] *= np.log(presence[term] * n_documents / (spread[term] + 1)) if wanted[term] else 0
-        for cell in range(queries[0][query], queries[0][query + 1]):
-            merit[queries[1][cell]] = 0
-        found = _best(touched[:size], merit, terms[query])
+        merit[queries[1][cells]] = 0
+        found = best_of(touched[:size], merit, terms[query])
         total = merit[terms[query, :found]].sum()
         for n in range(found):
             shares[query, n] = merit[terms[query, n]] / total

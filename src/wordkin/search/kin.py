@@ -19,7 +19,7 @@ def forms(log: Log, model: Model, dictionary: Dictionary) -> Iterator[Rule]:
         families[lemma].append(form)
     for word in log.words:
         lemma = model.folded.get(word, word)
-        if documents.term(word) == ABSENT:
+        if documents.term(word) == ABSENT and len(word) > 3:
             lemma = dictionary.lemma(word) or lemma
         if word in documents.analyzer.common or lemma in documents.analyzer.common:
             continue

@@ -20,8 +20,8 @@ _BATCH = 1 << 20
 class Log:
     """Distinct queries as the engine's words, the commonest first."""
 
-    def __init__(self, asked: Mapping[str, float], documents: Documents) -> None:
-        self.documents = documents
+    def __init__(self, asked: Mapping[str, float], documents: Documents, *, is_real: bool = True) -> None:
+        self.documents, self.is_real = documents, is_real
         counts: dict[Words, float] = defaultdict(int)
         shared: dict[str, str] = {}  # one string for each word, to save memory
         for text, count in asked.items():

@@ -8,11 +8,10 @@ from wordkin.results import Table
 from wordkin.review.rules import Rule, Words
 from wordkin.search.documents import ABSENT
 from wordkin.search.log import Log
+from wordkin.search.ranking import regrets
 
-_EXAMPLE_WORDS = 8  # of a query, by which its document is chosen
-_RELATED = (
-    0.1  # what a related word is worth beside another name for the thing, since it only leans a ranking
-)
+_EXAMPLE_WORDS = 12  # of a query, on which a rule is tried
+_ROUGH = 0.1  # what a rough effect counts for, beside one that was seen
 
 
 def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log: Log, most: int) -> Table:
@@ -23,20 +22,22 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
     owners = np.array([numbers[key] for key in keys], np.int64)
     examples = [log.queries[queries[0]] for queries in uses.values()]
     added = documents.having(terms) - documents.having(np.column_stack([terms, own]))
+    fellows = documents.terms(words[:_EXAMPLE_WORDS] for words in examples)[owners]
+    asked = np.array([log.counts[queries].sum() for queries in uses.values()])[owners]
+    weights, confidences = np.array([(r.weight, r.confidence) for r in rules], float).reshape(-1, 2).T
 
-    # A rule is worth its queries, times its part in their scores, times the part of the matches that it adds.
+    # A rough effect: its part in the scores of its queries, times the part of the matches that it adds.
     idf = np.append(documents.idf, 0)  # the padding of a row of terms comes last
     idf[ABSENT] = 0
     powers = np.array([sum(idf[documents.term(word)] for word in words) for words in log.queries])
-    asked = np.array([log.counts[queries].sum() for queries in uses.values()])[owners]
     usual = np.array([np.average(powers[q], weights=log.counts[q]) for q in uses.values()])[owners]
-    weights, confidences = (
-        np.array([(rule.weight, rule.confidence) for rule in rules], float).reshape(-1, 2).T
-    )
     brought = weights * idf[terms].sum(axis=1)
     matched = documents.having(documents.terms(uses))[owners]
-    sure = confidences * [_RELATED if rule.relation == "related" else 1 for rule in rules]
-    values = asked * sure * brought / (brought + usual) * np.sqrt(added / (added + matched + 1))
+    effects = _ROUGH * brought / (brought + usual) * np.sqrt(added / (added + matched + 1))
+    # The heavier kinds are few enough to be tried on their commonest query.
+    tried = np.flatnonzero([rule.relation != "related" for rule in rules])
+    effects[tried] += regrets(documents, fellows[tried], terms[tried], weights[tried])
+    values = asked * confidences * effects
 
     rows: dict[frozenset[str], list[int]] = {}
     for n in np.argsort(-values, kind="stable").tolist():
@@ -44,8 +45,7 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
             rows.setdefault(frozenset((rules[n].word, rules[n].neighbor)), []).append(n)
     pairs = list(rows.values())[:most]
     order = [first for first, *_ in pairs]
-    fellows = documents.terms(words[:_EXAMPLE_WORDS] for words in examples)[owners[order]]
-    shown = documents.fitting(terms[order], own[order], fellows)
+    shown = documents.fitting(terms[order], own[order], fellows[order])
     excerpts = documents.excerpts(shown, terms[order].max(axis=1, initial=0))
     return Table(
         {

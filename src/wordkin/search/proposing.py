@@ -63,7 +63,7 @@ def rules(
     index, _ = index_of(space.model, chosen.corpus or None, chosen.parser)
     with stage("Finding rules"):
         documents = Documents(index, analyzer)
-        log = Log(asked or _commonest(documents), documents)
+        log = Log(asked or _commonest(documents), documents, is_real=asked is not None)
         table = _proposed(space, log, rejected, chosen)
     if file is not None:
         _add(table, file, force)
@@ -124,9 +124,21 @@ def as_rules(table: Table) -> list[Rule]:
 
 
 def _commonest(documents: Documents) -> dict[str, float]:
-    terms = np.argsort(-documents.spread, kind="stable").tolist()
-    terms = [term for term in terms if documents.labels[term].isalpha()][:COMMONEST]
-    return {documents.labels[term]: int(documents.spread[term]) for term in terms}
+    """Words, and pairs of words, each asked for as often as it is written."""
+    labels = documents.labels
+    topical = np.array(
+        [label.isalpha() and label not in documents.analyzer.common for label in labels] + [False]
+    )
+    terms = documents.term_of[documents.tokens]
+    places = documents.runs(2)
+    places = places[topical[terms[places]] & topical[terms[places + 1]]]
+    pairs, counts = np.unique(terms[places] * np.int64(len(labels)) + terms[places + 1], return_counts=True)
+    asked: dict[str, float] = {}
+    for term in np.argsort(-documents.frequencies * topical[:-1], kind="stable")[:COMMONEST].tolist():
+        asked[labels[term]] = int(documents.frequencies[term])
+    for n in np.argsort(-counts, kind="stable")[:COMMONEST].tolist():
+        asked[" ".join(labels[term] for term in divmod(pairs[n], len(labels)))] = int(counts[n])
+    return asked
 
 
 def _proposed(space: Space, log: Log, rejected: set[tuple[str, str]], options: RuleOptions) -> Table:

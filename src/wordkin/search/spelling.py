@@ -107,7 +107,7 @@ def _other_ending(absent: Sequence[str], documents: Documents) -> Iterator[tuple
         longer = known[bisect_left(known, word) : bisect_left(known, word + "\U0010ffff")]
         for other in longer if len(word) > 2 else ():
             yield word, _Reading(_CUT_SHORT * shares[documents.numbers[other]], (other,), "abbreviation")
-        for other in (word[:end] for end in range(max(5, len(word) - 5), len(word))):
+        for other in (word[:end] for end in range(max(5, len(word) - 5), len(word) - 1)):
             if other in documents.numbers:
                 yield word, _Reading(_OTHER_ENDING * shares[documents.numbers[other]], (other,), "derived")
 
