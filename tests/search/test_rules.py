@@ -10,6 +10,8 @@ from rapidfuzz.distance import OSA
 
 import wordkin as wk
 from wordkin.concordance.indexing import index_of
+from wordkin.relations.relations import Relations
+from wordkin.results import ENTRY_COLUMNS
 from wordkin.search.analysis import Analyzer
 from wordkin.search.documents import Documents
 from wordkin.search.proposing import as_rules
@@ -45,6 +47,15 @@ def space(tmp_path_factory):
     folder = tmp_path_factory.mktemp("catalogue")
     (folder / "titles.txt").write_text("\n".join(TITLES), encoding="utf-8")
     return wk.build(folder / "titles.txt", output=folder / "titles.wk", document="line", language="en")
+
+
+@pytest.fixture(autouse=True)
+def entries(monkeypatch):
+    """The rows that the model's entries have. On so few titles, its own would be noise."""
+    rows = []
+    table = lambda *_: wk.Table.from_rows(dict(zip(ENTRY_COLUMNS, row, strict=True)) for row in rows)  # noqa: E731
+    monkeypatch.setattr(Relations, "entries", table)
+    return rows
 
 
 def found(space, queries, **options):
@@ -93,13 +104,39 @@ def test_related_words_are_light_and_share_the_words_documents(space):
     assert all(rule.relation == "related" and rule.weight <= 0.3 for rule in rules.values())
 
 
+def test_entries_give_synonyms_and_keep_opposites_and_rival_brands_out(space, entries):
+    entries += [
+        ("mower", "rake", "synonym", 1, 0.6),
+        ("mower", "hose", "synonym", 2, 0.1),
+        ("mower", "cordless", "opposite", 1, 0.6),
+        ("borden", "calder", "synonym", 1, 0.9),
+    ]
+    rules = found(space, ["mower", "borden"])
+    assert {pair: rule.relation for pair, rule in rules.items() if pair[0] == "mower"} == {
+        ("mower", "rake"): "synonym",
+        ("mower", "lawn"): "related",
+    }
+    assert ("borden", "calder") not in rules
+
+
+def test_abbreviations_that_the_text_defines_and_irregular_forms(tmp_path):
+    lines = [f"{brand} sells the ground fault interrupter (GFI) in {c}." for brand in BRANDS for c in COLOURS]
+    lines += ["A GFI for the garden.", "Ground fault interrupter for the kitchen.", "Steel knife", *TITLES]
+    (tmp_path / "text.txt").write_text("\n".join(lines), encoding="utf-8")
+    space = wk.build(tmp_path / "text.txt", document="line", language="en")
+    rules = found(space, ["gfi", "ground fault interrupter", "knives"], related=0)
+    assert rules["gfi", "ground fault interrupter"].relation == "abbreviation"
+    assert rules["ground fault interrupter", "gfi"].relation == "abbreviation"
+    assert rules["knives", "knife"].relation == "variant"
+
+
 def test_a_row_counts_its_queries_and_the_documents_that_it_adds(space):
     log = {"kitchen facuet": 7, "facuet sprayer": 2, "hatchett": 400, "work bench": 1}
     table = wk.rules(space, log, related=0)
     assert [(row["word"], row["queries"], row["documents"]) for row in table] == [
         ("hatchett", 400, 1),
-        ("facuet", 9, 20),
         ("work bench", 1, 20),
+        ("facuet", 9, 20),  # `kitchen` finds the same titles without it
     ]
     assert table["example"][0] == "hatchett → Acme Camping Hatchet"
 

@@ -1,15 +1,56 @@
 """The rules that come from the model: irregular forms, abbreviations that the text defines, and synonyms."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from wordkin.corpus.forms import Dictionary
 from wordkin.model.model import LONG_FORM, Model
+from wordkin.relations.relations import Relations
 from wordkin.review.rules import Rule, Words, query_words
-from wordkin.search.documents import ABSENT
+from wordkin.search.documents import ABSENT, Documents
 from wordkin.search.log import Log
+from wordkin.tags import split_tag
 
+
+class _Kind(NamedTuple):
+    least: float  # confidence
+    weight: float  # of a sure one
+
+
+_KINDS = {"variant": _Kind(0.5, 0.8), "synonym": _Kind(0.25, 0.5), "derived": _Kind(0.5, 0.3)}
+_LEAST_OPPOSITE = 0.25
+_HEADS, _NEIGHBORS = 5000, 3  # the commonest words of a log, and their neighbours of each relation
 _FORM_WEIGHT, _FORM_CONFIDENCE = 0.6, 0.8  # `lower` is a form of `low`, but not quite the same
+
+
+def entries(
+    keys: Iterable[str], relations: Relations, documents: Documents, dictionary: Dictionary
+) -> tuple[list[Rule], set[tuple[str, str]]]:
+    """Rules from the entries of the first keys, and their opposites, which no rule may add."""
+    heads: dict[str, str] = {}
+    for key in keys:
+        if key.isalpha() and key not in documents.analyzer.common and (head := relations.query.resolve(key)):
+            heads.setdefault(head, key)
+    rules, opposites = [], set()
+    for row in relations.entries(list(heads)[:_HEADS], _NEIGHBORS):
+        key, relation, confidence = heads[row["word"]], row["relation"], row["confidence"]
+        other = " ".join(query_words(split_tag(row["neighbor"])[0]))
+        if relation == "opposite" and confidence >= _LEAST_OPPOSITE:
+            opposites.add((key, other))
+        elif relation == "variant" and " " in other:
+            continue  # `spacing` and `abbreviations` weigh these by the queries
+        elif relation == "synonym" and _may_be_rivals(key, other, dictionary):
+            continue
+        elif relation in _KINDS and confidence >= _KINDS[relation].least:
+            rules.append(Rule(key, other, relation, _KINDS[relation].weight * confidence, confidence))
+    return rules, opposites
+
+
+def _may_be_rivals(word: str, other: str, dictionary: Dictionary) -> bool:
+    """Two brands are used just as two synonyms are, and titles give no capitals to tell them by."""
+    unlisted = not all(map(dictionary.has_common_word, (word, *other.split())))
+    return bool(dictionary) and unlisted and word[:4] not in other
 
 
 def forms(log: Log, model: Model, dictionary: Dictionary) -> Iterator[Rule]:
@@ -36,6 +77,7 @@ def abbreviations(log: Log, model: Model) -> Iterator[Rule]:
     log.add_phrases(phrase for short, long, _ in defined for phrase in (short, long) if len(phrase) > 1)
     pairs = [(a, b, times) for short, long, times in defined for a, b in ((short, long), (long, short))]
     pairs = [pair for pair in pairs if pair[0] in log.uses and pair[1]]
+    pairs = [pair for pair in pairs if not log.documents.analyzer.common.issuperset(pair[0])]
     fits = log.fit([(key, other) for key, other, _ in pairs]).tolist()
     odds = [3 * times * fit for (_, _, times), fit in zip(pairs, fits, strict=True)]
     totals: dict[Words, float] = defaultdict(lambda: 1.0)

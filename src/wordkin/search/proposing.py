@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,7 +16,7 @@ from wordkin.corpus.forms import Dictionary
 from wordkin.errors import WordkinError, counted
 from wordkin.io.output import refuse_inputs
 from wordkin.io.paths import PathLike, user_path
-from wordkin.options import with_options
+from wordkin.options import declared, with_options
 from wordkin.results import Table
 from wordkin.review.review import Review
 from wordkin.review.rules import Rule, Rulebook, Words, inflections, query_words
@@ -33,7 +33,7 @@ from wordkin.search.ordering import review_rows
 from wordkin.search.queries import Queries, read_log
 from wordkin.search.spelling import corrections
 from wordkin.search.units import units
-from wordkin.settings import RuleOptions, Tokenizing
+from wordkin.settings import EntryOptions, RuleOptions, Tokenizing
 
 COMMONEST = 1000  # terms that stand in for a log
 _CLAUSES = 1024  # the most terms that Lucene takes in a query, with those that rules add
@@ -145,6 +145,10 @@ def _proposed(space: Space, log: Log, rejected: set[tuple[str, str]], options: R
     documents, model = log.documents, space.model
     dictionary = Dictionary(Tokenizing(language=documents.analyzer.language))
     heads = _heads(space, log)
+    asked = sorted(log.words, key=lambda word: -log.counts[log.uses[word,]].sum())
+    relations = space.relations(**_evidence(options))
+    sorted_out, opposites = kin.entries((heads.get(w, w) for w in asked), relations, documents, dictionary)
+    rejected = rejected | opposites
     found = [
         *kin.forms(log, model, dictionary),
         *kin.abbreviations(log, model),
@@ -152,14 +156,20 @@ def _proposed(space: Space, log: Log, rejected: set[tuple[str, str]], options: R
         *corrections(log, dictionary),
         *spacing.joined(log),
         *spacing.split(log),
+        *sorted_out,
     ]
     found = _balanced(_distinct(_on_heads(found, heads), rejected, documents), documents)
-    book = Rulebook(found, model, documents.analyzer.language)
+    book = Rulebook(found, model, documents.analyzer.language, documents.analyzer.stems)
     uses = uses_of((_on_head(clause.words, heads) for clause in book.expand(words)) for words in log.queries)
     room = int(_CLAUSES // np.quantile([len(words) for words in log.queries], 0.99)) - 2
     found += related(log, uses, _meanings(list(uses), book, documents), min(options.related, room))
     found = [rule for rule in _distinct(found, rejected, documents) if tuple(rule.word.split()) in uses]
     return review_rows(found, uses, log, options.max_rules)
+
+
+def _evidence(options: RuleOptions) -> dict[str, Any]:
+    """The options that entries take too."""
+    return {name: value for name, value in options.keywords().items() if name in declared(EntryOptions)}
 
 
 def _heads(space: Space, log: Log) -> dict[str, str]:
