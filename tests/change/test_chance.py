@@ -99,6 +99,7 @@ def test_a_true_change_stands_out(history, moved, cli):
     without = cli("compare", *ends(moved))
     assert (without.rows[0]["word"], without.rows[0]["chance"], without.rows[0]["p"]) == ("cell", "", "")
     assert "no longer at" in without.err
+    assert "--corpus1" in without.err
 
 
 @pytest.mark.parametrize(

@@ -61,14 +61,15 @@ class Corpora:
         self.texts: list[Text | None] = []
         self.gone: dict[str, str] = {}  # for each model that has no text, why not
         with _each_note_once():
-            for name, model, corpus in zip(names, self.models, corpora, strict=True):
+            for n, (name, model, corpus) in enumerate(zip(names, self.models, corpora, strict=True), 1):
                 try:
                     self.texts.append(Text.of(model, corpus, parser))
                 except WordkinError as error:
+                    why = str(error) if periods else str(error).replace("--corpus", f"--corpus{n}")
                     if corpus is not None:
-                        raise
+                        raise WordkinError(why) from error
                     self.texts.append(None)
-                    self.gone[name] = str(error) if model.settings.built else "It was made from counts."
+                    self.gone[name] = why if model.settings.built else "It was made from counts."
         found = [text for text in self.texts if text]
         # A lone speech may make a period, but a whole side of a comparison must have some to deal out.
         self.unit = resample or (largest_unit(found, 1 if periods else 2) if found else UNITS[0])
