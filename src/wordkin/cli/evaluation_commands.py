@@ -82,10 +82,14 @@ def evaluate(
             help="Print the test of every two scorers, or what each search rule does.",
         ),
     ] = False,
+    bands: Annotated[
+        bool,
+        Option("--bands", help="For synonyms: print each band of confidence, with the share that is right."),
+    ] = False,
     format: FormatOption = None,
     **options: Unpack[kwargs.EvaluateOptions],
 ) -> None:
-    """Compare scores with human ratings, a wordnet, association norms or a task."""
+    """Compare scores with human ratings, a wordnet, a thesaurus, association norms or a task."""
     from wordkin.evaluation.evaluate import evaluate
     from wordkin.evaluation.protocol import find_protocol
 
@@ -94,6 +98,13 @@ def evaluate(
         raise WordkinError(f"{protocol} builds its own model, so it takes no other model and no wordnet.")
     scorers = model if from_corpus else {name: opened(name, opening) for name in (model, *(against or ()))}
     result = evaluate(scorers, gold or (), protocol=protocol, **options)
+    if bands:
+        if differences or not len(result.bands):
+            raise WordkinError(
+                "--bands is for a model's synonyms. Use it with --protocol synonyms, and no --measure or --differences."
+            )
+        print_table(result.bands, format)
+        return
     if protocol == "search":
         print_search_evaluation(result, format, by_rule=differences)
         return
@@ -116,7 +127,8 @@ def _for_a_terminal(result: "Table", *, several_models: bool) -> Iterator["Table
         rows.append({})
         for name, value in row.items():
             if name.endswith("_low") and value is not None:
-                rows[-1]["95%"] = f"{display(value)} to {display(row[name.replace('_low', '_high')])}"
+                heading = f"{name.removesuffix('_low')} 95%" if "95%" in rows[-1] else "95%"
+                rows[-1][heading] = f"{display(value)} to {display(row[name.replace('_low', '_high')])}"
             elif not name.endswith(("_low", "_high")) and (name != "model" or several_models):
                 rows[-1][name] = value
 

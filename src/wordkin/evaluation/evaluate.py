@@ -1,7 +1,7 @@
 """`evaluate`: run scorers through the protocols that their gold data calls for, and compare them in a table."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from wordkin import kwargs
@@ -14,7 +14,6 @@ from wordkin.options import declared, flag, given, with_options
 from wordkin.results import Table
 from wordkin.runtime.progress import note, stage
 from wordkin.scorers.opening import as_scorer, names_wordnet
-from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import EvaluateOptions, ProtocolOptions, ScoringOptions
 
@@ -25,9 +24,11 @@ class Evaluation(Table):
     """A row for each gold set and scorer. `differences` tests every two scorers on each set.
 
     For `search` there is a row for each metric, and `differences` has the difference that each rule makes.
+    For `synonyms`, `bands` sets a model's confidences against the share of its pairs that are right.
     """
 
     differences: Table
+    bands: Table
 
 
 @with_options
@@ -60,17 +61,20 @@ def evaluate(  # type: ignore[misc]  # `measure` is a parameter too, since here 
     inputs = [scorers] if needs == "corpus" else sets or [None]
     kinds = [find_protocol(protocol or implied_protocol(one, chosen.encoding)) for one in inputs]
     _check_taken(given(options), kinds)
-    measures = [name.strip() for names in _several(measure or "default") for name in str(names).split(",")]
+    measures = [name.strip() for names in _several(measure or ()) for name in str(names).split(",")]
     setup, scoring = Setup(list(named.values()), chosen), chosen.keywords(ScoringOptions)
     rows: list[dict] = []
     differences: list[dict] = []
+    bands: list[dict] = []
     uncovered: list[str] = []
     any_covered = False
     with stage("Evaluating", len(inputs)) as advance:
         for kind, data in zip(kinds, inputs, strict=True):
             task = kind.make(data, setup)
-            queries = _queries(named or {"training part": task.space}, measures, scoring)
-            trials = {(model, query.name): task.trial(query) for model, query in queries}
+            tried = named or {"training part": task.space}
+            trials = task.trials(tried, measures or [task.own_measure], scoring)
+            for (model, _), trial in trials.items():
+                bands += ({"dataset": task.dataset, "model": model} | row for row in task.bands(trial))
             advance(1)
             unknown = [model for (model, _), trial in trials.items() if not trial.covered.any()]
             if len(unknown) < len(trials):
@@ -88,7 +92,7 @@ def evaluate(  # type: ignore[misc]  # `measure` is a parameter too, since here 
     for problem in uncovered:
         note(problem)
     result = Evaluation(Table.from_rows(rows).columns)
-    result.differences = Table.from_rows(differences)
+    result.differences, result.bands = Table.from_rows(differences), Table.from_rows(bands)
     return result
 
 
@@ -132,19 +136,3 @@ def _check_taken(options: Iterable[str], kinds: list[type[Protocol]]) -> None:
         if option in declared(ProtocolOptions) and not any(option in kind.takes for kind in kinds):
             takers = (name for name, kind in protocols().items() if option in kind.takes)
             raise WordkinError(f"{flag(option)} is only for: {', '.join(takers)}.")
-
-
-def _queries(
-    scorers: Mapping[str, Scorer], measures: list[str], options: dict[str, Any]
-) -> Iterator[tuple[str, Query]]:
-    """Each measure goes to the scorers that have it, and one with none of them scores in its own way.
-
-    The other options go to the scorers of the first one's family.
-    """
-    first = next(iter(scorers.values()))
-    had = {"default"}.union(*(scorer.measures for scorer in scorers.values()))
-    for model, scorer in scorers.items():
-        own = [name for name in measures if name == "default" or name in scorer.measures or name not in had]
-        passed = options if scorer.family == first.family else {}
-        for name in own or ["default"]:
-            yield model, scorer.using(**passed) if name == "default" else scorer.using(**passed, measure=name)

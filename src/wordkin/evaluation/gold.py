@@ -1,4 +1,4 @@
-"""Reading gold data: rated pairs, association norms and labelled relations."""
+"""Reading gold data: rated pairs, association norms, synonyms and labelled relations."""
 
 import html
 import os
@@ -24,6 +24,7 @@ SCORE_HEADINGS = (
 )
 CUE_HEADINGS, RESPONSE_HEADINGS = ("cue", "stimulus"), ("response", "target", "association")
 RELATION_HEADINGS = ("concept", "relation", "relatum", "hyponym", "hypernym", "child", "parent")
+_LEXICAL = {"synonym": "synonym", "opposite": "opposite", "antonym": "opposite"}
 _POS_SUFFIX = re.compile(r"(.+)[-_./#](n|v|j|a|r|nn|vb|jj|noun|verb|adj|adv)", re.IGNORECASE)
 _RATER = re.compile(r"(annotator|rater|judge|subject|participant|coder|worker)(\d+|[a-z])")
 _LETTERS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
@@ -43,7 +44,7 @@ class RatedPairs:
 
 
 def kind_of_gold(gold: PathLike, *, encoding: str = "utf-8") -> str:
-    """The protocol that a gold file is for: `pairs` if rated, `associations` if norms, `direction` if labelled."""
+    """The protocol that a gold file is for: `pairs` if rated, `associations` if norms, else by its labels."""
     path, _ = locate(gold)
     if str(path).lower().endswith((".net", ".zip")):
         return "associations"
@@ -53,6 +54,9 @@ def kind_of_gold(gold: PathLike, *, encoding: str = "utf-8") -> str:
     sheet = read_table(path, headings=headings, encoding=encoding)
     if sheet.under(*CUE_HEADINGS) and not sheet.under(*SCORE_HEADINGS):
         return "associations"
+    labels = {cell.lower() for column in sheet.under("relation") for cell in sheet.columns[column]}
+    if labels and labels <= _LEXICAL.keys() and not sheet.under(*SCORE_HEADINGS):
+        return "synonyms"
     labelled = sheet.under("relation", "hypernym") or (
         len(sheet.columns) == 4 and "hyper" in sheet.columns[2]
     )
@@ -191,6 +195,29 @@ def _arcs(text: str, name: str) -> list[tuple[str, str]]:
         return [(labels[cue], labels[response]) for cue, response in arcs]
     except KeyError as error:
         raise WordkinError(f"{name} has an arc to vertex {error.args[0]}, which has no label.") from None
+
+
+def read_synonyms(gold: PathLike, *, encoding: str = "utf-8") -> Table:
+    """Head words with their synonyms and opposites: `word`, `other`, `relation`. Unlabelled pairs are synonyms."""
+    path, _ = locate(gold)
+    sheet = read_table(path, headings=("other", "relation", *PAIR_HEADING_NAMES), encoding=encoding)
+    if not len(sheet):
+        raise WordkinError(f"{sheet.name} has no pairs. Give a word and a synonym on each line.")
+    first, second, relation = sheet.find("word"), sheet.find("other"), sheet.find("relation")
+    if first is None or second is None:
+        first, second = pair_columns(sheet)
+    if relation is None and len(sheet.columns) > 2:
+        relation = 2
+    if relation in (first, second):
+        raise WordkinError(f"{sheet.name} needs two columns of words besides the relation.")
+    labels = ["synonym"] * len(sheet) if relation is None else sheet.terms(relation)
+    for row, label in enumerate(labels):
+        if label.lower() not in _LEXICAL:
+            raise sheet.error(
+                row, f"{label[:40]!r} is not a relation here. Write synonym or opposite, or remove the line."
+            )
+    relations = [_LEXICAL[label.lower()] for label in labels]
+    return Table({"word": sheet.terms(first), "other": sheet.terms(second), "relation": relations})
 
 
 def read_relations(gold: PathLike, *, encoding: str = "utf-8") -> Table:

@@ -6,7 +6,7 @@ are loaded together, so one that needs a heavy library imports it where it is us
 
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import islice
@@ -54,6 +54,7 @@ class Protocol(ABC):
     # "optional gold" may be left out. A protocol on a "corpus" builds its own `space`, and takes no other scorer.
     needs: ClassVar[Literal["gold", "optional gold", "corpus"]] = "gold"
     takes: ClassVar[tuple[str, ...]] = ()  # which of `settings.ProtocolOptions`
+    own_measure: ClassVar[str] = "default"  # where the user names none
 
     dataset: str
     space: Space
@@ -75,6 +76,18 @@ class Protocol(ABC):
 
     @abstractmethod
     def trial(self, query: Query) -> Trial: ...
+
+    def trials(
+        self, scorers: Mapping[str, Scorer], measures: Sequence[str], scoring: Mapping[str, Any]
+    ) -> dict[tuple[str, str], Trial]:
+        """By the names of their model and their measure."""
+        return {
+            (model, query.name): self.trial(query) for model, query in _queries(scorers, measures, scoring)
+        }
+
+    def bands(self, trial: Trial) -> Iterable[dict[str, Any]]:
+        """Where a scorer gives confidences: a row for each band of them, with the share that is right."""
+        return ()
 
     def baselines(self) -> dict[str, Trial]:
         return {}
@@ -129,6 +142,22 @@ class Protocol(ABC):
             row |= {"common": int(common.sum()), f"{self.metric}_common": found[name], "p": test["p"]}
             row["against_best"] = None if np.isnan(found[name]) else verdict
         return list(rows.values()), differences
+
+
+def _queries(
+    scorers: Mapping[str, Scorer], measures: Sequence[str], options: Mapping[str, Any]
+) -> Iterator[tuple[str, Query]]:
+    """Each measure goes to the scorers that have it, and one with none of them scores in its own way.
+
+    The other options go to the scorers of the first one's family.
+    """
+    first = next(iter(scorers.values()))
+    had = {"default"}.union(*(scorer.measures for scorer in scorers.values()))
+    for model, scorer in scorers.items():
+        own = [name for name in measures if name == "default" or name in scorer.measures or name not in had]
+        passed = options if scorer.family == first.family else {}
+        for name in own or ["default"]:
+            yield model, scorer.using(**passed) if name == "default" else scorer.using(**passed, measure=name)
 
 
 @dataclass(frozen=True)
