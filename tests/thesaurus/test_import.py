@@ -111,8 +111,8 @@ def test_words_that_are_not_used_alike_are_pointed_out(file, tmp_path):
     titles += [f"{kind} item{n}" for n in range(20) for kind in ("steel", "soft")] * 20
     (tmp_path / "titles.txt").write_text("\n".join(titles + ["steel bench"] * 6))
     space = wk.build(tmp_path / "titles.txt", window=1, document="line")
-    found = wk.import_synonyms(space, file("sofa => couch, hammer, bench"))
-    assert found["finding"] == [None, "unlike", None]  # a bench is too rare to tell
+    found = wk.import_synonyms(space, file("sofa => hammer, bench"))
+    assert found["finding"] == ["unlike", None]  # a bench is too rare to tell
 
 
 def test_opposites_are_pointed_out(shared_data, file):

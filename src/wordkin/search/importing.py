@@ -102,9 +102,9 @@ def _contradicted(space: Space, pairs: list[Mapped]) -> dict[Mapped, Finding]:
                     "opposite",
                     f"the corpus uses them as opposites (confidence {reasons.confidence:.2f})",
                 )
-            # Many true synonyms are too far off for an entry, so each must also be closer to most other words.
+            # Most true synonyms are too far off for an entry. These are each closer to most other words.
             elif (
-                reasons.relation is None
+                reasons.relation != "variant"
                 and space.score(*words) < np.median(space.matrix(words, among), 1).min()
             ):
                 found[key] = "unlike", "the corpus does not use them alike"
