@@ -36,7 +36,7 @@ def open_periods(given: Periods, corpus: Corpus | None, parser: str | None, resa
         )
     paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
     stamped = tuple((name, model, _stamp(model)) for name, model in models.items())
-    corpora = _opened(stamped, None if paths is None else tuple(map(os.fspath, paths)), parser, resample)
+    corpora = _opened(stamped, None if paths is None else tuple(map(str, paths)), parser, resample)
     if corpora.gone:  # the text may be back next time
         _opened.cache_clear()
     return corpora
