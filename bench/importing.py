@@ -21,7 +21,7 @@ def main(model, gold):
     space, chance = wk.load(model), random.Random(0)
     counts = zip(space.words, space.model.frequencies.tolist(), strict=True)
     common = {word for word, count in counts if count >= LEAST_FREQUENCY}
-    with open(gold, encoding="utf-8") as file:
+    with Path(gold).open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if {row["word"], row["other"]} <= common]
     pairs = {
         kind: chance.sample([(row["word"], row["other"]) for row in rows if row["relation"] == kind], 200)
