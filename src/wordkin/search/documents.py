@@ -9,20 +9,28 @@ from scipy.sparse import csr_array
 
 from wordkin.concordance.index import Index
 from wordkin.corpus.strings import StringTable
-from wordkin.review.rules import Words, query_words
+from wordkin.errors import WordkinError
+from wordkin.review.rules import query_words
 from wordkin.runtime.jit import kernel
 from wordkin.search.analysis import K1, Analyzer, B
 from wordkin.sparse import expand_ranges
 
+MAX_TOKENS = 500_000_000
 NO_TERM = -1  # a stop word, or the padding of a row of terms
 ABSENT = 0  # the term of every word that no document has
-_EXCERPT_WORDS, _EXAMPLES_TRIED = 16, 500
+_EXCERPT_WORDS, _EXAMPLES_TRIED = 16, 100
+_SAMPLE = 500  # documents
 
 
 class Documents:
     """Words are as the engine's tokenizer cuts them, however rare. A term is the number of a word's stem."""
 
     def __init__(self, index: Index, analyzer: Analyzer) -> None:
+        if len(index) > MAX_TOKENS:
+            raise WordkinError(
+                f"Rules are made in memory from up to {MAX_TOKENS:,} words, and the corpus has {len(index):,}. "
+                "Give a sample of it with --corpus."
+            )
         self.index, self.analyzer = index, analyzer
         self.words, self.tokens, self._places = _tokens(index)
         self.counts = np.bincount(self.tokens, minlength=len(self.words))
@@ -31,7 +39,9 @@ class Documents:
         stems = analyzer.stems(self.words)
         self.term_of = np.array([self._stems.setdefault(s, len(self._stems) - 1) for s in stems], np.int32)
         self._known = dict(zip(self.words, self.term_of.tolist(), strict=True))
-        self.starts = np.unique(np.append(self._places.searchsorted(index["document"]), len(self.tokens)))
+        self.starts = np.unique(
+            np.append(self._places.searchsorted(index["document"].astype(np.uint32)), len(self.tokens))
+        )
         terms = self.term_of[self.tokens]
         owners = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))[terms != NO_TERM]
         cells = np.ones(len(owners), np.float32), (owners, terms[terms != NO_TERM])
@@ -80,11 +90,11 @@ class Documents:
         return ["", *(self.words[commonest[term]] for term in range(1, len(self.spread)))]
 
     def runs(self, length: int) -> np.ndarray:
-        """The places at which so many words in a row begin, within one document."""
+        """At which places so many words in a row begin, within one document."""
         fits = np.ones(len(self.tokens), bool)
         for back in range(1, length):
             fits[(self.starts[1:] - back).clip(0)] = False
-        return np.flatnonzero(fits)
+        return fits
 
     def side_by_side(self, pairs: np.ndarray) -> np.ndarray:
         """How often each row's two terms follow each other."""
@@ -96,15 +106,17 @@ class Documents:
     @cached_property
     def _bigrams(self) -> tuple[np.ndarray, np.ndarray]:
         terms = self.term_of[self.tokens]
-        keys, counts = np.unique(self._keys(terms[:-1], terms[1:])[self.runs(2)], return_counts=True)
+        keys, counts = np.unique(self._keys(terms[:-1], terms[1:])[self.runs(2)[:-1]], return_counts=True)
         return np.append(keys, np.iinfo(np.int64).max), np.append(counts, 0)
 
     def _keys(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return first * np.int64(len(self.spread) + 1) + second
 
-    def having(self, terms: np.ndarray) -> np.ndarray:
-        """How many documents have all the terms of each row."""
-        return _having(np.ascontiguousarray(terms, np.int32), *self._cells)
+    def having(self, terms: np.ndarray, *, exact: bool = False) -> np.ndarray:
+        """How many documents have all the terms of each row. Where all are common, a sample says so."""
+        return _having(
+            np.ascontiguousarray(terms, np.int32), len(self) + 1 if exact else _SAMPLE, *self._cells
+        )
 
     def fitting(self, terms: np.ndarray, own: np.ndarray, query: np.ndarray) -> np.ndarray:
         """For each row, a document that has all of `terms` but not all of `own`, and much of `query`; or -1."""
@@ -120,9 +132,9 @@ class Documents:
         starts, ends = self.starts[documents], self.starts[documents + 1]
         found = _first_places(self.tokens, self.term_of, starts, ends, terms)
         starts = np.maximum(np.minimum(found - _EXCERPT_WORDS // 2, ends - _EXCERPT_WORDS), starts)
-        firsts = self.index.spans(self._places[starts])
-        lasts = self.index.spans(self._places[np.minimum(starts + _EXCERPT_WORDS, ends) - 1])
-        text = memoryview(self.index["text"])
+        firsts = self.index.spans(self._places[starts].astype(np.int64))
+        lasts = self.index.spans(self._places[np.minimum(starts + _EXCERPT_WORDS, ends) - 1].astype(np.int64))
+        text = self.index["text"].data
         pieces = (text[start:end] for (start, _), (_, end) in zip(firsts, lasts, strict=True))
         return [" ".join(str(piece[:400], "utf-8", "ignore").split()) for piece in pieces]
 
@@ -133,19 +145,23 @@ def _tokens(index: Index) -> tuple[list[str], np.ndarray, np.ndarray]:
     The index numbers lemmas and whole terms, so its tokens are read as they are written, and then cut.
     """
     firsts, offsets = index["chunks"].reshape(-1, 2).T.tolist()
-    table, written = StringTable(), [np.empty(0, np.int32)]
+    table, numbers = StringTable(), dict[str, int]()
+    flat, edges = list[int](), [0]  # the words of each distinct token
+    tokens, places = [np.empty(0, np.int32)], [np.empty(0, np.uint32)]
     for first, last, start, end in zip(
         firsts, [*firsts[1:], None], offsets, [*offsets[1:], None], strict=True
     ):
-        starts = index["starts"][first:last].astype(np.int64)
-        text = np.asarray(index["text"][start:end])
-        written.append(table.add_spans(text, starts, starts + index["lengths"][first:last]))
-    numbers: dict[str, int] = {}
-    parts: list[Words] = [query_words(text) for text in table.strings.to_pylist()]
-    flat = np.array([numbers.setdefault(word, len(numbers)) for words in parts for word in words], np.int32)
-    edges, ids = np.cumsum([0, *map(len, parts)]), np.concatenate(written)
-    cells, places = expand_ranges(edges[ids], edges[ids + 1])
-    return list(numbers), flat[cells], places
+        starts, known = index["starts"][first:last].astype(np.int64), len(table)
+        ids = table.add_spans(
+            np.asarray(index["text"][start:end]), starts, starts + index["lengths"][first:last]
+        )
+        for text in table.strings[known:].to_pylist():
+            flat += (numbers.setdefault(word, len(numbers)) for word in query_words(text))
+            edges.append(len(flat))
+        cells, owners = expand_ranges(np.take(edges, ids), np.take(edges, ids + 1))
+        tokens.append(np.array(flat, np.int32)[cells])
+        places.append((first + owners).astype(np.uint32))
+    return list(numbers), np.concatenate(tokens), np.concatenate(places)
 
 
 @kernel(nogil=True, inline="always")
@@ -184,14 +200,28 @@ def _rarest(terms: np.ndarray, ends: np.ndarray) -> int:
 
 @kernel(nogil=True)
 def _having(
-    terms: np.ndarray, posting_ends: np.ndarray, postings: np.ndarray, ends: np.ndarray, contents: np.ndarray
+    terms: np.ndarray,
+    most: int,
+    posting_ends: np.ndarray,
+    postings: np.ndarray,
+    ends: np.ndarray,
+    contents: np.ndarray,
 ) -> np.ndarray:
     counts = np.zeros(len(terms), np.int64)
     for row in range(len(terms)):
-        rarest = _rarest(terms[row], posting_ends)
-        if rarest != NO_TERM:
-            for document in postings[posting_ends[rarest] : posting_ends[rarest + 1]]:
-                counts[row] += _has_all(contents, ends[document], ends[document + 1], terms, row, rarest)
+        rarest, is_alone = _rarest(terms[row], posting_ends), True
+        if rarest == NO_TERM:
+            continue
+        for term in terms[row]:
+            is_alone = is_alone and term in (NO_TERM, rarest)
+        own = postings[posting_ends[rarest] : posting_ends[rarest + 1]]
+        if is_alone or not len(own):
+            counts[row] = len(own)
+            continue
+        sample, found = own[:: len(own) // most + 1], 0
+        for document in sample:
+            found += _has_all(contents, ends[document], ends[document + 1], terms, row, rarest)
+        counts[row] = found * len(own) // len(sample)
     return counts
 
 

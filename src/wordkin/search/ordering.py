@@ -21,7 +21,8 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
     numbers = {key: number for number, key in enumerate(uses)}
     owners = np.array([numbers[key] for key in keys], np.int64)
     examples = [log.queries[queries[0]] for queries in uses.values()]
-    added = documents.having(terms) - documents.having(np.column_stack([terms, own]))
+    matched = documents.having(documents.terms(uses))[owners]
+    added = (documents.having(terms) - documents.having(np.column_stack([terms, own]))).clip(0)
     fellows = documents.terms(words[:_EXAMPLE_WORDS] for words in examples)[owners]
     asked = np.array([log.counts[queries].sum() for queries in uses.values()])[owners]
     weights, confidences = np.array([(r.weight, r.confidence) for r in rules], float).reshape(-1, 2).T
@@ -32,7 +33,6 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
     powers = np.array([sum(idf[documents.term(word)] for word in words) for words in log.queries])
     usual = np.array([np.average(powers[q], weights=log.counts[q]) for q in uses.values()])[owners]
     brought = weights * idf[terms].sum(axis=1)
-    matched = documents.having(documents.terms(uses))[owners]
     effects = _ROUGH * brought / (brought + usual) * np.sqrt(added / (added + matched + 1))
     # The heavier kinds are few enough to be tried on their commonest query.
     tried = np.flatnonzero([rule.relation != "related" for rule in rules])
@@ -45,9 +45,11 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
             rows.setdefault(frozenset((rules[n].word, rules[n].neighbor)), []).append(n)
     pairs = list(rows.values())[:most]
     order = [first for first, *_ in pairs]
+    added = documents.having(terms[order], exact=True)
+    added -= documents.having(np.column_stack([terms[order], own[order]]), exact=True)
     shown = documents.fitting(terms[order], own[order], fellows[order])
-    excerpts = documents.excerpts(shown, terms[order].max(axis=1, initial=0))
-    return Table(
+    excerpts = documents.excerpts(shown.clip(0), terms[order].max(axis=1, initial=0))
+    table = Table(
         {
             "word": [rules[n].word for n in order],
             "neighbor": [rules[n].neighbor for n in order],
@@ -56,9 +58,12 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
             "confidence": confidences[order].round(2).clip(0.01, 0.99),
             "reverse": [round(float(weights[back[0]]), 3) if back else None for _, *back in pairs],
             "queries": asked[order],
-            "documents": added[order],
+            "documents": added,
             "example": [
                 f"{' '.join(examples[owners[n]])} → {text}" for n, text in zip(order, excerpts, strict=True)
             ],
         }
     )
+    return table.take(
+        np.flatnonzero(added).tolist()
+    )  # a sample may have promised documents that are not there

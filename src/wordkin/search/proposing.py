@@ -130,14 +130,15 @@ def _commonest(documents: Documents) -> dict[str, float]:
         [label.isalpha() and label not in documents.analyzer.common for label in labels] + [False]
     )
     terms = documents.term_of[documents.tokens]
-    places = documents.runs(2)
-    places = places[topical[terms[places]] & topical[terms[places + 1]]]
+    places = np.flatnonzero(documents.runs(2) & topical[terms] & np.roll(topical[terms], -1))
     pairs, counts = np.unique(terms[places] * np.int64(len(labels)) + terms[places + 1], return_counts=True)
     asked: dict[str, float] = {}
     for term in np.argsort(-documents.frequencies * topical[:-1], kind="stable")[:COMMONEST].tolist():
         asked[labels[term]] = int(documents.frequencies[term])
     for n in np.argsort(-counts, kind="stable")[:COMMONEST].tolist():
         asked[" ".join(labels[term] for term in divmod(pairs[n], len(labels)))] = int(counts[n])
+    if not topical.any():
+        raise WordkinError("The corpus has only stop words and numbers. Give a log with --queries.")
     return asked
 
 
@@ -222,7 +223,7 @@ def _balanced(found: Sequence[Rule], documents: Documents) -> list[Rule]:
     lacked = sum(
         idf[term] * (1 - documents.having(np.column_stack([terms, term])) / spread.clip(1)) for term in own.T
     )
-    factors = np.minimum(lacked / idf[terms].sum(axis=1), 1) * (spread > 0)
+    factors = np.clip(lacked / idf[terms].sum(axis=1), 0, 1) * (spread > 0)
     weights = (rule.weight * factor for rule, factor in zip(found, factors.tolist(), strict=True))
     return [
         replace(r, weight=weight) for r, weight in zip(found, weights, strict=True) if weight >= LEAST_WEIGHT

@@ -15,10 +15,12 @@ from wordkin.io.tables import Sheet, heading_key, is_number, parse_table, split_
 
 Queries = PathLike | Iterable[str] | Mapping[str, float]
 
-_TEXTS = ("query", "queries", "search term", "search terms", "search query", "search", "searched for")
-_TEXTS += ("keyword", "keywords", "top queries", "term", "q", "text", "title", "word")
-_COUNTS = ("count", "counts", "frequency", "freq", "searches", "total searches", "total unique searches")
-_COUNTS += ("event count", "hits", "impressions", "volume", "n")
+# Headings, the likeliest first. The plain ones are enough to show that a file is a table.
+_PLAIN = ["query", "queries", "search term", "search terms", "search query", "search", "searched for"]
+_PLAIN += ["keyword", "keywords", "top queries"]
+_TEXTS = [*_PLAIN, "term", "q", "text", "title", "word"]
+_COUNTS = ["count", "counts", "frequency", "freq", "searches", "total searches", "total unique searches"]
+_COUNTS += ["event count", "hits", "impressions", "volume", "n"]
 _IDS = ("id", "query id", "qid", "topic", "number")
 _HEADINGS = (*_TEXTS, *_COUNTS, *_IDS)
 _TOPIC = re.compile(r"(?is)<top>.*?<num>\s*(?:number:)?\s*([^\s<]+).*?<title>\s*(?:topic:)?([^<]*)")
@@ -127,7 +129,7 @@ def _sheet(text: str, name: str) -> Sheet | None:
     lines = [line for line in text[:100_000].split("\n")[:200] if line.strip() and not line.startswith("# ")]
     for mark in "\t,;|":
         rows = [cells for line in lines if len(cells := split_line(line.rstrip(",;"), mark)) > 1]
-        named = any(set(map(heading_key, cells)) & set(map(heading_key, _TEXTS[:10])) for cells in rows[:3])
+        named = any(set(map(heading_key, cells)) & set(map(heading_key, _PLAIN)) for cells in rows[:3])
         numbered = sum(is_number(cells[0]) or is_number(cells[-1]) for cells in rows)
         if 2 * (len(rows) if named or mark == "\t" else numbered) > len(lines):
             return parse_table(text, name, columns=1 if named else 2, headings=_HEADINGS)

@@ -22,6 +22,7 @@ from wordkin.search.slips import LONGEST, slips
 _RUN_TOGETHER, _CUT_SHORT, _OTHER_ENDING, _INITIALS = 2e-2, 5e-4, 1e-4, 2e-3
 _NEW_WORDS = 0.02  # the share of query words that are right, though no document has them
 _DICTIONARY_WORDS = 100_000  # about how many of those a dictionary has
+_CANDIDATES = 60_000  # the commonest words of the corpus, which a typed word may have been
 _READINGS = 6  # of a word, which are tried in its queries
 _BEST_FIT = 1e3  # a reading that is so much less likely than the word itself is not tried
 _LEAST_CONFIDENCE = 0.25
@@ -80,6 +81,7 @@ def _shares(documents: Documents) -> np.ndarray:
 
 def _misspelt(as_typed: dict[str, float], documents: Documents) -> Iterator[tuple[str, _Reading]]:
     numbers = [n for n, word in enumerate(documents.words) if word.replace("'", "").isalpha()]
+    numbers = nlargest(_CANDIDATES, numbers, key=documents.counts.tolist().__getitem__)
     typed, known = list(as_typed), [documents.words[n] for n in numbers]
     firsts, seconds, chances = slips(typed, known)
     chances *= _shares(documents)[numbers][seconds]
@@ -118,9 +120,8 @@ def _initials(absent: Sequence[str], documents: Documents) -> Iterator[tuple[str
     letters = np.array([ord(word[0]) for word in documents.words], np.int64)
     for length in 2, 3:
         wanted = [sum(ord(c) << 21 * n for n, c in enumerate(word)) for word in absent if len(word) == length]
-        places = documents.runs(length)
-        for n in range(length):
-            places = places[plain[documents.tokens[places + n]]]
+        shifted = [np.roll(plain[documents.tokens], -n) for n in range(length)]
+        places = np.flatnonzero(np.logical_and.reduce([documents.runs(length), *shifted]))
         initials = sum(letters[documents.tokens[places + n]] << 21 * n for n in range(length))
         places = places[np.isin(initials, wanted)]
         runs, counts = np.unique(

@@ -54,8 +54,7 @@ def units(log: Log, dictionary: Dictionary) -> Iterator[Rule]:
 def _after_numbers(documents: Documents) -> np.ndarray:
     """How often each word follows a number."""
     is_number = np.array([bool(_NUMBER.fullmatch(word)) for word in documents.words])
-    places = documents.runs(2)
-    after = documents.tokens[places[is_number[documents.tokens[places]]] + 1]
+    after = documents.tokens[np.flatnonzero(documents.runs(2) & is_number[documents.tokens]) + 1]
     return np.bincount(after, minlength=len(documents.words))
 
 
