@@ -176,13 +176,14 @@ def keywords():
     opening = (
         '"""The options of `settings.py`, as types for editors and mypy. `make docs` writes this file."""\n\n'
         "import os\nfrom collections.abc import Iterable, Mapping\nfrom typing import TYPE_CHECKING, TypedDict\n\n"
-        "if TYPE_CHECKING:\n    from wordkin.review.review import Review"
+        "if TYPE_CHECKING:\n    from wordkin.review.review import Review\n"
+        "    from wordkin.scorers.network import WordNet"
     )
     return "\n\n\n".join([opening, *classes]) + "\n"
 
 
 def quoted(annotation):
-    return f'"{annotation}"' if "Review" in annotation else annotation
+    return f'"{annotation}"' if "Review" in annotation or "WordNet" in annotation else annotation
 
 
 def regenerated(page):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 if TYPE_CHECKING:
     from wordkin.review.review import Review
+    from wordkin.scorers.network import WordNet
 
 
 class Threads(TypedDict, total=False):
@@ -201,7 +202,17 @@ class ThesaurusOptions(HeadWords, Cluster, Memory, QueryOptions, total=False):
     pass
 
 
-class SynonymOptions(Threads, Among, Exclusions, PartOfSpeech, total=False):
+class Advice(Encoding, total=False):
+    wordnet: "WordNet | str | os.PathLike[str] | None"
+    encoder: str | os.PathLike[str] | None
+    review: "Review | str | os.PathLike[str] | None"
+
+
+class ExplainOptions(Advice, ScoringOptions, total=False):
+    pass
+
+
+class SynonymOptions(Threads, Advice, Among, Exclusions, PartOfSpeech, total=False):
     min_confidence: float | None
 
 
@@ -239,8 +250,7 @@ class SearchedCorpus(SearchLanguage, Encoding, total=False):
     parser: str | None
 
 
-class RuleOptions(SearchedCorpus, total=False):
-    review: "Review | str | os.PathLike[str] | None"
+class RuleOptions(Advice, SearchedCorpus, total=False):
     related: int | None
     max_rules: int | None
 

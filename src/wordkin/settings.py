@@ -578,7 +578,36 @@ class ThesaurusOptions(HeadWords, Cluster, Memory, QueryOptions):
     pass
 
 
-class SynonymOptions(Threads, Among, Exclusions, PartOfSpeech):
+class Advice(Encoding):
+    """The user's own evidence on what two words are to each other."""
+
+    wordnet: Any = option(
+        None,
+        "A wordnet or a taxonomy, which labels the pairs that it knows.",
+        "PATH_OR_ID",
+        kind=str,
+        accepts=f"WordNet | {_PATH}",
+    )
+    encoder: str | os.PathLike[str] | None = option(
+        None,
+        "A sentence encoder in ONNX: a folder, or a name on the Hugging Face hub to download.",
+        "NAME_OR_FOLDER",
+        accepts=_PATH,
+    )
+    review: "Review | Path | None" = option(
+        None,
+        "A review file: its decisions hold, and improve the other proposals.",
+        "FILE",
+        kind=Path,
+        accepts=f"Review | {_PATH}",
+    )
+
+
+class ExplainOptions(Advice, ScoringOptions):
+    pass
+
+
+class SynonymOptions(Threads, Advice, Among, Exclusions, PartOfSpeech):
     """Which of a word's sorted neighbours are listed."""
 
     min_confidence: float | None = option(None, "Only neighbours with this confidence.", low=0, high=1)
@@ -658,16 +687,9 @@ class SearchedCorpus(SearchLanguage, Encoding):
     parser: str | None = option(None, "The parser that built the model.", "MODEL")
 
 
-class RuleOptions(SearchedCorpus):
+class RuleOptions(Advice, SearchedCorpus):
     """How search rules are proposed."""
 
-    review: "Review | Path | None" = option(
-        None,
-        "Another review file, whose decisions count too.",
-        "FILE",
-        kind=Path,
-        accepts=f"Review | {_PATH}",
-    )
     related: int = option(20, "The most related words for a word; 0 for none.", low=0, high=30)
     max_rules: int = option(50_000, "Keep this many of the most valuable rules.", low=1)
 

@@ -1,6 +1,7 @@
 """The commands that ask a model about words."""
 
 import math
+from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated, Unpack
 
@@ -18,7 +19,7 @@ from wordkin.cli.commands import (
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table, shown
 from wordkin.errors import WordkinError, check_choice
 from wordkin.runtime.progress import note
-from wordkin.settings import ScorerOptions
+from wordkin.settings import Advice, ScorerOptions
 
 SenseGroups = Annotated[int | None, Option(metavar="N", help="This many senses, instead of as many as show.")]
 
@@ -108,6 +109,7 @@ def explain(
     word1: str,
     word2: str,
     opening: ScorerOptions,
+    advice: Advice,
     k: Annotated[
         int | None, Option("-k", help="Contexts in each group: 10 in a table, and all in TSV or JSON.")
     ] = None,
@@ -117,10 +119,21 @@ def explain(
 ) -> None:
     """Show what two words are to each other and why, then the contexts that join and part them."""
     scorer = opened(model, opening)
+    given = advice.keywords() | {"wordnet": scorer.wordnet}
     if reasons:
-        _print_reasons(scorer.require_space("--reasons").relations(**options).why(word1, word2), format)
+        _print_reasons(
+            scorer.require_space("--reasons").relations(**options, **given).why(word1, word2), format
+        )
         return
-    explanation = scorer.explain(word1, word2, **options)
+    if isinstance(scorer, wk.Space):
+        explanation = scorer.explain(word1, word2, **options, **given)
+    else:
+        explanation = scorer.explain(word1, word2, **options)
+        if advice.encoder is not None or advice.review is not None:
+            scorer.require_space("--encoder or --review")
+        # With a wordnet the score is a hybrid's, which also knows words that the corpus lacks.
+        if (space := scorer.space) and len({*map(space.resolve, (word1, word2))} - {None}) == 2:
+            explanation = replace(explanation, reasons=space.relations(**given).why(word1, word2))
     if explanation.reasons is not None and chosen(format) is Format.table:
         _print_reasons(explanation.reasons, format)
         print()

@@ -16,6 +16,7 @@ from wordkin.relations.features import Pairs, features_of
 LEARNED = ("synonym", "opposite", "sibling", "derived")  # each is weighed against being none of them
 SYNONYM, OPPOSITE, SIBLING, DERIVED = range(len(LEARNED))
 BASE = "base"  # the reason that stands for how common each relation is
+ENCODER, REVIEW = "encoder", "review"  # the reasons that a user's own evidence adds
 WEIGHTS = Path(__file__).with_name("weights.tsv")
 
 
@@ -40,10 +41,14 @@ def probabilities_of(log_odds: np.ndarray) -> np.ndarray:
 
 def judge(pairs: Pairs) -> Judged:
     features, parts = features_of(pairs), dict[str, np.ndarray]()
-    for name, weights in read_weights()["full" if pairs.material.has_evidence else "plain"].items():
+    for name, weights in read_weights()[ranker_of(pairs)].items():
         part = parts.setdefault(name.partition("/")[0], np.zeros((len(LEARNED), *pairs.shape), np.float32))
         part += weights[:, None, None] * (1 if name == BASE else features[name])
     return Judged(pairs, features, parts)
+
+
+def ranker_of(pairs: Pairs) -> str:
+    return "full" if pairs.material.has_evidence else "plain"
 
 
 @cache

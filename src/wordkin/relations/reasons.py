@@ -1,13 +1,17 @@
 """Putting a verdict's reasons into plain words, each with its share."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wordkin.corpus.language import cue_words
 from wordkin.patterns import PATTERNS
-from wordkin.relations.ranker import BASE, LEARNED, SYNONYM, Judged
+from wordkin.relations.ranker import BASE, ENCODER, LEARNED, REVIEW, SYNONYM, Judged
+from wordkin.relations.verdicts import Verdicts
 from wordkin.results import Table
+
+if TYPE_CHECKING:
+    from wordkin.relations.learning import Lesson
 
 COLUMNS = ("reason", "share", "count", "pattern")
 _LEAST_SHARE = 0.03
@@ -23,16 +27,25 @@ _SAID = {
     "spelling": ("likeness", "spelled alike", "spelled differently"),
     "frequency": ("other-rank", "a rare word", "a common word"),
     "generality": ("other-length", "a word of narrow use", "a word of general use"),
+    ENCODER: ("rank", "less close for the encoder", "close in meaning for the encoder"),
 }
 
 
-def reasons_for(judged: Judged, place: int, relation: str) -> Table:
+def reasons_for(verdicts: Verdicts, place: int, relation: str, lesson: "Lesson | None") -> Table:
     """For the word at `place` on the only shortlist.
 
     A reason's part is how far it sets the word apart from the head word's nearest, in log-odds. Those in favour add
     up to 1. For a relation that is not learned, they say why the word is no synonym, or for a variant why it is one.
+    A wordnet's share is what it adds to the confidence.
     """
-    pairs, rows = judged.pairs, list[dict[str, Any]]()
+    judged, labels = verdicts.judged, verdicts.labels
+    pairs, rows, first, rest = judged.pairs, list[dict[str, Any]](), [], 1.0
+    if labels and (trust := labels.trust[0, place]):
+        confidence = verdicts.confidences[0, place]
+        rest = max(float((confidence - trust) / (1 - trust) / confidence), 0)
+        first = [{"reason": labels.said(place), "share": 1 - rest}]
+        if relation not in (*LEARNED, "variant"):  # of which the corpus knows nothing
+            return Table.from_rows(first, COLUMNS)
     learned = LEARNED.index(relation) if relation in LEARNED else SYNONYM
     sign = 1 if relation in (*LEARNED, "variant") else -1
     for reason, part in judged.parts.items():
@@ -40,16 +53,25 @@ def reasons_for(judged: Judged, place: int, relation: str) -> Table:
         if reason in PATTERNS:
             if count := int(pairs.counts[list(PATTERNS).index(reason), 0, place]):
                 rows.append({"share": own, **_pattern(judged, place, reason, count)})
+        elif lesson and reason == REVIEW:
+            said = lesson.said(pairs.heads[0, 0], pairs.others[0, place], sign * own > 0)
+            rows.append({"reason": said, "share": own})
         elif reason != BASE:
             lead, above, below = _SAID[reason]
             values = judged.features[f"{reason}/{lead}"]
             said = above if values[0, place] > pairs.mean(values).item() else below
             rows.append({"reason": said, "share": own - sign * pairs.mean(part[learned]).item()})
     total = sum(max(row["share"], 0) for row in rows) or np.nan
-    rows = [row | {"share": row["share"] / total} for row in sorted(rows, key=lambda row: -row["share"])]
+    rows = [*first, *(row | {"share": rest * row["share"] / total} for row in rows)]
+    rows.sort(key=lambda row: -row["share"])
     return Table.from_rows(
         (row for row in rows if row.get("count") or abs(row["share"]) >= _LEAST_SHARE), COLUMNS
     )
+
+
+def decision_reason(accepted: bool) -> Table:
+    said = "accepted" if accepted else "rejected"
+    return Table.from_rows([{"reason": f"{said} in your review", "share": 1.0}], COLUMNS)
 
 
 def _pattern(judged: Judged, place: int, name: str, count: int) -> dict[str, Any]:

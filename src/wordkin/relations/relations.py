@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -9,11 +10,10 @@ import numpy as np
 from wordkin.errors import WordkinError, check_integer
 from wordkin.model.model import HOMOGRAPH, LONG_FORM
 from wordkin.model.variants import ABBREVIATION, Variant
-from wordkin.relations.features import Pairs
-from wordkin.relations.ranker import judge
-from wordkin.relations.reasons import COLUMNS, reasons_for
-from wordkin.relations.shortlists import Material, Shortlists, padded
-from wordkin.relations.verdicts import NONE, Verdicts, verdicts_of
+from wordkin.relations.advice import Advisers, Reviewed, Sources
+from wordkin.relations.reasons import COLUMNS, decision_reason, reasons_for
+from wordkin.relations.shortlists import padded
+from wordkin.relations.verdicts import NONE, Verdicts
 from wordkin.results import ENTRY_COLUMNS, RELATIONS, Reasons, Table, Thesaurus
 from wordkin.runtime.progress import note, stage
 from wordkin.runtime.threads import in_threads, one_blas_thread
@@ -36,21 +36,28 @@ class Head(NamedTuple):
 class Relations:
     """What `Space.relations` returns. The filters choose what is listed, and change no confidence."""
 
-    def __init__(self, material: Material, query: "Query", options: EntryOptions) -> None:
-        self.material, self.model, self.query, self.options = material, material.model, query, options
+    def __init__(self, sources: Sources, query: "Query", options: EntryOptions) -> None:
+        self.material, self.model = sources.material, sources.material.model
+        self.query, self.options = query, options
+        self.advisers = Advisers(sources, options, query.review, query.threads)
+
+    @property
+    def files(self) -> list[Path]:
+        """Everything that it reads, which no output may replace."""
+        return [*self.query.files, *self.advisers.files]
 
     def synonyms(self, words: Iterable[str] | None = None, k: int = 10) -> Thesaurus:
         """Each word's `k` likeliest synonyms. The scores are confidences."""
         check_integer("k", k, 1, MAX_K)
-        heads = self._heads(words)
+        heads, reviewed = self._heads(words), self.advisers.reviewed()
         found: list[list[tuple[int, float]]] = []
-        for batch, verdicts in self._verdicts(heads):
+        for batch, verdicts in self._verdicts(heads, reviewed):
             others = verdicts.judged.pairs.lists.others
             confidences = np.where(self._allowed[others], verdicts.synonymy, 0)
             order = np.argsort(-confidences, axis=1, kind="stable")[:, :k]
             best = (np.take_along_axis(values, order, 1).tolist() for values in (others, confidences))
             for head, rows, own in zip(batch, *best, strict=True):
-                listed = [*self._stand_in(head), *zip(rows, own, strict=True)]
+                listed = [*self._stand_in(head, reviewed), *zip(rows, own, strict=True)]
                 found.append([pair for pair in listed if pair[1] > 0 and pair[1] >= self._least][:k])
         rows = padded([[row for row, _ in listed] for listed in found])
         scores = np.full(rows.shape, np.nan)
@@ -69,24 +76,31 @@ class Relations:
     def entries_in_parts(self, words: Iterable[str] | None = None, k: int = 10) -> Iterator[Table]:
         """`entries`, for one batch of words after another."""
         check_integer("k", k, 1, MAX_K)
-        return (self._entries(*both, k) for both in self._verdicts(self._heads(words)))
+        heads, reviewed = self._heads(words), self.advisers.reviewed()
+        return (self._entries(*both, k, reviewed) for both in self._verdicts(heads, reviewed))
 
     def why(self, word1: str, word2: str) -> Reasons:
         """What the second word is to the first, and the reasons."""
-        head = self._head(word1)
+        head, reviewed = self._head(word1), self.advisers.reviewed()
         text = self._resolve(word2) or self.query.require(word2)
-        if variant := next((one for one in self._variants(head) if one.text == text), None):
+        if (accepted := reviewed.accepts(head.text, text)) is False:
+            return Reasons(head.text, text, None, 0.0, decision_reason(accepted))
+        if variant := next((one for one in self._variants(head, reviewed) if one.text == text), None):
+            if accepted:
+                return Reasons(head.text, text, "variant", 1.0, decision_reason(accepted))
             return Reasons(head.text, text, "variant", _confidence(variant), _variant_reason(head, variant))
         row = self._head(word2).row
         if row == head.row:
             raise WordkinError(f"{word1!r} and {word2!r} count as one word. Give two different words.")
         with one_blas_thread():
-            verdicts = self._judge(
-                self.material.nearest(np.array([head.row], np.int32), self.query.threads), padded([[row]])
-            )
+            lists = self.material.nearest(np.array([head.row], np.int32), self.query.threads)
+            verdicts = self.advisers.verdicts(lists, padded([[row]]), reviewed)
         place = verdicts.judged.pairs.lists.others[0].tolist().index(row)
         relation = None if verdicts.relations[0, place] == NONE else RELATIONS[verdicts.relations[0, place]]
-        reasons = reasons_for(verdicts.judged, place, relation or "related")
+        if row in reviewed.by_head.get(head.row, ()):
+            reasons = decision_reason(relation is not None)
+        else:
+            reasons = reasons_for(verdicts, place, relation or "related", reviewed.lesson)
         return Reasons(head.text, text, relation, float(verdicts.confidences[0, place]), reasons)
 
     # Head words
@@ -110,14 +124,16 @@ class Relations:
     def _resolve(self, word: str) -> str | None:
         return self.query.resolve(word) or self.material.variants.written(word)
 
-    def _variants(self, head: Head) -> list[Variant]:
-        return self.material.variants.of(head.text)
+    def _variants(self, head: Head, reviewed: Reviewed) -> list[Variant]:
+        found = self.material.variants.of(head.text)
+        return [one for one in found if reviewed.accepts(head.text, one.text) is not False]
 
-    def _stand_in(self, head: Head) -> list[tuple[int, float]]:
+    def _stand_in(self, head: Head, reviewed: Reviewed) -> list[tuple[int, float]]:
         """The word whose row a phrase has borrowed is its first synonym."""
         if head.text in self.model.index or not self._allowed[head.row]:
             return []
-        return [(head.row, _confidence(one)) for one in self._variants(head) if one.row == head.row]
+        variants = self._variants(head, reviewed)
+        return [(head.row, _sureness(head, one, reviewed)) for one in variants if one.row == head.row]
 
     # Judging
 
@@ -134,34 +150,36 @@ class Relations:
             allowed &= np.isin(np.arange(len(allowed)), [self.model.index[word] for word in candidates])
         return allowed
 
-    def _verdicts(self, heads: Sequence[Head]) -> Iterator[tuple[Sequence[Head], Verdicts]]:
+    def _verdicts(
+        self, heads: Sequence[Head], reviewed: Reviewed
+    ) -> Iterator[tuple[Sequence[Head], Verdicts]]:
         for start in range(0, len(heads), _SEARCHED):
-            yield from self._searched(heads[start : start + _SEARCHED])
+            yield from self._searched(heads[start : start + _SEARCHED], reviewed)
 
-    def _searched(self, heads: Sequence[Head]) -> Iterator[tuple[Sequence[Head], Verdicts]]:
+    def _searched(
+        self, heads: Sequence[Head], reviewed: Reviewed
+    ) -> Iterator[tuple[Sequence[Head], Verdicts]]:
         rows = np.array([head.row for head in heads], np.int32)
         lists, more = self.material.nearest(rows, self.query.threads), np.empty((len(rows), 0), np.int32)
         if self.options.among is not None:  # which may hold none of the nearest
             more = self.material.nearest(rows, self.query.threads, np.flatnonzero(self._allowed)).others
         parts = [slice(start, start + _JUDGED) for start in range(0, len(rows), _JUDGED)]
-        judged = in_threads(lambda part: self._judge(lists[part], more[part]), parts, self.query.threads)
+        judged = in_threads(
+            lambda part: self.advisers.verdicts(lists[part], more[part], reviewed), parts, self.query.threads
+        )
         with stage("Sorting neighbours", len(parts)) as advance, one_blas_thread():
             for part, verdicts in zip(parts, judged, strict=True):
                 yield heads[part], verdicts
                 advance(1)
 
-    def _judge(self, lists: Shortlists, more: np.ndarray) -> Verdicts:
-        lists = self.material.joined(self.material.with_partners(lists), more)
-        return verdicts_of(judge(Pairs(self.material, lists)))
-
-    def _entries(self, heads: Sequence[Head], verdicts: Verdicts, k: int) -> Table:
+    def _entries(self, heads: Sequence[Head], verdicts: Verdicts, k: int, reviewed: Reviewed) -> Table:
         others = verdicts.judged.pairs.lists.others
         listed = (verdicts.relations != NONE) & self._allowed[others]
-        variants = [(line, one) for line, head in enumerate(heads) for one in self._variants(head)]
+        variants = [(line, one) for line, head in enumerate(heads) for one in self._variants(head, reviewed)]
         variants = [(line, one) for line, one in variants if self._passes(one)]
         for line, variant in variants:
             listed[line] &= others[line] != variant.row
-        sure = [_confidence(variant) for _, variant in variants]
+        sure = [_sureness(heads[line], variant, reviewed) for line, variant in variants]
         lines = np.append(np.nonzero(listed)[0], [line for line, _ in variants]).astype(int)
         relations = np.append(verdicts.relations[listed], [_VARIANT] * len(variants)).astype(int)
         confidences, merits = (
@@ -196,6 +214,10 @@ class Relations:
 def _confidence(variant: Variant) -> float:
     """Laplace's rule of succession, on the times that the text defines it or spells it so."""
     return (variant.frequency + 1) / (variant.frequency + 2)
+
+
+def _sureness(head: Head, variant: Variant, reviewed: Reviewed) -> float:
+    return 1.0 if reviewed.accepts(head.text, variant.text) else _confidence(variant)
 
 
 def _variant_reason(head: Head, variant: Variant) -> Table:

@@ -1,13 +1,17 @@
 """Which relation each word on a shortlist is given, from its probabilities and a few rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wordkin.relations.features import respelled
-from wordkin.relations.ranker import DERIVED, OPPOSITE, SIBLING, SYNONYM, Judged
+from wordkin.relations.ranker import DERIVED, LEARNED, OPPOSITE, SIBLING, SYNONYM, Judged
 from wordkin.relations.shortlists import IS_NAME
 from wordkin.results import RELATIONS
+
+if TYPE_CHECKING:
+    from wordkin.relations.wordnet_links import Labels
 
 NONE = -1  # too far off to be listed
 # The least probability of each. They are low, since wordnets confirm only some of the true pairs.
@@ -25,6 +29,7 @@ class Verdicts:
     confidences: np.ndarray
     merits: np.ndarray  # what a relation's words are ranked by
     synonymy: np.ndarray  # the probability of a synonym; 0 for a word that is ruled out as one
+    labels: "Labels | None" = None  # a wordnet's, where they count
 
 
 def verdicts_of(judged: Judged) -> Verdicts:
@@ -53,3 +58,44 @@ def verdicts_of(judged: Judged) -> Verdicts:
     merits = np.where(by_closeness, lists.scores, confidences)
     synonymy = p[SYNONYM] * (listed & ~name & ~opposite & ~derived)
     return Verdicts(judged, relations, confidences, merits, synonymy)
+
+
+def labelled(verdicts: Verdicts, labels: "Labels") -> Verdicts:
+    """A wordnet's label adds to the ranker's confidence in that relation, and wins unless another has more."""
+    p, old, said = verdicts.judged.probabilities, verdicts.relations, labels.relations
+    own = np.select([_is(said, relation) for relation in LEARNED], list(p))
+    confidences = own + (1 - own) * labels.trust
+    rival = np.where(_is(old, *LEARNED), verdicts.confidences, 0)
+    counts = (labels.trust > 0) & (confidences >= rival)
+    counts &= ~_is(old, "variant") | _is(said, "synonym")
+    if labels.source.language:  # a wordnet has every river under `river`; a taxonomy has what its user wants
+        pairs, names = verdicts.judged.pairs, verdicts.judged.pairs.material.names
+        counts &= (names[pairs.others] < IS_NAME) | (names[pairs.heads] >= IS_NAME)
+    synonymy = np.select(
+        [_is(said, "synonym"), _is(said, "opposite")],
+        [confidences, 0],
+        verdicts.synonymy * (1 - labels.trust),
+    )
+    return Verdicts(
+        verdicts.judged,
+        np.where(counts & ~_is(old, "variant"), said, old),
+        np.where(counts, confidences, verdicts.confidences),
+        np.where(counts, confidences, verdicts.merits),
+        np.where(counts, synonymy, verdicts.synonymy),
+        replace(labels, trust=labels.trust * counts),
+    )
+
+
+def decided(verdicts: Verdicts, at: tuple[np.ndarray, np.ndarray], made: np.ndarray) -> Verdicts:
+    """The pairs `at` these places were accepted as the relations `made`, or with NONE rejected."""
+    relations, confidences, merits, synonymy = (
+        values.copy()
+        for values in (verdicts.relations, verdicts.confidences, verdicts.merits, verdicts.synonymy)
+    )
+    relations[at] = np.where(_is(made, "synonym") & _is(relations[at], "variant"), relations[at], made)
+    confidences[at], merits[at], synonymy[at] = made != NONE, np.inf, _is(made, "synonym", "variant")
+    return replace(verdicts, relations=relations, confidences=confidences, merits=merits, synonymy=synonymy)
+
+
+def _is(relations: np.ndarray, *names: str) -> np.ndarray:
+    return np.isin(relations, [RELATIONS.index(name) for name in names])

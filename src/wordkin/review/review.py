@@ -106,6 +106,16 @@ class Review:
         """The rejected pairs, with the reverses that they imply. An error while decisions are lost."""
         return [pair for pair, decision in with_implied(self._complete()).items() if decision == REJECT]
 
+    def rulings(self) -> dict[Pair, tuple[bool, str]]:
+        """Whether each decided pair was accepted, and the relation that its row names, if any. An error while
+        decisions are lost."""
+        self._complete()
+        state, found = self._read(), {}
+        for pair, decision in state.decisions.items():
+            named = (state.file.cell(row, "relation") for row in state.rows[pair])
+            found[pair] = decision == ACCEPT, str(next(filter(None, named), "")).lower()
+        return found
+
     def rules(self) -> "list[Rule]":
         """The search rules that apply: accepted rows, and undecided rows that have a weight.
 

@@ -26,6 +26,7 @@ INDEXES = "lines"
 PARTS = {
     INDEXES: "indexes of corpora, with a copy of their text",
     "wordnets": "compiled wordnets",
+    "encoders": "vocabularies as a sentence encoder embeds them",
     "kernels": "compiled code",
     "demo": "the demo's corpus and model",
     "data": "downloaded gold sets",

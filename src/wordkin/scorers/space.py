@@ -20,14 +20,14 @@ from wordkin.scorers.absence import TAGGED_WAY_OUT, cause_of_absence
 from wordkin.scorers.collocates import anti_collocations, collocates
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
-from wordkin.settings import CollocateOptions, EntryOptions, MeasureOptions, ThesaurusOptions
+from wordkin.settings import Advice, CollocateOptions, EntryOptions, MeasureOptions, ThesaurusOptions
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from wordkin.measures.choice import Choice
+    from wordkin.relations.advice import Sources
     from wordkin.relations.relations import Relations
-    from wordkin.relations.shortlists import Material
     from wordkin.scorers.rows import Method, RowQuery
 
 _FILTERS = declared(EntryOptions).keys() & declared(ThesaurusOptions).keys() - {"top"}
@@ -149,7 +149,7 @@ class Space(Scorer):
 
         chosen = EntryOptions.pick(options)
         filters = {name: value for name, value in chosen.keywords().items() if name in _FILTERS}
-        return Relations(self._material, self.using(**filters), chosen)
+        return Relations(self._sources, self.using(**filters), chosen)
 
     @with_options
     def synonyms(self, word: str, k: int = 10, **options: Unpack[kwargs.SynonymOptions]) -> Neighbors:
@@ -157,19 +157,25 @@ class Space(Scorer):
         return next(iter(self.relations(**options).synonyms([word], k).values()))
 
     @cached_property
-    def _material(self) -> "Material":
+    def _sources(self) -> "Sources":
+        from wordkin.relations.advice import Sources
         from wordkin.relations.shortlists import Material
 
-        return Material(cast("RowQuery", self.using()), self.model)
+        return Sources(Material(cast("RowQuery", self.using()), self.model))
 
     @with_options
-    def explain(self, word1: str, word2: str, **options: Unpack[kwargs.ScoringOptions]) -> Explanation:
-        """The evidence for the score of two words. Under the default scoring, their relation too, as `reasons`."""
-        query = self.using(**options)
+    def explain(self, word1: str, word2: str, **options: Unpack[kwargs.ExplainOptions]) -> Explanation:
+        """The evidence for the score of two words, and their relation as `reasons`.
+
+        `wordnet`, `encoder` and `review` bear on the relation alone. A named measure without them gives no relation.
+        """
+        advice = Advice.pick(options).keywords()
+        query = self.using(**{name: value for name, value in options.items() if name not in declared(Advice)})
         found = query.explain(word1, word2)
-        if query.options.keywords(MeasureOptions) or found.word1 == found.word2:
+        if (query.options.keywords(MeasureOptions) and not advice) or found.word1 == found.word2:
             return found
-        return replace(found, reasons=self.relations(threads=query.threads).why(found.word1, found.word2))
+        relations = self.relations(threads=query.threads, **advice)
+        return replace(found, reasons=relations.why(found.word1, found.word2))
 
     @with_options
     def collocates(self, word: str, k: int = 20, **options: Unpack[kwargs.CollocateOptions]) -> Table:
