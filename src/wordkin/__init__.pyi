@@ -21,7 +21,9 @@ from .evaluation.datasets import get_data as get_data
 from .evaluation.datasets import list_data as list_data
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.gold import read_rated_pairs as read_rated_pairs
+from .exports.entry_files import save_entries as save_entries
 from .exports.export import export as export
+from .exports.proposals import propose as propose
 from .io.table_files import save_table as save_table
 from .measures.catalogue import register_measure as register_measure
 from .measures.formula import named as named

@@ -202,9 +202,12 @@ class ThesaurusOptions(HeadWords, Cluster, Memory, QueryOptions, total=False):
     pass
 
 
-class Advice(Encoding, total=False):
-    wordnet: "WordNet | str | os.PathLike[str] | None"
+class EncoderName(TypedDict, total=False):
     encoder: str | os.PathLike[str] | None
+
+
+class Advice(EncoderName, Encoding, total=False):
+    wordnet: "WordNet | str | os.PathLike[str] | None"
     review: "Review | str | os.PathLike[str] | None"
 
 
@@ -229,12 +232,36 @@ class FormatOptions(TypedDict, total=False):
     unreviewed: bool
     base: str | None
     language: str | None
+    min_confidence: float | None
     binary: bool
     dimensions: int | None
 
 
-class ExportOptions(FormatOptions, ThesaurusOptions, total=False):
+class Plain(TypedDict, total=False):
+    plain: bool
+
+
+class ExportOptions(EncoderName, Plain, FormatOptions, ThesaurusOptions, total=False):
     pass
+
+
+class ProposalOptions(EncoderName, Plain, ThesaurusOptions, total=False):
+    min_confidence: float | None
+    limit: int | None
+
+
+class ArticleOptions(TypedDict, total=False):
+    collocates: int | None
+    examples: int | None
+    cite: str | Iterable[str] | None
+    corpus: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+    parser: str | None
+
+
+class EntryFileOptions(ArticleOptions, EntryOptions, total=False):
+    title: str | None
+    base: str | None
+    language: str | None
 
 
 class RatingColumn(TypedDict, total=False):
@@ -255,7 +282,7 @@ class RuleOptions(Advice, SearchedCorpus, total=False):
     max_rules: int | None
 
 
-class ProtocolOptions(SearchLanguage, RatingColumn, total=False):
+class ProtocolOptions(EncoderName, SearchLanguage, RatingColumn, total=False):
     review: "Review | str | os.PathLike[str] | None"
     queries: str | os.PathLike[str] | None
     nouns: int | None

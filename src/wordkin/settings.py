@@ -578,7 +578,16 @@ class ThesaurusOptions(HeadWords, Cluster, Memory, QueryOptions):
     pass
 
 
-class Advice(Encoding):
+class EncoderName(Options):
+    encoder: str | os.PathLike[str] | None = option(
+        None,
+        "A sentence encoder in ONNX: a folder, or a name on the Hugging Face hub to download.",
+        "NAME_OR_FOLDER",
+        accepts=_PATH,
+    )
+
+
+class Advice(EncoderName, Encoding):
     """The user's own evidence on what two words are to each other."""
 
     wordnet: Any = option(
@@ -587,12 +596,6 @@ class Advice(Encoding):
         "PATH_OR_ID",
         kind=str,
         accepts=f"WordNet | {_PATH}",
-    )
-    encoder: str | os.PathLike[str] | None = option(
-        None,
-        "A sentence encoder in ONNX: a folder, or a name on the Hugging Face hub to download.",
-        "NAME_OR_FOLDER",
-        accepts=_PATH,
     )
     review: "Review | Path | None" = option(
         None,
@@ -647,12 +650,56 @@ class FormatOptions(Options):
     language: str | None = option(
         None, "For skos: the labels' language. For search engines: the queries'.", "TAG"
     )
+    min_confidence: float | None = option(
+        None, "For skos (0.5) and mythes: the confidence that a synonym needs.", low=0, high=1
+    )
     binary: bool = option(False, "For word2vec: the binary format.")
     dimensions: int | None = option(None, "For word2vec: the model's own, or else 300.", low=1)
 
 
-class ExportOptions(FormatOptions, ThesaurusOptions):
+class Plain(Options):
+    plain: bool = option(False, "A model's nearest neighbours as they are, not sorted into relations.")
+
+
+class ExportOptions(EncoderName, Plain, FormatOptions, ThesaurusOptions):
     pass
+
+
+class ProposalOptions(EncoderName, Plain, ThesaurusOptions):
+    min_confidence: float | None = option(None, "Only synonyms with this confidence.", low=0, high=1)
+    limit: int | None = option(None, "Add only this many pairs: of synonyms, the likeliest.", low=1)
+
+
+class ArticleOptions(Options):
+    """What a page or a workbook of entries has under each sense."""
+
+    collocates: int = option(8, "For a page or a workbook: collocates under each sense.", low=0, high=100)
+    examples: int = option(3, "For a page or a workbook: examples under each sense.", low=0, high=100)
+    cite: tuple[str, ...] = option(
+        (),
+        "A field of the documents to give with each example. May be repeated.",
+        "COLUMN",
+        kind=list,
+        accepts=_NAMES,
+    )
+    corpus: Any = option(
+        None,
+        "Where the corpus is now. May be repeated.",
+        "PATH",
+        kind=list,
+        accepts=f"{_PATH} | Iterable[{_PATH}]",
+    )
+    parser: str | None = option(None, "The parser that built the model.", "MODEL")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("cite", _word_list("cite", self.cite))
+
+
+class EntryFileOptions(ArticleOptions, EntryOptions):
+    title: str | None = option(None, "For a page: its title.", "TEXT")
+    base: str | None = option(None, "For SKOS: the start of each concept's IRI.", "IRI")
+    language: str | None = option(None, "For SKOS: the labels' language.", "TAG")
 
 
 # Evaluating and studying
@@ -694,12 +741,13 @@ class RuleOptions(Advice, SearchedCorpus):
     max_rules: int = option(50_000, "Keep this many of the most valuable rules.", low=1)
 
 
-class ProtocolOptions(SearchLanguage, RatingColumn):
+class ProtocolOptions(EncoderName, SearchLanguage, RatingColumn):
     """The options that only some protocols take. Each protocol names its own."""
 
     review: "Review | Path | None" = option(
         None,
-        "For search: the file of rules. By default, those that `wordkin rules` proposes for the queries.",
+        "For search: the file of rules. By default, those that `wordkin rules` proposes for the queries. "
+        "For synonyms: decisions to learn from.",
         "FILE",
         kind=Path,
         accepts=f"Review | {_PATH}",

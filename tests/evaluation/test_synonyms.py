@@ -71,6 +71,14 @@ def test_the_first_opposite_is_that_of_the_entry(space, file_of):
     assert wk.evaluate(space, gold)["opposite_right"] == [0.5]
 
 
+def test_a_review_reaches_the_synonyms(space, file_of):
+    gold, review = file_of("buy\tlarge\n"), file_of("word\tneighbor\tdecision\nbuy\tlarge\taccept\n", "r.tsv")
+    found = [wk.evaluate(space, gold, protocol="synonyms", review=given)["first"] for given in (None, review)]
+    assert found == [[0], [1]]
+    with pytest.raises(wk.WordkinError, match="--review adds to a model's synonyms"):
+        wk.evaluate(space, gold, protocol="synonyms", review=review, measure="lin")
+
+
 def test_mistakes(space, file_of, cli, tmp_path):
     with pytest.raises(wk.WordkinError, match="line 3: 'cousin' is not a relation"):
         wk.evaluate(space, file_of("word,other,relation\na,b,synonym\nc,d,cousin\n"), protocol="synonyms")

@@ -31,7 +31,7 @@ def small_batches(monkeypatch, caplog):
 
 @pytest.mark.parametrize(("name", "separator"), [("t.tsv", "\t"), ("T.CSV", ",")])
 def test_text_tables_keep_every_word_and_every_bit(awkward, tmp_path, name, separator):
-    wk.export(awkward, tmp_path / name, k=4)
+    wk.export(awkward, tmp_path / name, k=4, plain=True)
     header, *rows = read_rows(tmp_path / name, separator)
     guarded = {"=x": "'=x", "+1": "'+1"} if separator == "," else {}
     assert header == ["word", "neighbor", "rank", "score"]
@@ -49,7 +49,7 @@ def test_workbook_holds_words_as_text_and_goes_on_in_a_new_sheet(awkward, tmp_pa
     import openpyxl
 
     monkeypatch.setattr(tabular, "SHEET_ROWS", 25)
-    wk.export(awkward, tmp_path / "t.xlsx", k=3)
+    wk.export(awkward, tmp_path / "t.xlsx", k=3, plain=True)
     sheets = openpyxl.load_workbook(tmp_path / "t.xlsx").worksheets
     assert [sheet.max_row for sheet in sheets] == [26, 26, 17]
     rows = [row for sheet in sheets for row in sheet.iter_rows(min_row=2)]
@@ -82,13 +82,21 @@ def test_xml_takes_infinity_and_reports_a_word_that_it_cannot_hold(tmp_path, cap
     ]
 
 
-def test_skos_has_a_concept_for_each_word_and_no_synonyms(awkward, tmp_path):
+def test_plain_skos_has_a_concept_for_each_word_and_no_synonyms(awkward, tmp_path):
     rdflib = pytest.importorskip("rdflib")
     skos, (word, rejected, _, _) = rdflib.SKOS, rows_of(awkward, 2)[0]
     review = wk.Review(tmp_path / "review.tsv")
     review.reject(word, rejected)
     review.accept("tea", "chai")
-    wk.export(awkward, tmp_path / "t.ttl", k=2, review=review, base="https://example.org/t", language="en")
+    wk.export(
+        awkward,
+        tmp_path / "t.ttl",
+        k=2,
+        review=review,
+        base="https://example.org/t",
+        language="en",
+        plain=True,
+    )
     graph = rdflib.Graph().parse(tmp_path / "t.ttl")
     labels = {c: graph.value(c, skos.prefLabel) for c in graph.subjects(rdflib.RDF.type, skos.Concept)}
     assert sorted(map(str, labels.values())) == sorted([*awkward.words, "chai"])
@@ -156,7 +164,7 @@ def test_a_workbook_is_replaced_until_someone_decides_in_it(plain, tmp_path):
 
     path = tmp_path / "t.xlsx"
     for k in (2, 1):
-        wk.export(plain, path, k=k, force=True)
+        wk.export(plain, path, k=k, force=True, plain=True)
     book = openpyxl.load_workbook(path)
     book.active["E1"], book.active["E2"] = "decision", "accept"
     book.save(path)
@@ -181,7 +189,9 @@ def test_a_failed_export_leaves_the_old_file(plain, tmp_path, monkeypatch):
     [
         (["-o", "-", "--to", "tsv"], "goes to a file"),
         (["-o", "x.xls", "--to", "tsv"], "x.xlsx"),
-        (["-o", "x.dat"], "Choose with --to"),
+        (["-o", "x.out"], "Choose with --to"),
+        (["-o", "x.ttl", "--measure", "lin", "--min-confidence", "0.3"], "not for plain neighbours"),
+        (["-o", "x.mtx", "--plain"], "plain does not apply"),
         (["-o", "x", "--to", "owl"], "Unknown format 'owl'"),
         (["-o", "x.tsv.gz", "--to", "tsv"], "does not compress"),
         (["-o", "x.ttl", "--binary"], "binary applies to word2vec"),

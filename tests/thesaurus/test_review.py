@@ -134,7 +134,7 @@ def test_a_file_that_is_not_understood_is_not_touched(path, content, message):
 
 def test_from_proposal_to_synonyms(cli, plain, plain_path, path, tmp_path):
     (tmp_path / "words.txt").write_text("car\n")
-    propose = "review", "propose", plain_path, path, "-k", 2, "--words", tmp_path / "words.txt"
+    propose = "review", "propose", plain_path, path, "--plain", "-k", 2, "--words", tmp_path / "words.txt"
     assert "Added 2 pairs" in cli(*propose).err
     (first, _), (second, _) = plain.most_similar("car", 2)
     assert cli("review", "accept", plain_path, path, "CAR", first, "lorry", "--allow-unknown").code == 0

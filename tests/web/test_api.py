@@ -163,8 +163,13 @@ def test_exports(client):
         tuple(str(graph.value(end, rdflib.SKOS.prefLabel)) for end in pair)
         for pair in graph.subject_objects(rdflib.SKOS.related)
     }
-    assert related >= {("cat", "dog"), ("cat", "wolf"), ("ferret", "cat")}
-    assert ("cat", "fox") not in related
+    labels = {
+        (str(graph.value(concept, rdflib.SKOS.prefLabel)), str(label))
+        for concept, label in graph.subject_objects(rdflib.SKOS.altLabel)
+    }
+    assert labels >= {("cat", "dog"), ("ferret", "cat")}
+    assert ("cat", "wolf") in related | labels
+    assert ("cat", "fox") not in related | labels
 
 
 def test_every_format_downloads(client):

@@ -31,18 +31,12 @@ def propose(  # type: ignore[misc]
     model: AnyModel,
     review: File,
     opening: ScorerOptions,
-    k: Annotated[int, Option("-k", help="Neighbours for each word.")] = 5,
-    **options: Unpack[kwargs.ThesaurusOptions],
+    k: Annotated[int, Option("-k", help="Pairs for each word.")] = 5,
+    **options: Unpack[kwargs.ProposalOptions],
 ) -> None:
-    """Add undecided rows for new neighbours."""
-    from wordkin.io.output import refuse_inputs
-
-    scorer = opened(model, opening)
-    refuse_inputs(review, scorer.using(**options).files)
-    kept = wk.Review(review, scorer, encoding=opening.encoding)
-    options["review"] = None if _is_new(kept.path) else kept
-    found = scorer.using(**options).thesaurus(k)
-    added = kept.propose((word, neighbor) for word in found for neighbor, _ in found[word])
+    """Add undecided rows: a model's likeliest synonyms, or else each word's neighbours."""
+    _is_new(Path(review))
+    added = len(wk.propose(opened(model, opening), review, k, **options))  # type: ignore[misc]
     note(f"Added {added:,} pairs to {review}. Write accept or reject in the column 'decision'.")
 
 

@@ -33,9 +33,11 @@ def thesaurus(
     **options: Unpack[kwargs.ThesaurusOptions],
 ) -> None:
     """Write the nearest neighbours of every word, as TSV or as the extension says: .parquet, .csv, .xlsx."""
-    from wordkin.exports.export import format_of
+    from wordkin.exports.export import FORMATS, format_of
 
-    wk.export(opened(model, opening), output, format_of(output) or "tsv", k=k, force=force, **options)
+    # Any other program's .dat is a table.
+    to = "tsv" if (named := format_of(output)) in (None, "mythes") else str(named)
+    wk.export(opened(model, opening), output, to, k=k, force=force, plain=FORMATS[to].labelled, **options)
 
 
 @command("export")
@@ -47,15 +49,17 @@ def export(
         str | None,
         Option(
             metavar="FORMAT",
-            help="word2vec, solr, elasticsearch, opensearch, querqy, skos, graphml, xlsx, mtx, tsv, csv "
-            "or parquet.",
+            help="word2vec, solr, elasticsearch, opensearch, querqy, skos, mythes, graphml, xlsx, mtx, tsv, "
+            "csv or parquet.",
         ),
     ] = None,
-    k: Annotated[int | None, Option("-k", help="Neighbours for each word (10).")] = None,
+    k: Annotated[
+        int | None, Option("-k", help="Neighbours for each word (10); in skos and mythes, of each relation.")
+    ] = None,
     force: Force = False,
     **options: Unpack[kwargs.ExportOptions],
 ) -> None:
-    """Write synonyms, a graph, a workbook, vectors or the matrix for another program."""
+    """Write search rules, a thesaurus, a graph, a workbook, vectors or the matrix for another program."""
     wk.export(opened(model, opening), output, to, k=k, force=force, **options)
 
 

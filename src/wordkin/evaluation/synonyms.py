@@ -46,6 +46,7 @@ class _Listed(Trial):
 
 @register("synonyms")
 class Synonyms(Protocol):
+    takes = ("encoder", "review")
     items, metric, own_measure = "words", FIGURES[0], RANKED
 
     def __init__(
@@ -60,6 +61,8 @@ class Synonyms(Protocol):
     @classmethod
     def make(cls, gold: PathLike, setup: Setup) -> Self:
         evidence = {name: value for name, value in setup.options.keywords().items() if name in cls.takes}
+        if evidence:
+            evidence["encoding"] = setup.options.encoding
         return cls(read_synonyms(gold, encoding=setup.encoding(gold)), locate(gold)[1], evidence)
 
     def trials(

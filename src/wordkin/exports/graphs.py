@@ -1,23 +1,17 @@
-"""A thesaurus as a graph of words: SKOS or GraphML."""
+"""A thesaurus as a graph of words, in GraphML."""
 
-import json
-import re
 import shutil
 import tempfile
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkin.errors import WordkinError
+from wordkin.exports.labelled import Labelled
 from wordkin.exports.writer import Spelling, joined, register_format, score_texts, strings
 from wordkin.io.markup import NOT_IN_XML, xml_text
-from wordkin.scorers.listing import Listing
-
-_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|^`\\]+")
-_LANGUAGE = re.compile(r"[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*")
+from wordkin.results import RELATIONS
 
 _GRAPHML_OPENING = """\
 <?xml version="1.0" encoding="UTF-8"?>
@@ -26,41 +20,16 @@ _GRAPHML_OPENING = """\
 <key id="frequency" for="node" attr.name="frequency" attr.type="long"/>
 <key id="rank" for="edge" attr.name="rank" attr.type="int"/>
 <key id="score" for="edge" attr.name="{score}" attr.type="double"/>
-<graph edgedefault="directed">
+{more}<graph edgedefault="directed">
+"""
+_RELATION_KEYS = """\
+<key id="relation" for="edge" attr.name="relation" attr.type="string"/>
+<key id="confidence" for="edge" attr.name="confidence" attr.type="double"/>
 """
 
 
-@register_format("skos", extensions=(".ttl",))
-def write_skos(
-    listing: Listing, path: Path, *, base: str = "urn:wordkin:thesaurus:", language: str | None = None
-) -> None:
-    """SKOS in Turtle. Every word is a concept, and a neighbour is `related`, never a synonym."""
-    if not isinstance(base, str) or not _IRI.fullmatch(base):
-        raise WordkinError(f"base must be an IRI such as https://example.org/thesaurus/, not {base!r}.")
-    if language is not None and not _LANGUAGE.fullmatch(str(language)):
-        raise WordkinError(f"language must be a tag such as en or nl-BE, not {language!r}.")
-    stem = base if base[-1] in "/#:" else f"{base}/"
-    # A point is escaped too, or the word `..` would be read as a step up the path.
-    concepts = strings(f"<{stem}{quote(name, safe='').replace('.', '%2E')}>" for name in listing.names)
-    used = np.zeros(len(listing.names), bool)
-
-    with path.open("wb") as file:
-        file.write(b"@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n\n")
-        file.write(f"<{base}> a skos:ConceptScheme .\n\n".encode())
-        for lists in listing:
-            words, neighbors, _, _ = lists.pairs()
-            used[lists.heads] = used[neighbors] = True
-            file.write(joined(concepts.take(words), " skos:related ", concepts.take(neighbors), " .\n"))
-        numbers = np.flatnonzero(used)
-        # JSON's escapes in a string are a subset of Turtle's.
-        labels = strings(json.dumps(listing.labels[n], ensure_ascii=False) for n in numbers.tolist())
-        ending = f"{f'@{language}' if language else ''} ; skos:inScheme <{base}> .\n"
-        file.write(b"\n")
-        file.write(joined(concepts.take(numbers), " a skos:Concept ; skos:prefLabel ", labels, ending))
-
-
-@register_format("graphml", extensions=(".graphml",))
-def write_graphml(listing: Listing, path: Path) -> None:
+@register_format("graphml", extensions=(".graphml",), labelled=True)
+def write_graphml(listing: Labelled, path: Path) -> None:
     """An edge from each word to each of its neighbours.
 
     Graph programs draw a `weight` as a pull, so a distance goes under its own name.
@@ -74,14 +43,22 @@ def write_graphml(listing: Listing, path: Path) -> None:
         for lists in listing:
             words, neighbors, ranks, scores = lists.pairs()
             used[lists.heads] = used[neighbors] = True
-            values = pc.replace_substring(score_texts(scores), "inf", "Infinity").cast(pa.string())
-            score = pc.binary_join_element_wise('<data key="score">', values, "</data>", "").fill_null("")
             ends = '<edge source="', names[words], '" target="', names[neighbors]
-            data = '"><data key="rank">', ranks, "</data>", score
+            data = ['"><data key="rank">', ranks, "</data>", _number("score", scores)]
+            if listing.relations is not None:
+                links = listing.labels_of(lists)
+                relations = strings(RELATIONS).take(links.relations)
+                data += (
+                    '<data key="relation">',
+                    relations,
+                    "</data>",
+                    _number("confidence", links.confidences),
+                )
             edges.write(joined(*ends, *data, "</edge>\n"))
         file.write(
             _GRAPHML_OPENING.format(
-                score="weight" if listing.query.kind == "similarity" else "distance"
+                score="weight" if listing.query.kind == "similarity" else "distance",
+                more="" if listing.relations is None else _RELATION_KEYS,
             ).encode()
         )
         file.write(_nodes(listing, names, np.flatnonzero(used)))
@@ -91,7 +68,13 @@ def write_graphml(listing: Listing, path: Path) -> None:
     names.report(NOT_IN_XML)
 
 
-def _nodes(listing: Listing, names: Spelling, numbers: np.ndarray) -> memoryview:
+def _number(key: str, numbers: np.ndarray) -> pa.Array:
+    """An edge has no element for a number that it lacks."""
+    values = pc.replace_substring(score_texts(numbers), "inf", "Infinity").cast(pa.string())
+    return pc.binary_join_element_wise(f'<data key="{key}">', values, "</data>", "").fill_null("")
+
+
+def _nodes(listing: Labelled, names: Spelling, numbers: np.ndarray) -> memoryview:
     cells = ['<node id="', names[numbers], '"><data key="label">', names[numbers], "</data>"]
     if (space := listing.query.scorer.space) is not None:
         model = space.model

@@ -22,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @dataclass(frozen=True, kw_only=True)
 class ExportFormat:
-    """A writer of neighbours takes a `Listing`. One of rows takes a `Query`, and returns what it wrote, in words.
+    """A writer of neighbours takes a `Labelled`. One of rows takes a `Query`, and returns what it wrote, in words.
 
     Either then takes a path for each of `paths`, and its own options as keyword-only arguments.
     """
@@ -33,6 +33,7 @@ class ExportFormat:
     extensions: tuple[str, ...] = ()  # those that choose it when no format is named
     aliases: tuple[str, ...] = ()
     beside: tuple[str, ...] = ()  # the endings of other files that it writes, in place of the extension
+    labelled: bool = False  # whether it can hold relations
 
     @property
     def options(self) -> list[str]:
