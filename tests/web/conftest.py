@@ -4,6 +4,7 @@ import random
 import shutil
 from contextlib import ExitStack
 from functools import cache
+from itertools import product
 from threading import Thread
 
 import httpx
@@ -62,6 +63,25 @@ def model(tmp_path_factory, write_corpus):
 @pytest.fixture(scope="session")
 def space(model):
     return wk.load(model)
+
+
+@pytest.fixture(scope="session")
+def tuned(tmp_path_factory, write_corpus):
+    """A default model, whose text also has `cat or dog` twice and `dog or cat` once.
+
+    Patterns are counted only for a vocabulary that is large enough for a reduced space, so it has fillers too.
+    """
+    corpus = write_corpus(tmp_path_factory.mktemp("tuned") / "corpus.txt")
+    more = ["", "furry cat or dog sleeps", "wild cat or dog hunts", "furry dog or cat eats"]
+    chance, fillers = (
+        random.Random(2),
+        ["".join(letters) for letters in product("bdfgkmpt", "aeiou", repeat=2)],
+    )
+    more += [
+        " ".join(chance.sample(fillers[start : start + 20], 6)) for start in range(0, len(fillers) - 20, 2)
+    ]
+    corpus.write_text(corpus.read_text("utf-8") + "\n".join(more), "utf-8")
+    return wk.build(corpus, language="en", min_count=1)
 
 
 @pytest.fixture(scope="session")

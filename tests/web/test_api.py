@@ -57,6 +57,16 @@ def test_neighbours_and_explanations(client, space):
     assert why["groups"] == {"shared": 8, "first only": 1, "second only": 1}
 
 
+def test_an_entry_has_the_first_reason_of_each_pair(start, tuned):
+    client, expected = start({"default": tuned}), wk.entries(tuned, ["cat"], k=5)
+    rows = ask(client, "entry", word="Cat")["neighbors"]
+    assert len(rows) > 3
+    assert [{name: row[name] for name in expected.columns} for row in rows] == list(expected)
+    for row in rows:
+        why = ask(client, "reasons", word="cat", neighbor=row["neighbor"])
+        assert (why["relation"], why["reasons"][0]["reason"]) == (row["relation"], row["reason"])
+
+
 def test_the_map_is_of_the_listed_neighbours_under_each_scoring(client, space):
     for options in SCORINGS[:3]:
         expected = wk.neighborhood(space, "cat", 8, **options).to_table()
@@ -219,6 +229,21 @@ def test_proposals_are_new_pairs(client, review_file, kind, words):
     table = wk.Review(review_file).table()
     assert len({frozenset((row["word"], row["neighbor"])) for row in table}) == 2
     assert set(table["word"]) <= set(" ".join(words).split())
+
+
+def test_proposed_synonyms_follow_the_decisions(start, tuned, review_file):
+    client = start({"default": tuned})
+    for word, neighbor in [("cat", "dog"), ("cat", "fox"), ("dog", "wolf"), ("truck", "bus")]:
+        decide(client, word, neighbor, "accept")
+    client.post("/api/propose", json={"words": ["car"]}).raise_for_status()
+    proposed = [
+        (row["neighbor"], row["confidence"]) for row in wk.Review(review_file).table() if not row["decision"]
+    ]
+    taught, untaught = (
+        [(word, round(confidence, 3)) for word, confidence in tuned.synonyms("car", 5, **options)]
+        for options in ({"review": review_file}, {})
+    )
+    assert proposed == taught != untaught
 
 
 def test_twenty_clients_get_what_one_would(start, model, space, review_file):

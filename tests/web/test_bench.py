@@ -42,7 +42,7 @@ def test_a_review_from_the_keyboard(visit, client, review_file):
     review_file.write_text(PROPOSED)
     page = visit(client, "?page=review")
     expect(names(page)).to_have_text(BEST_FIRST)
-    expect(page.locator("#why h2")).to_have_text("cat and dog")
+    expect(page.locator("#row h2")).to_have_text("cat and dog")
     expect(page.locator("#row")).to_contain_text("90%")
     first = names(page).first.element_handle()
     press(page, "a", "r", "b")
@@ -65,7 +65,7 @@ def test_a_review_from_the_keyboard(visit, client, review_file):
         leave()
         expect(names(page)).to_have_text(["car ⇄ truck", BEST_FIRST[-1]])
         expect(page.locator("#worklist .pick").last).to_be_focused()
-    expect(page.locator("#why")).to_contain_text("'supercalifragilistic' is not in the model")
+    expect(page.locator("#why")).to_contain_text("supercalifragilistic is not in the model")
     page.locator(".brand").click()
     page.get_by_role("link", name="Review").click()
     expect(selected(page)).to_have_text(BEST_FIRST[-1])
@@ -78,6 +78,16 @@ def test_a_review_from_the_keyboard(visit, client, review_file):
     expect(names(page)).to_have_text(["fox → wolf"])
     press(page, "Enter", "c")
     expect(page.locator("#worklist .neighbor")).to_have_attribute("data-decision", "")
+
+
+def test_proposals_are_made_from_the_page(visit, start, tuned, review_file):
+    page = visit(start({"default": tuned}), "?page=review")
+    expect(page.locator("#worklist")).to_contain_text("Nothing yet")
+    press(page, "p")
+    page.get_by_label("For these words").fill("cat\n")
+    page.get_by_text("Add to the review").click()
+    expect(page.locator(".outcome")).to_contain_text("Added 5 pairs")
+    expect(names(page)).to_have_text([f"cat → {word}" for word, _ in tuned.synonyms("cat", 5)])
 
 
 def test_the_keys_run_on_from_page_to_page(visit, client, review_file):
@@ -98,7 +108,7 @@ def test_a_bench_whose_server_stops(visit, start, review_file):
     review_file.write_text(PROPOSED)
     client = start()
     page = visit(client, "?page=review")
-    expect(page.locator("#why h2")).to_have_text("cat and dog")
+    expect(page.locator("#row h2")).to_have_text("cat and dog")
     client.stop()
     press(page, "r")
     expect(page.locator("#failures")).to_contain_text("Not saved: reject dog for cat")
@@ -106,7 +116,7 @@ def test_a_bench_whose_server_stops(visit, start, review_file):
     expect(page.locator("#tally")).to_contain_text("5 of 5")
     start(after=client)
     press(page, "a")
-    expect(page.locator("#why h2")).to_have_text("car and truck")
+    expect(page.locator("#row h2")).to_have_text("car and truck")
     page.locator("#failures").get_by_text("Try again").click()
     expect(page.locator("#tally")).to_contain_text("3 of 5")
     expect(page.locator("#failures")).to_be_empty()
@@ -161,4 +171,4 @@ def test_a_phone_breaks_no_word_and_covers_no_row(visit, client, review_file):
     assert page_box["y"] + page_box["height"] <= foot["y"] + 0.5
     press(page, "Enter")
     expect(page.locator("#row")).to_be_focused()
-    expect(page.locator("#why h2")).to_be_in_viewport()
+    expect(page.locator("#row h2")).to_be_in_viewport()

@@ -34,6 +34,7 @@ def context(page, word, within="#why"):
 
 
 def downloaded(page, control):
+    """In Chromium alone: Playwright never learns that a download in Firefox has ended."""
     with page.expect_download() as download:
         control.click()
     return Path(download.value.path()).read_text(encoding="utf-8")
@@ -44,6 +45,7 @@ def test_from_a_search_to_the_corpus_and_back(visit, client, space):
     page = visit(client)
     page.get_by_role("combobox", name="Word", exact=True).fill("ca")
     page.get_by_role("option", name="cat 40").click()
+    page.get_by_role("link", name="Neighbours").click()
     expect(listed(page)).to_have_text(nearest(space, "cat"))
     expect(page.locator("#heading")).to_contain_text("40 occurrences")
     expect(page.locator("#sketch .name")).to_have_text(wk.sketch(space, "cat", k=8)["collocate"])
@@ -58,19 +60,34 @@ def test_from_a_search_to_the_corpus_and_back(visit, client, space):
         page.reload()
     page.get_by_role("button", name="More lines").first.click()
     expect(page.locator(".concordance.first li")).to_have_count(wk.lines(space, "cat", "furry").total)
-    for gone in ("#lines", "#why", "#word"):
+    for gone in ("#lines", "#why", "#neighbors"):
         expect(page.locator(gone)).to_be_visible()
         page.go_back()
         expect(page.locator(gone)).to_be_hidden()
     page.go_forward()
     expect(page.locator("#map text")).to_have_text(["cat", *nearest(space, "cat")])
-    assert downloaded(page, page.get_by_text("Save as SVG")).count("<text") == 1 + len(nearest(space, "cat"))
     page.locator("#map svg a").first.click()
     expect(page.locator("#why h2")).to_have_text(f"cat and {nearest(space, 'cat')[0]}")
 
 
+@in_both
+def test_from_an_entry_to_its_reasons_and_their_lines(visit, start, tuned):
+    page = visit(start({"default": tuned}), "?word=cat")
+    expect(page.locator("#entry .term")).to_have_text(wk.entries(tuned, ["cat"], k=5)["neighbor"])
+    page.locator("#entry .pick").filter(has=page.get_by_text("dog", exact=True)).click()
+    expect(page.locator(".reasons li")).to_contain_text(tuned.relations().why("cat", "dog").table["reason"])
+    page.locator("#why").get_by_text("seen as “cat or dog” 3 times").click()
+    expect(page.locator("#lines strong")).to_have_text(["cat or dog", "cat or dog", "dog or cat"])
+    expect(page.locator("#contexts .chart")).to_be_visible()
+    press(page, "2")
+    page.get_by_label("Measure").select_option("jsd")
+    expect(page.locator("#why .verdict")).to_contain_text("jsd")
+    page.get_by_role("link", name="Entry").click()
+    expect(page.locator("#contexts .verdict")).to_contain_text("default")
+
+
 def test_measures_senses_and_side_by_side(visit, client, space, net):
-    page = visit(client, "?word=cat")
+    page = visit(client, "?word=cat&tab=neighbors")
     page.get_by_label("Measure").select_option("skew")
     page.get_by_text("Options").click()
     page.get_by_label("alpha").fill("0.5")
@@ -80,6 +97,7 @@ def test_measures_senses_and_side_by_side(visit, client, space, net):
     page.get_by_label("Measure").select_option("")
     page.get_by_label("Weighting").select_option("count")
     expect(listed(page)).to_have_text(nearest(space, "cat", weighting="count"))
+    assert downloaded(page, page.get_by_text("Save as SVG")).count("<text") == 21
     page.get_by_role("button", name="By sense").click()
     expect(listed(page)).to_have_text(wk.senses(space, "cat", 20, weighting="count").to_table()["neighbor"])
     expect(page.locator(".sense").first).to_be_visible()
@@ -94,7 +112,7 @@ def test_measures_senses_and_side_by_side(visit, client, space, net):
 
 
 def test_a_late_answer_does_not_replace_a_newer_one(visit, client, space):
-    page, held = visit(client, "?word=cat"), []
+    page, held = visit(client, "?word=cat&tab=neighbors"), []
     page.route(re.compile("api/similar.*measure=jsd"), lambda route: held.append(route))
     page.get_by_label("Measure").select_option("jsd")
     page.get_by_label("Measure").select_option("lin")
@@ -108,7 +126,7 @@ def test_a_late_answer_does_not_replace_a_newer_one(visit, client, space):
 
 def test_review_by_keyboard_in_two_tabs_beside_an_editor(visit, client, space, review_file):
     first, second, third, fourth = nearest(space, "cat", 4)
-    page, other = visit(client), visit(client, "?word=cat")
+    page, other = visit(client, "?tab=neighbors"), visit(client, "?word=cat&tab=neighbors")
     expect(page.get_by_role("combobox", name="Word", exact=True)).to_be_focused()
     page.keyboard.type("cat\n")
     expect(listed(page).first).to_have_text(first)
@@ -130,7 +148,7 @@ def test_review_by_keyboard_in_two_tabs_beside_an_editor(visit, client, space, r
 
 
 def test_the_token_stays_with_its_own_port_and_out_of_the_address(visit, client, space):
-    page = visit(client, "?word=cat")
+    page = visit(client, "?word=cat&tab=neighbors")
     expect(listed(page)).to_have_text(nearest(space, "cat"))
     assert ("token" in page.url, page.context.cookies()) == (False, [])
     tab, stranger = page.context.new_page(), page.context.browser.new_page()
@@ -154,7 +172,7 @@ def test_lost_decisions_are_shown_and_settled(visit, client, review_file, button
     wk.Review(review_file).accept("cat", "dog")
     review_file.write_text("word\tneighbor\tdecision\n")
     assert "has lost 1" in client.get("/api/export?to=solr").json()["error"]
-    page = visit(client, "?word=cat")
+    page = visit(client, "?word=cat&tab=neighbors")
     expect(page.locator(".problem")).to_contain_text("Accepted dog for cat")
     page.get_by_role("button", name=button).click()
     expect(page.locator(".problem")).to_have_count(0)
@@ -163,7 +181,7 @@ def test_lost_decisions_are_shown_and_settled(visit, client, review_file, button
 
 
 def test_a_decision_that_is_not_saved_is_not_shown(visit, client, review_file):
-    page = visit(client, "?word=cat")
+    page = visit(client, "?word=cat&tab=neighbors")
     expect(row(page, "dog")).to_have_attribute("data-decision", "")
     review_file.mkdir()
     row(page, "dog").get_by_label("Accept").click()
@@ -172,7 +190,7 @@ def test_a_decision_that_is_not_saved_is_not_shown(visit, client, review_file):
 
 
 def test_an_unknown_word_offers_near_spellings(visit, client, space):
-    page = visit(client, "?word=wolff")
+    page = visit(client, "?word=wolff&tab=neighbors")
     expect(page.locator(".problem")).to_contain_text("'wolff' is not in the model")
     expect(page.get_by_role("combobox", name="Word", exact=True)).to_have_value("wolff")
     page.locator(".problem").get_by_text("wolf", exact=True).click()
@@ -183,7 +201,7 @@ def test_a_corpus_that_has_moved_costs_only_the_lines(visit, start, write_corpus
     corpus = write_corpus(tmp_path / "was.txt")
     wk.build(corpus, window=3, tokenizer="whitespace").save(tmp_path / "model.wk")
     corpus.rename(tmp_path / "is.txt")
-    page = visit(start({"model": wk.load(tmp_path / "model.wk")}), "?word=cat&neighbor=dog")
+    page = visit(start({"model": wk.load(tmp_path / "model.wk")}), "?word=cat&neighbor=dog&tab=neighbors")
     context(page, "furry").click()
     expect(page.locator("#lines").get_by_role("alert")).to_contain_text("--corpus")
     expect(row(page, "dog")).to_be_visible()
@@ -193,13 +211,13 @@ def test_lines_cite_their_fields_as_text(visit, start, write_corpus, tmp_path):
     corpus, table = write_corpus(tmp_path / "pets.txt"), tmp_path / "about.tsv"
     table.write_text("file\tyear\tauthor\npets\t1990\t<b>Ames</b>\n")
     space = wk.build(corpus, metadata=table, window=3, tokenizer="whitespace")
-    page = visit(start({"model": space}), "?word=cat&neighbor=dog")
+    page = visit(start({"model": space}), "?word=cat&neighbor=dog&tab=neighbors")
     context(page, "furry").click()
     expect(page.locator("#lines .source").first).to_have_text("1990, <b>Ames</b>")
 
 
 def test_markup_stays_text(visit, client, review_file):
-    page = visit(client, f"?word={quote(IMAGE + '?')}")
+    page = visit(client, f"?word={quote(IMAGE + '?')}&tab=neighbors")
     expect(page.locator(".problem")).to_contain_text(IMAGE)
     page.get_by_role("combobox", name="Word", exact=True).fill("<scr")
     page.locator("#search").get_by_role("option").first.click()
@@ -217,7 +235,7 @@ def test_markup_stays_text(visit, client, review_file):
     expect(page.locator("#worklist .name")).to_have_text(f"{MARKUP} → <b>")
     assert page.locator("main :is(script, img, b)").count() == 0
     assert wk.Review(review_file).accepted() == [(MARKUP, "<b>")]
-    page.goto(f"{client.address}&word=car")
+    page.goto(f"{client.address}&word=car&tab=neighbors")
     row(page, "c++&co#1").locator(".open").click()
     page.reload()
     expect(page.locator("#heading h1")).to_have_text("c++&co#1")
@@ -258,7 +276,7 @@ def test_every_kind_of_evidence(visit, start, model, space, net):
         "hybrid": wk.Hybrid(space, net),
         "plain": space,
     }
-    page = visit(start(scorers), "?word=cat&neighbor=dog")
+    page = visit(start(scorers), "?word=cat&neighbor=dog&tab=neighbors")
     own = page.locator("#why .own.first .context").filter(has_text="wide")
     own.click()
     expect(page.locator("#lines h3")).to_contain_text(f"{wk.lines(space, 'cat', 'catish').total} lines")
@@ -373,7 +391,7 @@ def test_a_sketch_gives_more_and_opens_the_lines_of_one_part_of_speech(visit, st
 
 
 def test_the_difference_of_two_words(visit, client, space):
-    page, rows = visit(client, "?word=cat&neighbor=dog"), wk.sketch(space, "cat", "dog", k=8)
+    page, rows = visit(client, "?word=cat&neighbor=dog&tab=neighbors"), wk.sketch(space, "cat", "dog", k=8)
     for side, word in ((".first", "cat"), (".second", "dog")):
         own = [row["collocate"] for row in rows if row["goes_with"] == word]
         assert f"{word}ish" in own
@@ -407,7 +425,7 @@ def test_any_second_word_is_explained_and_decided(visit, client, review_file):
     page.get_by_label("Second word").fill("carr")
     press(page, "Enter")
     page.locator("#why .problem").get_by_text("car", exact=True).click()
-    expect(page.locator("#why .route strong")).to_have_text(["cat", "pet", "animal", "thing", "car"])
+    expect(page.locator("#contexts .route strong")).to_have_text(["cat", "pet", "animal", "thing", "car"])
     page.locator("#why").get_by_label("Reject").click()
     page.get_by_label("Second word").fill("Moggy")  # no model has it
     press(page, "Enter")
@@ -452,6 +470,6 @@ def test_the_focus_stays_in_view_on_a_phone(visit, client):
     press(page, "Escape")
     expect(page.locator("#neighbors .pick").first).to_be_focused()
     expect(page.locator("#neighbors .pick").first).to_be_in_viewport()
-    page.goto(f"{client.address}&word=cat&neighbor=alone")
+    page.goto(f"{client.address}&word=cat&neighbor=alone&tab=neighbors")
     expect(page.locator(".verdict").first).to_contain_text("no similarity")
     expect(page.locator("#why")).not_to_contain_text("= undefined")

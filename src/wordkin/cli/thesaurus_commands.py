@@ -77,6 +77,9 @@ def serve(
     review: Annotated[
         str | None, Option(metavar="FILE", help="The review file: NAME.review.tsv beside the model.")
     ] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME_OR_FOLDER", help="A sentence encoder, for entries and proposals.")
+    ] = None,
     queries: Annotated[
         str | None, Option(metavar="FILE", help="A query log, for the search rules that the page proposes.")
     ] = None,
@@ -108,6 +111,7 @@ def serve(
         scorers | periods,
         periods=list(periods) if len(periods) > 1 else [],
         queries=queries,
+        encoder=encoder,
         threads=options.pop("threads", None),
         start=options,
         review=review,

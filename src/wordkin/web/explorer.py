@@ -21,6 +21,7 @@ from wordkin.measures.catalogue import MEASURES
 from wordkin.measures.choice import choose, weightings_for
 from wordkin.measures.formula import Measure
 from wordkin.model.weightings import WEIGHTINGS
+from wordkin.relations.relations import Relations
 from wordkin.review.review import Review
 from wordkin.runtime.progress import Report, reporting_to
 from wordkin.runtime.threads import thread_count
@@ -55,6 +56,7 @@ class Explorer:
         periods: Sequence[str] = (),
         review: PathLike | None = None,
         queries: PathLike | None = None,
+        encoder: PathLike | None = None,
         corpus: Sequence[PathLike] | None = None,
         parser: str | None = None,
         encoding: str = "utf-8",
@@ -81,6 +83,10 @@ class Explorer:
             list_sources(corpus)
         self._corpus, self._parser = corpus, parser
         self.searches = Searches()
+        self._relations: dict[Served, Relations] = {}
+        self._relating, self._encoder = Lock(), encoder
+        if encoder is not None:
+            self.relations(self.reviewed)  # a wrong name stops the server before it listens
         self.report: Callable[[str], Report] = lru_cache(_JOBS_KEPT)(lambda job: Report())
 
     def source(self, name: str | None) -> "Served":
@@ -91,6 +97,16 @@ class Explorer:
 
     def options(self, request: OptionsRequest) -> dict[str, Any]:
         return request.options | {"threads": self.threads}
+
+    def advice(self, source: "Served") -> dict[str, Any]:
+        """The options of a source's entries. They leave the review out, so that an entry holds still."""
+        return {"wordnet": source.scorer.wordnet, "encoder": self._encoder, "threads": self.threads}
+
+    def relations(self, source: "Served") -> Relations:
+        with self._relating:
+            if source not in self._relations:
+                self._relations[source] = source.require_space().relations(**self.advice(source))
+            return self._relations[source]
 
     def reading(self, source: "Served") -> dict[str, Any]:
         """The options that find a source's corpus."""
@@ -107,7 +123,10 @@ class Explorer:
         def work() -> None:
             with suppress(WordkinError), reporting_to(Report()):
                 for word in scorer.words[len(scorer.words) // 2 :][:1]:
-                    wordkin.neighborhood(scorer, word, threads=self.threads, **self.start)
+                    if source.space and not self.start:
+                        self.relations(source).entries([word])
+                    else:
+                        wordkin.neighborhood(scorer, word, threads=self.threads, **self.start)
                     wordkin.examples(source.require_space(), word, k=1, **self.reading(source))
 
         Thread(target=work, daemon=True).start()

@@ -7,8 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
 
 import wordkin as wk
 from wordkin.errors import WordkinError, check_choice
@@ -16,10 +14,12 @@ from wordkin.exports.export import FORMATS
 from wordkin.runtime.progress import note, reporting_to
 from wordkin.web import messages
 from wordkin.web.explorer import Explorer, Held, Served
+from wordkin.web.messages import download
 
 router = APIRouter(prefix="/api")
 
 _RULE_FILES = {"solr": "synonyms.txt", "elasticsearch": "synonyms.txt", "querqy": "rules.txt"}
+_TYPES = {".txt": "text/plain", ".ttl": "text/turtle"}
 _TITLES = {
     "solr": "Solr",
     "elasticsearch": "Elasticsearch, OpenSearch",
@@ -50,16 +50,15 @@ def export(explorer: Held, request: Annotated[messages.ExportRequest, Query()]) 
     check_choice("format", request.to, FORMATS)
     source = explorer.source(request.model) if request.model else explorer.reviewed
     name = _RULE_FILES.get(request.to) or f"thesaurus{FORMATS[request.to].extensions[0]}"
-    scratch, report = TemporaryDirectory(), explorer.report(request.job)
-    folder = Path(scratch.name, "thesaurus")
-    folder.mkdir()
-    with reporting_to(report):
-        wk.export(source.scorer, folder / name, request.to, **_options(explorer, source, request))
-    report.notes = [text.replace(f"{folder}{os.sep}", "") for text in report.notes]
-    path = (
-        Path(shutil.make_archive(str(folder), "zip", folder)) if FORMATS[request.to].beside else folder / name
-    )
-    return FileResponse(path, filename=path.name, background=BackgroundTask(scratch.cleanup))
+    with TemporaryDirectory() as scratch, reporting_to(report := explorer.report(request.job)):
+        folder = Path(scratch, "thesaurus")
+        folder.mkdir()
+        path = folder / name
+        wk.export(source.scorer, path, request.to, **_options(explorer, source, request))
+        report.notes = [text.replace(f"{folder}{os.sep}", "") for text in report.notes]
+        if len(list(folder.iterdir())) > 1:
+            path = Path(shutil.make_archive(str(folder), "zip", folder))
+        return download(path.read_bytes(), path.name, _TYPES.get(path.suffix, "application/octet-stream"))
 
 
 def _options(explorer: Explorer, source: Served, request: messages.ExportRequest) -> dict[str, Any]:

@@ -5,6 +5,7 @@ A request has limits, and a parameter that is not declared here is an error.
 
 import json
 from pathlib import Path
+from secrets import token_hex
 from typing import Annotated, Any, ClassVar, Literal, Optional
 
 from fastapi import Request, Response
@@ -82,6 +83,10 @@ class CompletionRequest(StrictRequest):
     k: int = Field(10, ge=1, le=100)
 
 
+class EntryRequest(WordRequest):
+    k: int = Field(5, ge=1, le=100)
+
+
 class NeighborsRequest(WordRequest, ListRequest):
     k: int = Field(20, ge=1, le=MAX_NEIGHBORS)
 
@@ -153,7 +158,7 @@ class ProposalBody(StrictRequest):
     kind: Word = "synonyms"
     k: int = Field(100, ge=1, le=MAX_ROWS)
     words: list[Word] = Field([], max_length=MAX_ROWS)
-    job: Word = "unnamed"
+    job: Word = Field(default_factory=token_hex)
 
 
 class PageRequest(StrictRequest):
@@ -167,7 +172,7 @@ class ExportRequest(ScoringRequest):
     k: int | None = Field(None, ge=1, le=100)
     top: int = Field(0, ge=0, le=MAX_EXPORTED)
     all: bool = False
-    job: Word = "unnamed"
+    job: Word = Field(default_factory=token_hex)
 
 
 class DecisionBody(StrictRequest):

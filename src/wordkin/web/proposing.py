@@ -1,5 +1,7 @@
 """The JSON API's proposals: new undecided rows for the review file."""
 
+from operator import itemgetter
+
 from fastapi import APIRouter, Response
 
 import wordkin as wk
@@ -17,6 +19,16 @@ _EACH = 5
 router = APIRouter(prefix="/api")
 
 
+def _synonyms(explorer: Explorer, words: list[str]) -> Table:
+    """The likeliest first, by what the decisions so far have taught."""
+    source = explorer.reviewed
+    relations = source.require_space().relations(review=explorer.review, **explorer.advice(source))
+    found = relations.synonyms(words or source.scorer.words[:_HEADS], _EACH).to_table()
+    rows = (row | {"relation": "synonym", "confidence": round(row["score"], 3)} for row in found)
+    names = "word", "neighbor", "relation", "confidence"
+    return Table.from_rows(sorted(rows, key=itemgetter("confidence"), reverse=True), names)
+
+
 def _neighbors(explorer: Explorer, words: list[str]) -> Table:
     """Every word's nearest first, then every word's second."""
     scorer = explorer.reviewed.scorer
@@ -26,10 +38,11 @@ def _neighbors(explorer: Explorer, words: list[str]) -> Table:
 
 def _rules(explorer: Explorer, queries: list[str]) -> Table:
     source = explorer.reviewed
-    return wk.rules(source.require_space(), queries or explorer.queries, **explorer.reading(source))
+    asked, reading = queries or explorer.queries, explorer.reading(source)
+    return wk.rules(source.require_space(), asked, review=explorer.review, **reading)
 
 
-_KINDS = {"rules": _rules, "neighbors": _neighbors}
+_KINDS = {"synonyms": _synonyms, "rules": _rules, "neighbors": _neighbors}
 
 
 def kinds(explorer: Explorer) -> list[str]:
@@ -38,14 +51,13 @@ def kinds(explorer: Explorer) -> list[str]:
 
 @router.post("/propose")
 def propose(explorer: Held, body: messages.ProposalBody) -> Response:
-    """Add the best `k` pairs that the file does not have yet, in either direction."""
+    """Add the best `k` pairs that the file has in neither direction. One that is proposed in both counts once."""
     check_choice("kind", body.kind, kinds(explorer))
     with reporting_to(explorer.report(body.job)), explorer.searches.turn:
         found = _KINDS[body.kind](explorer, body.words)
-        listed = set(first_rows(explorer.review, explorer.review.table()))
-        new: list[int] = []
-        for number, (word, neighbor) in enumerate(zip(found["word"], found["neighbor"], strict=True)):
-            if len(new) < body.k and listed.isdisjoint([(word, neighbor), (neighbor, word)]):
-                listed.add((word, neighbor))
-                new.append(number)
-        return answer({"added": explorer.review.propose(found.take(new)) if new else 0})
+        listed = set(map(frozenset, first_rows(explorer.review, explorer.review.table())))
+        pairs = list(map(frozenset, zip(found["word"], found["neighbor"], strict=True)))
+        new = set([pair for pair in dict.fromkeys(pairs) if pair not in listed][: body.k])
+        if new:
+            explorer.review.propose(found.take(n for n, pair in enumerate(pairs) if pair in new))
+        return answer({"added": len(new)})

@@ -55,7 +55,7 @@ def examples(explorer: Held, request: Annotated[messages.ExamplesRequest, Query(
 
 @router.get("/lines")
 def lines(explorer: Held, request: Annotated[messages.LinesRequest, Query()]) -> Response:
-    """Corpus lines with a word, in one of its contexts if that is given."""
+    """Corpus lines with a word or a phrase, in one of its contexts if that is given."""
     source = explorer.source(request.model)
     space, wanted = (
         source.require_space(),
@@ -67,7 +67,9 @@ def lines(explorer: Held, request: Annotated[messages.LinesRequest, Query()]) ->
         {name: getattr(line, name) for name in names} | {"citation": line.citation(found.cited)}
         for line in found
     ]
-    return answer({"word": space.require(request.word), "total": found.total, "lines": listed})
+    return answer(
+        {"word": space.resolve(request.word) or request.word, "total": found.total, "lines": listed}
+    )
 
 
 @router.get("/trend")

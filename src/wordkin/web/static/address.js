@@ -25,7 +25,8 @@ export const prefixed = (side, values) =>
 export const NO_LINES = cleared(["lines", "context", "view", "tag", "corpus"]);
 export const NO_SELECTION = { ...cleared(["neighbor", "side", "contexts"]), ...NO_LINES };
 export const ONE_LIST = prefixed("b.", cleared(["model", ...SCORING]));
-export const NO_CHOICES = { ...cleared(["model", "tab", "senses", "k", ...SCORING]), ...ONE_LIST };
+export const NO_LISTING = { ...cleared(["senses", "k", ...SCORING]), ...ONE_LIST };
+export const NO_CHOICES = { ...cleared(["model", "tab", "each"]), ...NO_LISTING };
 export const FILTERS = ["show", "relation", "find", "order"];
 
 const changesOf = new WeakMap();
@@ -58,12 +59,12 @@ export const toNeighbor = (neighbor, side) => ({ ...NO_LINES, neighbor, side: si
 /** A list is a repeated parameter. */
 export function queryString(values) {
   const given = Object.entries(values)
-    .flatMap(([name, value]) => [value].flat().map((each) => [name, each]))
-    .filter(([, value]) => value != null && value !== "");
+    .filter(([, value]) => value != null && value !== "")
+    .flatMap(([name, value]) => (Array.isArray(value) ? value.map((each) => [name, each]) : [[name, value]]));
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
-const hrefFor = (changes) => queryString({ ...state(), ...changes }) || "./";
+const hrefFor = (changes, now = state()) => queryString({ ...now, ...changes }) || "./";
 
 export function go(changes, { replace = false } = {}) {
   const href = new URL(hrefFor(changes), location).href;
@@ -78,9 +79,9 @@ export function link(anchor, changes) {
   return anchor;
 }
 
-function refresh(anchor) {
-  const [changes, now] = [changesOf.get(anchor), state()];
-  anchor.setAttribute("href", hrefFor(changes));
+function refresh(anchor, now = state()) {
+  const changes = changesOf.get(anchor);
+  anchor.setAttribute("href", hrefFor(changes, now));
   // A neighbour stays current while lines that were opened from it are shown.
   const names = Object.keys(changes).filter((name) => changes.lines || !(name in NO_LINES));
   anchor.setAttribute(
@@ -90,7 +91,8 @@ function refresh(anchor) {
 }
 
 addEventListener("popstate", () => {
-  for (const anchor of document.querySelectorAll("a")) if (changesOf.has(anchor)) refresh(anchor);
+  const now = state();
+  for (const anchor of document.querySelectorAll("a")) if (changesOf.has(anchor)) refresh(anchor, now);
 });
 
 addEventListener("click", (event) => {

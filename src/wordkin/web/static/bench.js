@@ -2,11 +2,11 @@
 
 import { FILTERS, NO_SELECTION, ONE_LIST, go, link, onBench } from "./address.js";
 import { get } from "./api.js";
-import { decisionButtons, decisionOn, learn, readDecisions, settled } from "./decisions.js";
+import { decisionButtons, decisionOn, learn, readDecisions } from "./decisions.js";
 import { bar, byId, count, fill, h, isWide, options, percent, plural, score, term } from "./dom.js";
 import { panel } from "./panel.js";
 import { focusRow, pairRow, selectedRow } from "./rows.js";
-import { revealWhy } from "./why.js";
+import { pairTitle, revealWhy } from "./why.js";
 
 const ROWS = 100;
 const PLACE = "wordkin-place";
@@ -72,7 +72,6 @@ function nothing({ total, filters }) {
 }
 
 const showList = panel("worklist", async ({ filters, at }) => {
-  await settled();
   const found = await get("worklist", { ...filters, ...at, k: ROWS });
   const { rows, start, matches, earlier, later } = found;
   const turn = (label, pair) => pair && link(h("a.button", label), toPair(pair));
@@ -110,12 +109,19 @@ const showRow = panel("row", (entry) => {
   const cells = Object.entries(entry).filter(
     ([name, cell]) => cell != null && !SHOWN_ELSEWHERE.includes(name),
   );
+  const buttons = decisionButtons(entry.word, entry.neighbor, { both: entry.both, tabindex: 0 });
+  const next = page.rows[page.rows.indexOf(entry) + 1] ?? page.later;
   return [
+    h("header", pairTitle(entry), buttons),
     h(
       "dl",
       cells.map(([name, cell]) => h("div", h("dt", LABELS[name] ?? name), h("dd", value(name, cell)))),
     ),
-    decisionButtons(entry.word, entry.neighbor, { both: entry.both, tabindex: 0 }),
+    h(
+      "footer",
+      h("button", { name: "back", onclick: () => focusRow(selectedRow()) }, "Back to the list"),
+      next && link(h("a.button", { name: "next" }, "Next pair"), toPair(next)),
+    ),
   ];
 });
 
@@ -144,7 +150,7 @@ async function load(now, filters) {
   showTally();
   fill(relations, options([["", "any relation"], ...page.relations], filters.relation)).hidden =
     !page.relations.length;
-  const first = rowAt(at) ?? page.rows[0];
+  const first = rowAt(at) ?? rowAt({ word: at.neighbor, neighbor: at.word }) ?? page.rows[0];
   if (onBench() && (first || now.neighbor)) go(first ? toPair(first) : NOWHERE, { replace: true });
 }
 
@@ -158,7 +164,7 @@ export async function showBench(now) {
   linkToBench();
   if (document.activeElement !== finder) finder.value = filters.find ?? "";
   fill(orders, options(ORDERS, filters.order));
-  if (!isListed(filters) || (page.rows.length && !rowAt(now))) return load(now, filters);
+  if (!isListed(filters) || (now.neighbor ? !rowAt(now) : page.rows.length)) return load(now, filters);
   showRow(rowAt(now) ?? null);
   if (document.activeElement.matches("body, .tabs a, #to-review")) focusRow(selectedRow());
 }

@@ -1,12 +1,14 @@
-// The choice of model, measure and weighting for each list.
+// The choice between the entry and the neighbours, and of model, measure and weighting for each list.
 
 import {
   NO_LINES,
+  NO_LISTING,
   NO_SELECTION,
   ONE_LIST,
   SCORING,
   cleared,
   go,
+  link,
   prefixed,
   scoringOf,
   sides,
@@ -138,13 +140,40 @@ function secondList(first) {
   return { "b.model": own.name, "b.measure": measure?.name };
 }
 
-function draw({ lists, k, senses }) {
+const tab = (label, key, changes) =>
+  link(h("a", { name: `tab ${key}`, "aria-keyshortcuts": key, title: `${label} (${key})` }, label), changes);
+
+const tabs = (...beside) =>
+  h(
+    "nav.tabs",
+    { "aria-label": "What to list" },
+    tab("Entry", 1, { tab: null, side: null, ...NO_LISTING }),
+    tab("Neighbours", 2, { tab: "neighbors" }),
+    beside,
+  );
+
+function entryControls({ model, each }) {
+  const names = catalogue.models.map(({ name }) => name);
+  const sets = (name, label) => ({
+    name,
+    "aria-label": label,
+    onchange: ({ target }) => go({ [name]: target.value, ...NO_LINES }),
+  });
+  const sizes = [["", "5 each"], ...[10, 20].map((size) => [size, `${size} each`])];
+  return tabs(
+    names.length > 1 && select(sets("model", "Model"), names, modelNamed(model).name),
+    select(sets("each", "Words of each relation"), sizes, each),
+  );
+}
+
+function listControls({ lists, k, senses }) {
   const comparing = lists.length > 1;
   const toggle = (name, label, pressed, changes) =>
     h("button", { name, "aria-pressed": String(pressed), onclick: () => go(changes) }, label);
   const oneList = { ...ONE_LIST, ...NO_SELECTION };
   const sizes = [...new Set([10, USUAL_K, 30, 50, 100, 200, Number(k) || USUAL_K])].sort((a, b) => a - b);
   return [
+    modelNamed(lists[0].model).corpus && tabs(),
     h(
       "div.toolbar",
       modelNamed(lists[0].model).corpus &&
@@ -172,7 +201,13 @@ function draw({ lists, k, senses }) {
   ];
 }
 
-const show = panel("controls", draw);
+const show = panel("controls", (request) => (request.lists ? listControls : entryControls)(request));
+
+/** Whether the address has a choice that only the list of neighbours shows. */
+export const needsList = (now) => Object.keys(NO_LISTING).some((name) => name in now);
+
+/** A word opens on its entry, if its model has a corpus to make one from. */
+export const onEntry = (now) => now.tab !== "neighbors" && modelNamed(now.model).corpus;
 
 /** What the lists show: each one's scoring, their length, and whether they are grouped by sense. */
 export function listing(now = state()) {
@@ -181,4 +216,5 @@ export function listing(now = state()) {
   return { lists, k: now.k ?? USUAL_K, senses };
 }
 
-export const showControls = (now) => show(now && listing(now));
+export const showControls = (now) =>
+  show(now && (onEntry(now) ? { model: now.model, each: now.each } : listing(now)));

@@ -114,6 +114,7 @@ byId("search").addEventListener("submit", () => (usingKeys = false));
 addEventListener("keydown", (event) => {
   const { key, target, ctrlKey, metaKey, shiftKey, altKey } = event;
   if (target.closest("input, select, textarea, dialog") || altKey) return;
+  if (event.repeat && /^[abru]$/i.test(key)) return; // a key that is held down decides one pair
   if (ctrlKey || metaKey) {
     if (key !== "z" || shiftKey) return;
     undo();

@@ -6,7 +6,7 @@ import { byId, contextName, h, plural, term } from "./dom.js";
 import { closeLink, panel, problem } from "./panel.js";
 import { currentRow, focusRow } from "./rows.js";
 
-/** The change of address that shows the lines of the `word`, the `neighbor` or `both` in a context. */
+/** The change of address that shows the lines of the `word`, the `neighbor` or `both` in a context, or of a `phrase`. */
 export function toLines(model, whose, context = null, view = null, tag = null) {
   const corpus = catalogue.models.length > 1 ? modelNamed(model).name : null;
   return { lines: whose, context, view, tag, corpus };
@@ -79,22 +79,23 @@ async function linesOf(query, colour, k) {
   );
 }
 
-async function draw({ word, neighbor, whose, context, view, pos, model }) {
+function ofWords({ word, neighbor, whose, context, view, pos, model }) {
   const wanted = [
     whose !== "neighbor" && [word, "first"],
     whose !== "word" && neighbor && [neighbor, "second"],
   ].filter(Boolean);
   const k = wanted.length > 1 ? 4 : 20;
-  const blocks = wanted.map(([each, colour]) =>
-    linesOf({ word: each, context, view, pos, model }, colour, k),
-  );
+  return wanted.map(([each, colour]) => linesOf({ word: each, context, view, pos, model }, colour, k));
+}
+
+async function draw(request) {
+  const { whose, context, view, model } = request;
+  const blocks = whose === "phrase" ? [linesOf({ word: context, model }, "first", 20)] : ofWords(request);
   const related = modelNamed(model).relations || view != null;
+  const within = whose !== "phrase" &&
+    context != null && [" with ", h("mark", contextName(context, related))];
   return [
-    h(
-      "header",
-      h("h2", "Corpus lines", context != null && [" with ", h("mark", contextName(context, related))]),
-      closeLink("the lines", NO_LINES),
-    ),
+    h("header", h("h2", "Corpus lines", within), closeLink("the lines", NO_LINES)),
     h("div.scrolls", { tabindex: 0 }, await Promise.all(blocks).catch(problem)),
   ];
 }

@@ -2,7 +2,10 @@
 
 import { go, link, toWord } from "./address.js";
 import { outages } from "./api.js";
+import { settled } from "./decisions.js";
 import { byId, fill, h, term } from "./dom.js";
+
+const HURRY = 80; // milliseconds
 
 /**
  * Returns `show(request)`, which draws `await draw(request)` in the element, or hides it if either is null.
@@ -16,9 +19,15 @@ export function panel(id, draw, waiting = "Working…") {
     if (key === wanted && !again) return false;
     const own = ++turn;
     wanted = key;
+    const hurried = element.ariaBusy === "true";
     element.ariaBusy = "true";
     const slow = setTimeout(() => own === turn && put(element, h("p.waiting", waiting)), 400);
-    const content = await (async () => request && draw(request))().catch((error) => {
+    const drawing = async () => {
+      // A decision goes first. And rows that a held key runs past are not asked about.
+      await Promise.all([settled(), hurried && new Promise((resume) => setTimeout(resume, HURRY))]);
+      return own === turn && draw(request);
+    };
+    const content = await (request ? drawing() : Promise.resolve(null)).catch((error) => {
       if (own === turn) wanted = undefined;
       return problem(error);
     });
@@ -38,15 +47,13 @@ function put(element, content) {
   if (name) element.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
 }
 
-export const withoutHint = (error) => error.message.replace(/ Did you mean .*\?$/s, "");
-
 /** `toSuggestion` gives the change of address for a near spelling. */
 export function problem(error, toSuggestion = toWord) {
   const near = (error.suggestions ?? []).map((word) => link(h("a.chip", term(word)), toSuggestion(word)));
   return h(
     "div.problem",
     { role: "alert" },
-    h("p", near.length ? withoutHint(error) : error.message),
+    h("p", near.length ? error.message.replace(/ Did you mean .*\?$/s, "") : error.message),
     near.length > 0 && h("p.chips", "Did you mean", near),
     error.passing && h("p", h("button", { onclick: () => go({}) }, "Try again")),
   );

@@ -1,11 +1,13 @@
-// Why two words are close: a chart of their contexts, a path through a wordnet, or a hybrid's parts.
+// Why two words are close: the reasons for their relation, a chart of their contexts, a path through a wordnet, or a hybrid's parts.
 
 import { NO_SELECTION, link, onBench, scoringOf, selectedSide, toWord } from "./address.js";
 import { catalogue, get, getIfKnown, modelNamed } from "./api.js";
 import { caption, chart } from "./chart.js";
+import { onEntry } from "./controls.js";
 import { decisionButtons } from "./decisions.js";
 import { byId, h, isWide, score, term } from "./dom.js";
-import { closeLink, panel, problem, withoutHint } from "./panel.js";
+import { closeLink, panel, problem } from "./panel.js";
+import { reasons } from "./reasons.js";
 import { currentRow, focusRow } from "./rows.js";
 
 const USUAL_ROWS = 8;
@@ -75,36 +77,50 @@ async function path(word, neighbor, model) {
   return why?.evidence.length > 0 && h("div.further", verdict(why, net.name), evidence(why, net.name));
 }
 
+const scores = ({ word, neighbor, scoring, k }) =>
+  get("explain", { word, neighbor, k, ...scoring }).then((why) => explanation(why, scoring.model, k));
+
+export function pairTitle({ word, neighbor }) {
+  const own = (colour, name) => link(h(`a.${colour}`, { title: "Open its page" }, term(name)), toWord(name));
+  return h("h2.pair", own("first", word), h("span.and", " and "), own("second", neighbor));
+}
+
 /** A pair can be decided even if the model lacks one of its words. On the bench that is no mistake. */
-async function draw({ word, neighbor, scoring, k, bench }) {
+async function draw(request) {
+  const { word, neighbor, scoring, bench, related } = request;
   const asked = get("pair", { word, neighbor, model: scoring.model });
   async function unexplained(error) {
-    if (bench && error.suggestions) return h("p.note", withoutHint(error));
-    const misspelt = (await asked).unknown.includes(word) ? "word" : "neighbor";
+    const { unknown } = await asked;
+    if (bench && unknown.length)
+      return h("p.note", "No reasons: ", term(unknown[0]), " is not in the model.");
+    const misspelt = unknown.includes(word) ? "word" : "neighbor";
     return problem(error, (near) => ({ [misspelt]: near }));
   }
   const [pair, ...parts] = await Promise.all([
     asked,
-    get("explain", { word, neighbor, k, ...scoring }).then(
-      (why) => explanation(why, scoring.model, k),
-      unexplained,
-    ),
-    path(word, neighbor, scoring.model),
+    (related
+      ? get("reasons", { word, neighbor, model: scoring.model }).then((found) =>
+          reasons(found, scoring.model),
+        )
+      : scores(request)
+    ).catch(unexplained),
+    !related && path(word, neighbor, scoring.model),
   ]);
-  const own = (colour, name) => link(h(`a.${colour}`, { title: "Open its page" }, term(name)), toWord(name));
-  return [
-    h(
-      "header",
-      h("h2", own("first", pair.word), h("span.and", " and "), own("second", pair.neighbor)),
-      !bench && pair.filed_as[0] !== pair.filed_as[1] && decisionButtons(...pair.filed_as, { tabindex: 0 }),
-      !bench && closeLink("the explanation", NO_SELECTION),
-    ),
-    parts,
-  ];
+  if (bench) return parts; // the row's own card names the pair
+  const buttons = pair.filed_as[0] !== pair.filed_as[1] && decisionButtons(...pair.filed_as, { tabindex: 0 });
+  return [h("header", pairTitle(pair), buttons, closeLink("the explanation", NO_SELECTION)), parts];
 }
 
 const element = byId("why");
 const show = panel("why", draw, "Gathering the evidence…");
+
+// Beside an entry the reasons come first, and the contexts get a card of their own. A fault is told above it.
+const showContexts = panel("contexts", async (request) => {
+  const { word, neighbor, scoring } = request;
+  const parts = await Promise.all([scores(request).catch(() => null), path(word, neighbor, scoring.model)]);
+  return parts.some(Boolean) ? [h("header", h("h2", "Contexts")), parts] : null;
+});
+
 let last = {};
 
 /** On a narrow screen the evidence lies below the list, and the focus has to go with the view. */
@@ -118,7 +134,10 @@ export async function showWhy(now) {
   const { word, neighbor } = now;
   const k = Math.min(Number(now.contexts) || USUAL_ROWS, MOST_ROWS);
   const [scoring, bench] = [scoringOf(selectedSide(now), now), onBench(now)];
-  if (!(await show(word && neighbor ? { word, neighbor, scoring, k, bench } : null))) return;
+  const related = bench ? modelNamed(now.model).corpus : onEntry(now);
+  const request = word && neighbor ? { word, neighbor, scoring, k, bench, related } : null;
+  showContexts(related ? request : null);
+  if (!(await show(request))) return;
   const samePair = word === last.word && neighbor === last.neighbor;
   if (neighbor && !samePair && (isWide() || !bench)) revealWhy();
   if (!neighbor && last.neighbor && word === last.word) focusRow(currentRow());
