@@ -20,12 +20,13 @@ from scipy.optimize import minimize
 
 import wordkin as wk
 from wordkin.relations.features import Pairs, features_of
-from wordkin.relations.ranker import BASE, LEARNED, OPPOSITE, SYNONYM, WEIGHTS, read_weights
+from wordkin.relations.ranker import BASE, LEARNED, OPPOSITE, SYNONYM, WEIGHTS, probabilities_of, read_weights
 from wordkin.runtime.threads import one_blas_thread
 
 CREDIT = "Fitted by fit/ranker.py, with labels from WordNet 3.0, Copyright 2006 by Princeton University."
 SKIPPED, MOST_HEADS = 100, 4000  # the commonest words are function words
 MOST_SIBLINGS = 120  # a larger family is a catch-all
+SHOWN = 0.1  # a lower confidence is seldom read
 LIST_WEIGHT, RIDGE = 1.0, 10.0
 
 
@@ -105,14 +106,14 @@ def examples(material, relations, held_out, describe=features_of, extend=lambda 
 
 
 def fit(data):
-    """Multinomial logistic regression, plus a loss on each list for how little of its odds the synonyms have."""
+    """Multinomial logistic regression, plus a loss on each list for how little of it the synonyms or opposites lead."""
     mean, spread = data.features.mean(axis=0, dtype=float), data.features.std(axis=0, dtype=float) + 1e-3
     x = np.vstack(
         [((data.features - mean.astype("f")) / spread.astype("f")).T, np.ones(len(data.labels), "f")]
     )
     truth = (data.labels == np.arange(len(LEARNED))[:, None]).astype("f")
     prior = np.log(truth.mean(axis=1, keepdims=True) / (data.labels < 0).mean())
-    has_synonym = np.bincount(data.lines, truth[SYNONYM]) > 0
+    lists_with = [np.bincount(data.lines, truth[relation]) > 0 for relation in (SYNONYM, OPPOSITE)]
     # Features that go together make the search slow, so it runs along their principal axes.
     variances, axes = np.linalg.eigh((x @ x.T).astype(float) / x.shape[1])
     axes /= np.sqrt(variances + 0.02)
@@ -125,20 +126,41 @@ def fit(data):
         value = (data.weights * (np.log(total) - (log_odds * truth).sum(axis=0))).sum(dtype=float)
         slope = data.weights * (odds / total - truth)
 
-        rest = 1 + odds[OPPOSITE:].sum(axis=0)
-        merit = data.weights * odds[SYNONYM] / rest
-        every, right = (np.bincount(data.lines, merit * which) + 1e-30 for which in (1, truth[SYNONYM]))
-        value += LIST_WEIGHT * np.log(every / right)[has_synonym].sum()
-        pull = merit * ((has_synonym / every)[data.lines] - truth[SYNONYM] / right[data.lines]) * LIST_WEIGHT
-        slope[SYNONYM] += pull
-        slope[OPPOSITE:] -= pull * odds[OPPOSITE:] / rest
+        for relation, listed in zip((SYNONYM, OPPOSITE), lists_with, strict=True):
+            rest = 1 + np.delete(odds, relation, axis=0).sum(axis=0)
+            merit = data.weights * odds[relation] / rest
+            every, right = (np.bincount(data.lines, merit * which) + 1e-30 for which in (1, truth[relation]))
+            value += LIST_WEIGHT * np.log(every / right)[listed].sum()
+            pull = LIST_WEIGHT * merit * ((listed / every)[data.lines] - truth[relation] / right[data.lines])
+            pulls = -(pull / rest).astype("f") * odds
+            pulls[relation] = pull
+            slope += pulls
         return value + RIDGE * (weights**2).sum() / 2, ((slope @ x.T + RIDGE * weights) @ axes).ravel()
 
     start = np.zeros(len(LEARNED) * len(x))
     found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 80, "maxcor": 40})
     weights = found.x.reshape(len(LEARNED), -1) @ axes.T
-    raw = weights[:, :-1] / spread
-    return {BASE: weights[:, -1] + prior[:, 0] - raw @ mean, **dict(zip(data.names, raw.T, strict=True))}
+    weights[:, -1] += prior[:, 0]
+    scales, shifts = calibrate(weights.astype("f") @ x, truth, data)
+    raw = scales[:, None] * weights[:, :-1] / spread
+    return {BASE: scales * weights[:, -1] + shifts - raw @ mean, **dict(zip(data.names, raw.T, strict=True))}
+
+
+def calibrate(log_odds, truth, data):
+    """A scale and a shift for each relation's log-odds, so that the confidences that users see come true."""
+    shown = probabilities_of(log_odds)[[SYNONYM, OPPOSITE]].max(axis=0) >= SHOWN
+    log_odds, truth, weights = log_odds[:, shown].astype(float), truth[:, shown], data.weights[shown]
+    own = np.isin(range(len(LEARNED)), (SYNONYM, OPPOSITE))  # the others had no loss on lists to bend them
+
+    def changed(flat):
+        return 1 + own * flat[: len(LEARNED)], own * flat[len(LEARNED) :]
+
+    def loss(flat):
+        scales, shifts = changed(flat)
+        new = scales[:, None] * log_odds + shifts[:, None]
+        return np.average(np.log1p(np.exp(new).sum(axis=0)) - (new * truth).sum(axis=0), weights=weights)
+
+    return changed(minimize(loss, np.zeros(2 * len(LEARNED))).x)
 
 
 def write(rankers):

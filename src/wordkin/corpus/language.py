@@ -43,6 +43,7 @@ class Language:
     cues: str = (
         ""  # its words for `or`, `and` and `to` (as in `from X to Y`), which show how two words relate
     )
+    negations: str = ""  # prefixes that make a word its opposite
     segmenter: str | None = None  # for text with no spaces between its words
     first_edition: bool = False  # the rules of wordkin 0.1.0, which its models keep
 
@@ -51,28 +52,32 @@ LANGUAGES = {
     "az": Language(dotless_i=True),
     "ca": Language(
         cues="o i a",
+        negations="in im des",
         respellings=(("ŀ", "l·"),),
         links="·",
         elided="d l m n s t",
         enclitics="-me -te -se -nos -vos -us -lo -la -los -les -li -hi -ho -ne -en "
         "-m'hi -t'hi -s'hi -l'hi -n'hi -m'ho -t'ho -s'ho 'm 't 's 'ns 'l 'ls 'n",
     ),
-    "cs": Language(cues="nebo a až"),
-    "da": Language(cues="eller og til"),
+    "cs": Language(cues="nebo a až", negations="ne"),
+    "da": Language(cues="eller og til", negations="u mis"),
     "de": Language(
         cues="oder und bis",
+        negations="un in miss",
         capital_nouns=True,
         auxiliaries="sein haben werden dürfen können mögen müssen sollen wollen",
     ),
     "en": Language(
         cues="or and to",
+        negations="un in im il ir dis non non-",
         own_words="belongings clothes customs earnings glasses goods means media odds outskirts premises remains "
         "savings shorts surroundings thanks us",
     ),
-    "es": Language(cues="o y a"),
+    "es": Language(cues="o y a", negations="in im des"),
     "fa": Language(respellings=(("ي", "ی"), ("ك", "ک"))),  # from Arabic keyboards
     "fr": Language(
         cues="ou et à",
+        negations="in im il ir dé dés mal mé",
         respellings=(("oeu", "œu"), ("oeil", "œil")),
         elided="c ç d j l m n s t qu jusqu lorsqu puisqu quoiqu",
         enclitics="-je -tu -il -elle -on -nous -vous -ils -elles -t-il -t-elle -t-on -t-ils -t-elles "
@@ -82,21 +87,22 @@ LANGUAGES = {
     ),
     "it": Language(
         cues="o e a",
+        negations="in im dis s",
         elided="c ch d gl l m n s t v un all coll dall dell nell sull agl dagl degl negl sugl quell quest "
         "alcun anch bell buon ciascun com cos dov grand mezz neanch nessun nient ogn qual qualcos qualcun quand "
         "quant sant senz sott tutt vent trent quarant cinquant sessant settant ottant novant cent",
     ),
     "lb": Language(elided="d", capital_nouns=True, auxiliaries="sinn hunn ginn"),
-    "nl": Language(cues="of en tot"),
-    "pl": Language(cues="lub i do"),
-    "pt": Language(cues="ou e a"),
+    "nl": Language(cues="of en tot", negations="on in niet-"),
+    "pl": Language(cues="lub i do", negations="nie"),
+    "pt": Language(cues="ou e a", negations="in im des"),
     "ro": Language(
-        cues="sau și la", respellings=(("ş", "ș"), ("ţ", "ț"))
+        cues="sau și la", negations="ne in im", respellings=(("ş", "ș"), ("ţ", "ț"))
     ),  # older encodings had only the cedilla
-    "ru": Language(cues="или и до"),
-    "sv": Language(cues="eller och till"),
+    "ru": Language(cues="или и до", negations="не без"),
+    "sv": Language(cues="eller och till", negations="o miss"),
     "tr": Language(cues="veya ve ile", dotless_i=True),
-    "uk": Language(cues="або і до", respellings=(("\u02bc", "'"),)),
+    "uk": Language(cues="або і до", negations="не без", respellings=(("\u02bc", "'"),)),
     "zh": Language(cues="或 和 到", segmenter="jieba"),
 }
 _ANY_LANGUAGE = Language()
@@ -121,7 +127,13 @@ def counted_alike(one: Tokenizing, other: Tokenizing) -> bool:
     """Whether two languages give the same words, under the same lemmatizer and segmenter."""
     own, others = (
         replace(
-            language_of(settings), capital_nouns=False, auxiliaries="", own_words="", cues="", segmenter=None
+            language_of(settings),
+            capital_nouns=False,
+            auxiliaries="",
+            own_words="",
+            cues="",
+            negations="",
+            segmenter=None,
         )
         for settings in (one, other)
     )

@@ -30,6 +30,7 @@ from wordkin.tags import split_tag
 Features = Iterator[tuple[str, np.ndarray]]  # each broadcasts to the shape of the shortlists
 
 _TINY = np.float32(1e-6)
+_TELLING = ("or", "and", "brackets", "parallel", "varied")  # the patterns that get more than one weight
 _FEW = 4  # of the nearest, where comparing all of them with each other would be slow
 
 
@@ -45,6 +46,7 @@ class Pairs:
         )
         self.rows = lists.pairs
         self.heads, self.others = lists.heads[:, None], self.rows[1].reshape(self.shape)
+        self._cosines: dict[str, np.ndarray] = {}
         self.reference = lists.listed[:, :NEAREST]
 
     def best(self, values: np.ndarray) -> np.ndarray:
@@ -59,7 +61,17 @@ class Pairs:
         return (values / np.maximum(self.best(values), _TINY)).clip(0, 1.5)
 
     def cosines(self, name: str) -> np.ndarray:
-        return (self.material.dots(name, self.rows) / 255**2).reshape(self.shape).clip(0, 1)
+        if name not in self._cosines:
+            self._cosines[name] = (
+                (self.material.dots(name, self.rows) / 255**2).reshape(self.shape).clip(0, 1)
+            )
+        return self._cosines[name]
+
+    @cached_property
+    def likeness(self) -> np.ndarray:
+        """Of the two spellings, from 0 to 1."""
+        first, second, _, _, edits = self.spelling
+        return 1 - edits / np.maximum(first, second)
 
     @cached_property
     def frequencies(self) -> tuple[np.ndarray, np.ndarray]:
@@ -133,6 +145,7 @@ def mutuality(pairs: Pairs) -> Features:
     yield "crowd", rest.mean(axis=2)
     yield "crowd-ten", rest[:, :, :10].mean(axis=2)
     yield "clique", np.sqrt(np.square(np.square(rest)).sum(axis=2))
+    yield "crowd-if-common", rest.mean(axis=2) * np.log(pairs.frequencies[0]).clip(max=9)
     yield "head-tenth", np.sort(own[:, :NEAREST], axis=1)[:, -10:-9]
     yield "head-best", pairs.best(own)
 
@@ -162,7 +175,6 @@ def word_class(pairs: Pairs) -> Features:
     yield "right", right
     yield "both", np.log(1.02 - (left + right) / 2)
     yield "endings", endings
-    yield "same-endings", endings > 0.98
     traits = pairs.material.traits
     for name in "opening", "closing", "open-left", "open-right", "uninflected":
         yield f"{name}-apart", abs(np.sqrt(traits[name][pairs.heads]) - np.sqrt(traits[name][pairs.others]))
@@ -186,45 +198,67 @@ def company(pairs: Pairs) -> Features:
 
 
 def collocation(pairs: Pairs) -> Features:
-    """Whether one is among the other's kept contexts. A column's number follows from its word's row."""
+    """Whether the word is among the head word's kept contexts, which says more of a common head word."""
+    heads, lines = np.unique(pairs.lists.heads, return_inverse=True)
     for kind, name in ("near", PRIMARY), ("wide", list(pairs.model.weighted)[-1]):
-        columns = pairs.material.columns_of(name)
-        rows, places = np.unique(np.concatenate(pairs.rows), return_inverse=True)
-        kept = take_rows(pairs.model.weighted[name], rows)
-        keys = np.append(np.arange(len(rows)).repeat(kept.lengths) << 16 | kept.indices, 1 << 62)
-        weights = np.append(kept.data, 0)
-        found = []
-        for own, other in zip(places.reshape(2, -1), pairs.rows[::-1], strict=True):
-            wanted = own[:, None] << 16 | columns[other]
-            at = keys.searchsorted(wanted)
-            found.append((weights[at] * (keys[at] == wanted)).max(axis=1).reshape(pairs.shape) / 255)
-        yield kind, np.maximum(*found)
-        yield f"{kind}-both", np.minimum(*found)
+        kept, weights = take_rows(pairs.model.weighted[name], heads), np.zeros((len(heads), 2**16), np.uint8)
+        weights[np.arange(len(heads)).repeat(kept.lengths), kept.indices] = kept.data
+        own = weights[lines[:, None, None], pairs.material.columns_of(name)[pairs.others]].max(axis=2) / 255
+        yield kind, own
+        yield f"{kind}-if-common", own * np.log(pairs.frequencies[0]).clip(max=9)
 
 
-def _pattern(place: int) -> Callable[[Pairs], Features]:
+def _pattern(name: str) -> Callable[[Pairs], Features]:
     def features(pairs: Pairs) -> Features:
-        counts, (head, other) = pairs.counts[place], pairs.frequencies
-        yield "seen", counts > 0
-        yield "rate", np.log1p(300 * counts / np.sqrt(head * other))
-        yield "of-best", counts / (1 + np.maximum(pairs.best(counts), counts))
+        counts, (head, other) = pairs.counts[list(PATTERNS).index(name)], pairs.frequencies
+        rate = np.log1p(300 * counts / np.sqrt(head * other))
+        yield "rate", rate
+        if name in _TELLING:
+            yield "seen", counts > 0
+            yield "of-best", counts / (1 + np.maximum(pairs.best(counts), counts))
+            yield "in-slots", rate * pairs.of_best(np.sqrt(pairs.cosines(FRAMES)))
+            yield "spelled-alike", rate * pairs.likeness
 
     return features
 
 
 def spelling(pairs: Pairs) -> Features:
-    first, second, start, end, edits = pairs.spelling
+    first, second, start, end, _ = pairs.spelling
     short, long = np.minimum(first, second), np.maximum(first, second)
-    yield "likeness", 1 - edits / long
+    yield "likeness", pairs.likeness
     yield "start", start / short
     yield "end", end / short
     yield "stem", (start >= 4) & (start >= short - 2)
     yield "begins", (start == short) & (short >= 3)
+    yield "modifies", _modifies(pairs, (start == short) & (short >= 3) & (long - short > 3))
+    yield (
+        "negated",
+        (pairs.others[:, :, None] == pairs.material.negated(pairs.lists.heads)[:, None]).any(axis=2),
+    )
     yield "prefixed", (end == short) & (short >= 3) & (long - short >= 2) & (long - short <= 3)
     yield "compound", (end == short) & (short >= 3) & (long - short > 3)
     yield "suffix", (end >= 2) & (end < short)
     yield "other-prefix", (end >= 4) & (end < short) & (2 * end >= long)
     yield "respelled", respelled(pairs)
+
+
+def _modifies(pairs: Pairs, begins: np.ndarray) -> np.ndarray:
+    """Whether the longer word is a compound that begins with the shorter: a `bloodstream` is no blood."""
+    words, found = pairs.model.words, np.zeros(pairs.shape, bool)
+    for line, place in np.argwhere(begins).tolist():
+        short, long = sorted((words[pairs.heads[line, 0]], words[pairs.others[line, place]]), key=len)
+        # A letter or a hyphen may link the parts.
+        found[line, place] = any(long[len(short) + link :] in pairs.model.index for link in (0, 1))
+    return found
+
+
+def spelling_in_use(pairs: Pairs) -> Features:
+    """Two words of one stem are synonyms if they are of one word class, and else derived."""
+    yield from spelling(pairs)
+    alike = pairs.of_best(pairs.cosines(LEFT_CLASS) + pairs.cosines(RIGHT_CLASS))
+    yield "likeness-in-class", pairs.likeness * alike
+    yield "likeness-in-slots", pairs.likeness * np.sqrt(pairs.cosines(FRAMES))
+    yield "likeness-in-endings", pairs.likeness * pairs.cosines(ENDINGS)
 
 
 def respelled(pairs: Pairs) -> np.ndarray:
@@ -274,8 +308,8 @@ FULL: Reasons = {
     "class": word_class,
     "company": company,
     "collocation": collocation,
-    **{name: _pattern(place) for place, name in enumerate(PATTERNS)},
-    "spelling": spelling,
+    **{name: _pattern(name) for name in PATTERNS},
+    "spelling": spelling_in_use,
     "frequency": frequency,
     "generality": generality,
 }

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.corpus.forms import Dictionary, owner
+from wordkin.corpus.language import language_of
 from wordkin.errors import WordkinError
 from wordkin.measures.engine.engines import Engine
 from wordkin.model.model import Model, take_rows
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 NEAREST = 80  # these come first in a shortlist, and every word on it is judged against them
 IS_NAME = 0.5
-_PARTNERS, _CLASS_CONTEXTS = 20, 200
+_PARTNERS, _CLASS_CONTEXTS, _SHORTEST_STEM = 20, 200, 3
 _COMMON = 10_000  # rarer names are not searched for an ordinary word
 # What a pattern adds to a word's claim to a place among the partners.
 _CLAIMS = {"brackets": 30, "or-gloss": 10, "or": 4, "parallel": 2, "varied": 1, "and": 1}
@@ -104,6 +105,21 @@ class Material:
         return np.array(["-" in word for word in self.model.words])
 
     @cached_property
+    def _negations(self) -> list[str]:
+        return language_of(self.model.settings.reading).negations.split()
+
+    def negated(self, heads: np.ndarray) -> np.ndarray:
+        """For each head word, the words that are it with a negative prefix added or taken off."""
+
+        def of(word: str) -> set[int]:
+            added = [prefix + word for prefix in self._negations]
+            bare = [word.removeprefix(prefix) for prefix in self._negations if word.startswith(prefix)]
+            others = (other for other in added + bare if min(len(word), len(other)) >= _SHORTEST_STEM)
+            return {self.model.index[other] for other in others if other in self.model.index}
+
+        return padded([sorted(of(self.model.words[head])) for head in heads.tolist()])
+
+    @cached_property
     def form_counts(self) -> np.ndarray:
         return self.model.evidence[ENDINGS].lengths
 
@@ -165,7 +181,8 @@ class Material:
         return np.flatnonzero((self.names < IS_NAME) | (np.arange(len(self.names)) < _COMMON))
 
     def with_partners(self, lists: Shortlists) -> Shortlists:
-        """With the words that each head word is most tellingly seen with in a pattern."""
+        """With the words that each head word is most tellingly seen with in a pattern, and its negations."""
+        lists = self.joined(lists, self.negated(lists.heads))
         if not self.has_evidence:
             return lists
         cells, n_words = self.patterns(lists.heads).tocoo(), len(self.model.words)
