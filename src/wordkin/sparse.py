@@ -1,5 +1,6 @@
 """Sparse rows: their three arrays, finding, summing and scaling their cells, and cutting work into batches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -49,6 +50,25 @@ class Rows:
     def row(self, i: int) -> tuple[np.ndarray, np.ndarray]:
         cells = slice(self.indptr[i], self.indptr[i + 1])
         return self.indices[cells].astype(np.int32, copy=False), widened(self.data[cells])
+
+
+class LateRows(Rows):
+    """Rows whose cells are fetched when they are first used, since many questions need only their lengths."""
+
+    @classmethod
+    def of(cls, indptr: np.ndarray, n_columns: int, fetch: Callable[[], Rows]) -> Rows:
+        rows = object.__new__(cls)
+        vars(rows).update(indptr=indptr, n_columns=n_columns, _fetch=fetch)
+        return rows
+
+    def __getattr__(self, name: str) -> np.ndarray:
+        if name not in ("indices", "data"):
+            raise AttributeError(name)
+        vars(self).update(vars(vars(self)["_fetch"]()))
+        return vars(self)[name]
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Rows, (self.indptr, self.indices, self.data, self.n_columns)
 
 
 def widened(values: np.ndarray) -> np.ndarray:

@@ -42,9 +42,8 @@ from wordkin.sparse import Rows, batches, unit_rows
 _KEPT_CELLS = {LEFT: 150, RIGHT: 150, FRAMES: 300, COMPANIONS: 100, CONTRASTS: 100}
 _MADE_OF = {COMPANIONS: ("or", "and", "or-gloss", "listed"), CONTRASTS: ("or", "parallel")}
 _CLASS_WORDS, _LETTERS = 100, 61
-_LEAST_COSINE = (
-    0.15  # two words that are less alike are never ranked, unless one is in brackets after the other
-)
+# Two words that are less alike are seldom on a shortlist, so their patterns are not kept.
+_LEAST_COSINE, _LEAST_GLOSS_COSINE = 0.2, 0.05
 _BATCH_CELLS = 1 << 18
 
 
@@ -161,11 +160,13 @@ class Evidence:
         squares = np.einsum("ij,ij->i", codes, codes, dtype=np.int32)
         cosines = Dense(codes, 1 / np.sqrt(squares.clip(min=1)))
 
+        glosses = [place for place, name in enumerate(PATTERNS) if "bracket" in name]
+
         def keep(block: csr_array, batch: slice) -> csr_array:
             words = np.arange(batch.start, batch.stop, dtype=np.int32).repeat(np.diff(block.indptr))
             partners, patterns = np.divmod(block.indices.astype(np.int32), len(PATTERNS))
-            alike = cosines.pairs(words, partners, 1) >= _LEAST_COSINE
-            block.data *= (alike | (patterns == list(PATTERNS).index("brackets"))) & (words != partners)
+            least = np.where(np.isin(patterns, glosses), _LEAST_GLOSS_COSINE, _LEAST_COSINE)
+            block.data *= (cosines.pairs(words, partners, 1) >= least) & (words != partners)
             block.eliminate_zeros()
             return block
 

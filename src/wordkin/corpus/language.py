@@ -43,7 +43,7 @@ class Language:
     cues: str = (
         ""  # its words for `or`, `and` and `to` (as in `from X to Y`), which show how two words relate
     )
-    negations: str = ""  # prefixes that make a word its opposite
+    negations: str = ""  # prefixes that make a word its opposite, and suffixes, each after a hyphen
     segmenter: str | None = None  # for text with no spaces between its words
     first_edition: bool = False  # the rules of wordkin 0.1.0, which its models keep
 
@@ -63,13 +63,13 @@ LANGUAGES = {
     "da": Language(cues="eller og til", negations="u mis"),
     "de": Language(
         cues="oder und bis",
-        negations="un in miss",
+        negations="un in miss -los",
         capital_nouns=True,
         auxiliaries="sein haben werden dürfen können mögen müssen sollen wollen",
     ),
     "en": Language(
         cues="or and to",
-        negations="un in im il ir dis non non-",
+        negations="un in im il ir dis non non- -less",
         own_words="belongings clothes customs earnings glasses goods means media odds outskirts premises remains "
         "savings shorts surroundings thanks us",
     ),
@@ -93,7 +93,7 @@ LANGUAGES = {
         "quant sant senz sott tutt vent trent quarant cinquant sessant settant ottant novant cent",
     ),
     "lb": Language(elided="d", capital_nouns=True, auxiliaries="sinn hunn ginn"),
-    "nl": Language(cues="of en tot", negations="on in niet-"),
+    "nl": Language(cues="of en tot", negations="on in niet- -loos"),
     "pl": Language(cues="lub i do", negations="nie"),
     "pt": Language(cues="ou e a", negations="in im des"),
     "ro": Language(

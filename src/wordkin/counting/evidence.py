@@ -20,7 +20,7 @@ from wordkin.runtime.jit import kernel
 
 SLOT_COLUMNS = {LEFT: 1 << 20, RIGHT: 1 << 20, FRAMES: 1 << 22}  # a slot's column is a hash of its words
 EDGE = 0  # the column of punctuation
-_NEAR, _VERY_NEAR = 15, 8  # tokens
+_NEAR, _VERY_NEAR, _LONGEST_REMARK = 15, 8, 10  # tokens
 _CONTENT_WORD = "^.{4}"  # a shorter word is likely a function word
 
 _Places = tuple[np.ndarray, np.ndarray]
@@ -88,7 +88,8 @@ def _pairs(stored: StoredChunk, request: PatternRequest) -> tuple[np.ndarray, np
 
 def _patterns(chunk: Chunk, counted: np.ndarray, cues: tuple[str, ...]) -> Iterator[tuple[str, _Places]]:
     """The places of the two words, wherever one of `PATTERNS` occurs."""
-    gaps = np.append(np.where(counted, chunk.breaks, DOCUMENT), [DOCUMENT] * 3)  # before each token
+    # What comes before each token. No pattern reaches into a repeated passage, or past either end.
+    gaps = np.pad(np.where(counted, chunk.breaks, np.uint8(DOCUMENT)), (0, 3), constant_values=DOCUMENT)
     gaps[0] = DOCUMENT
 
     def spanning(starts: np.ndarray, *wanted: int) -> _Places:
@@ -107,10 +108,14 @@ def _patterns(chunk: Chunk, counted: np.ndarray, cues: tuple[str, ...]) -> Itera
         yield "and-apart", spanning(np.append(ors, ands), INSIDE, INSIDE, INSIDE)
     yield "listed", spanning(np.flatnonzero(gaps == CLAUSE), CLAUSE)
     if chunk.marks is not None:
-        for inner in range(3):
-            firsts, seconds = spanning(np.flatnonzero(chunk.marks & OPENS), CLAUSE, *[INSIDE] * inner)
+        inside = opens = np.flatnonzero((chunk.marks & OPENS > 0) & (gaps[: len(chunk)] == CLAUSE))
+        for depth, name in enumerate(("brackets", "bracket-end", "bracket-end")):
+            firsts, seconds = spanning(opens, CLAUSE, *[INSIDE] * depth)
             closed = chunk.marks[seconds] & CLOSES > 0
-            yield "brackets", (firsts[closed], seconds[closed])
+            yield name, (firsts[closed], seconds[closed])
+        for depth in range(_LONGEST_REMARK):
+            yield "in-brackets", (inside - depth - 1, inside)
+            inside = inside[(chunk.marks[inside] & CLOSES == 0) & (gaps[inside + 1] <= CLAUSE)] + 1
     yield from _echoes(chunk, gaps)
 
 

@@ -24,7 +24,7 @@ from wordkin.io.arrays import SLICE_BYTES, link_grown, map_bytes, npy_header, re
 from wordkin.io.paths import PathLike
 from wordkin.model.model import Model, Phrase, View
 from wordkin.settings import Blend, Settings
-from wordkin.sparse import Rows
+from wordkin.sparse import LateRows, Rows
 
 FORMAT_VERSION = 2  # a new one needs a migration in `decode_manifest`
 MANIFEST = "wordkin.json"
@@ -107,7 +107,7 @@ def _write_parts(model: Model, folder: Path, prefix: str) -> dict[str, Any]:
         "words": _write_strings(model.words, folder, f"{prefix}words"),
         "frequencies": _write_array(model.frequencies, folder, f"{prefix}frequencies"),
         "tags": _write_strings(model.tags, folder, f"{prefix}tags"),
-        "primary": _write_view(model.primary, written, f"{prefix}counts"),
+        "primary": _write_view(model.primary, written, f"{prefix}counts", packed=model.blend is not None),
         "views": {
             name: _write_view(view, written, f"{prefix}view-{i}", packed=name in model.weighted)
             for i, (name, view) in enumerate(model.views.items(), 1)
@@ -256,6 +256,7 @@ def read_model(folder: Path, path: PathLike) -> Model:
 
 def check_whole(model: Model) -> Model:
     """Check the extras that have not been used yet."""
+    _ = model.primary.counts.data
     for extras in model.views, model.arrays, model.weighted, model.support, model.evidence:
         list(extras.values())
     for companion in model.companions.values():
@@ -379,6 +380,21 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
         counts = parts.rows(entry, _COUNT_TYPES, (len(words), len(contexts)))
         return View(counts, contexts, labels(entry["relations"], contexts))
 
+    def primary(entry: Entry) -> View:
+        """The default scoring does not read packed counts, so large ones are not unpacked for it."""
+        if "large" not in entry or parts.size(entry) <= _CHECKED_AT_ONCE:
+            return view(entry)
+        contexts, indptr = (
+            parts.strings(entry["contexts"]),
+            parts.array(entry["indptr"], ("<i8",), len(words) + 1),
+        )
+
+        def fetch() -> Rows:
+            with explained(path):
+                return parts.rows(entry, _WHOLE_TYPES, (len(words), len(contexts)))
+
+        return View(LateRows.of(indptr, len(contexts), fetch), contexts, labels(entry["relations"], contexts))
+
     def weights(entry: Entry) -> Rows:
         return parts.rows(entry, ("|u1", "<f4"), (len(words), entry["columns"]))
 
@@ -396,7 +412,7 @@ def _read_parts(content: Entry, parts: _PartFiles, path: PathLike) -> Model:
     return Model(
         words=words,
         frequencies=frequencies,
-        primary=view(content["primary"]),
+        primary=primary(content["primary"]),
         views=extras("views", view),
         arrays=extras("arrays", lambda entry: parts.array(entry, _ARRAY_TYPES, len(words))),
         weighted=extras("weighted", weights),
@@ -430,7 +446,8 @@ class _Extras(Mapping[str, Extra]):
         self, entries: Entry, read: Callable[[Entry], Extra], parts: _PartFiles, path: PathLike
     ) -> None:
         self._entries, self._read, self._path = entries, read, path
-        self._ready = {name: read(e) for name, e in entries.items() if parts.size(e) <= _CHECKED_AT_ONCE}
+        small = sum(map(parts.size, entries.values())) <= _CHECKED_AT_ONCE
+        self._ready = {name: read(entry) for name, entry in entries.items() if small}
 
     def __getitem__(self, name: str) -> Extra:
         if name not in self._ready:

@@ -6,9 +6,10 @@ corpora of any size and language. After a change here, `fit/ranker.py` must be r
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from operator import methodcaller
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+from rapidfuzz.distance import OSA, Postfix, Prefix
 from rapidfuzz.process import cpdist
 
 from wordkin.model.model import take, take_rows
@@ -30,7 +31,14 @@ from wordkin.tags import split_tag
 Features = Iterator[tuple[str, np.ndarray]]  # each broadcasts to the shape of the shortlists
 
 _TINY = np.float32(1e-6)
-_TELLING = ("or", "and", "brackets", "parallel", "varied")  # the patterns that get more than one weight
+_TELLING = (
+    "or",
+    "and",
+    "brackets",
+    "in-brackets",
+    "parallel",
+    "varied",
+)  # the patterns that get more than one weight
 _FEW = 4  # of the nearest, where comparing all of them with each other would be slow
 
 
@@ -104,17 +112,27 @@ class Pairs:
         return counts.reshape(-1, *self.shape)
 
     @cached_property
-    def spelling(self) -> tuple[np.ndarray, ...]:
-        """The lengths of the two words, of their shared start and of their shared end, and the edits between them."""
+    def _words(self) -> tuple[list[str], np.ndarray]:
+        """The distinct words, and the places among them of each pair's two."""
         rows, places = np.unique(np.concatenate(self.rows), return_inverse=True)
         words = [self.model.words[row] for row in rows.tolist()]
         if self.model.settings.wording.split_pos:
             words = [split_tag(word)[0] for word in words]
-        lengths = np.fromiter(map(len, words), np.float32, len(words)).clip(min=1)[places].reshape(2, -1)
+        return words, places.reshape(2, *self.shape)
+
+    def of_words(self, measure: Callable[[str], float]) -> np.ndarray:
+        """Of each pair's head word, and of its other word."""
+        words, places = self._words
+        return np.fromiter(map(measure, words), np.float32, len(words))[places]
+
+    @cached_property
+    def spelling(self) -> tuple[np.ndarray, ...]:
+        """The lengths of the two words, of their shared start and of their shared end, and the edits between them."""
+        words, places = self._words
         both = np.array(words, object)[places].reshape(2, -1).tolist()
-        scorers = Prefix.similarity, Postfix.similarity, Levenshtein.distance
-        found = (*lengths, *(cpdist(*both, scorer=scorer, dtype=np.float32) for scorer in scorers))
-        return tuple(values.reshape(self.shape) for values in found)
+        scorers = Prefix.similarity, Postfix.similarity, OSA.distance
+        found = (cpdist(*both, scorer=scorer, dtype=np.float32).reshape(self.shape) for scorer in scorers)
+        return (*self.of_words(len).clip(min=1), *found)
 
 
 def closeness(pairs: Pairs) -> Features:
@@ -231,10 +249,7 @@ def spelling(pairs: Pairs) -> Features:
     yield "stem", (start >= 4) & (start >= short - 2)
     yield "begins", (start == short) & (short >= 3)
     yield "modifies", _modifies(pairs, (start == short) & (short >= 3) & (long - short > 3))
-    yield (
-        "negated",
-        (pairs.others[:, :, None] == pairs.material.negated(pairs.lists.heads)[:, None]).any(axis=2),
-    )
+    yield "negated", _negated(pairs)
     yield "prefixed", (end == short) & (short >= 3) & (long - short >= 2) & (long - short <= 3)
     yield "compound", (end == short) & (short >= 3) & (long - short > 3)
     yield "suffix", (end >= 2) & (end < short)
@@ -261,12 +276,24 @@ def spelling_in_use(pairs: Pairs) -> Features:
     yield "likeness-in-endings", pairs.likeness * pairs.cosines(ENDINGS)
 
 
+def _negated(pairs: Pairs) -> np.ndarray:
+    """As in `happy` and `unhappy`, or `careful` and `careless`."""
+    found = (pairs.others[:, :, None] == pairs.material.negated(pairs.lists.heads)[:, None]).any(axis=2)
+    first, second, start, _, _ = pairs.spelling
+    for suffix in pairs.material.negations[1]:
+        in_first, in_second = pairs.of_words(methodcaller("endswith", suffix)) > 0
+        found |= (in_first != in_second) & (
+            start >= np.where(in_first, first, second).clip(min=7) - len(suffix)
+        )
+    return found
+
+
 def respelled(pairs: Pairs) -> np.ndarray:
-    """An edit or two inside the word, as in `colour` and `centre`."""
+    """One edit inside the word, as in `colour`, or two letters swapped, as in `centre`."""
     first, second, start, end, edits = pairs.spelling
     short = np.minimum(first, second)
-    swapped_end = (edits == 2) & (first == second) & (start == short - 2) & (short >= 5)
-    return ((edits == 1) & (start >= 1) & (end >= 1) & (start < short) & (short >= 4)) | swapped_end
+    swapped = (first == second) & (start + end == short - 2)
+    return (edits == 1) & (start >= 1) & (start < short) & (short >= 4) & ((end >= 1) | swapped)
 
 
 def frequency(pairs: Pairs) -> Features:
@@ -286,7 +313,7 @@ def plainness(pairs: Pairs) -> Features:
     yield "other-length", np.log(second)
     yield "head-length", np.log(first)
     yield "lengths-apart", abs(np.log(first / second))
-    yield "other-hyphen", pairs.material.is_compound[pairs.others]
+    yield "other-hyphen", pairs.of_words(lambda word: "-" in word)[1]
 
 
 def generality(pairs: Pairs) -> Features:

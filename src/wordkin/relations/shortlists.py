@@ -26,7 +26,16 @@ IS_NAME = 0.5
 _PARTNERS, _CLASS_CONTEXTS, _SHORTEST_STEM = 20, 200, 3
 _COMMON = 10_000  # rarer names are not searched for an ordinary word
 # What a pattern adds to a word's claim to a place among the partners.
-_CLAIMS = {"brackets": 30, "or-gloss": 10, "or": 4, "parallel": 2, "varied": 1, "and": 1}
+_CLAIMS = {
+    "brackets": 30,
+    "bracket-end": 20,
+    "in-brackets": 8,
+    "or-gloss": 10,
+    "or": 4,
+    "parallel": 2,
+    "varied": 1,
+    "and": 1,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,19 +110,17 @@ class Material:
         return np.array([numbers.setdefault(lemma, len(numbers)) for lemma in lemmas])
 
     @cached_property
-    def is_compound(self) -> np.ndarray:
-        return np.array(["-" in word for word in self.model.words])
-
-    @cached_property
-    def _negations(self) -> list[str]:
-        return language_of(self.model.settings.reading).negations.split()
+    def negations(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The language's negative prefixes and suffixes."""
+        affixes = language_of(self.model.settings.reading).negations.split()
+        return tuple(a for a in affixes if a[0] != "-"), tuple(a[1:] for a in affixes if a[0] == "-")
 
     def negated(self, heads: np.ndarray) -> np.ndarray:
         """For each head word, the words that are it with a negative prefix added or taken off."""
 
         def of(word: str) -> set[int]:
-            added = [prefix + word for prefix in self._negations]
-            bare = [word.removeprefix(prefix) for prefix in self._negations if word.startswith(prefix)]
+            added = [prefix + word for prefix in self.negations[0]]
+            bare = [word.removeprefix(prefix) for prefix in self.negations[0] if word.startswith(prefix)]
             others = (other for other in added + bare if min(len(word), len(other)) >= _SHORTEST_STEM)
             return {self.model.index[other] for other in others if other in self.model.index}
 
