@@ -1,16 +1,17 @@
 """Fit the weights of the ranker of relations, with labels from Princeton WordNet.
 
-    python fit/ranker.py WORDNET HELD_OUT MODEL...
+    python fit/ranker.py full|plain WORDNET HELD_OUT MODEL...
 
 WORDNET is a folder in NLTK's layout. HELD_OUT has in its first column the words that the ranker will be measured on:
-no pair with one of them, on either side, is fitted. The models must be English. Those with evidence fit the full
-ranker, and all of them the plain one. docs/entries.md names the corpora behind the weights that ship.
+no pair with one of them, on either side, is fitted. The models must be English, and one that is named twice counts
+double. The full ranker takes default models, and the plain one any. docs/entries.md has the commands that were run.
 """
 
 import sys
 import warnings
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import nltk
@@ -165,6 +166,7 @@ def calibrate(log_odds, truth, data):
 
 def write(rankers):
     """Rankers that are not given keep their weights."""
+    read_weights.cache_clear()
     kept = read_weights() if WEIGHTS.exists() else {}
     lines = [f"# {CREDIT}", "\t".join(["ranker", "feature", *LEARNED])]
     for ranker, weights in (kept | rankers).items():
@@ -176,19 +178,19 @@ def read_held_out(path):
     return {line.partition("\t")[0] for line in Path(path).read_text(encoding="utf-8").splitlines()[1:]}
 
 
-def main(wordnet, held_out, *paths):
+def main(ranker, wordnet, held_out, *paths):
     relations, held_out = read_relations(wordnet), read_held_out(held_out)
-    models = [wk.load(path).model for path in paths]
-    full, plain = (
-        [model for model in models if model.evidence],
-        [replace(model, evidence={}) for model in models],
-    )
-    for ranker, own in ("full", full), ("plain", plain):
-        first, *rest = (examples(wk.Space(model).relations().material, relations, held_out) for model in own)
-        data = sum(rest, first)
-        write({ranker: fit(data)})
-        read_weights.cache_clear()
-        print(f"{ranker}: {len(data.labels):,} pairs, {len(data.names)} features", flush=True)
+
+    @cache
+    def of(path):
+        model = wk.load(path).model
+        space = wk.Space(model if ranker == "full" else replace(model, evidence={}))
+        return examples(space.relations().material, relations, held_out)
+
+    first, *rest = map(of, paths)
+    data = sum(rest, first)
+    write({ranker: fit(data)})
+    print(f"{ranker}: {len(data.labels):,} pairs, {len(data.names)} features")
 
 
 if __name__ == "__main__":

@@ -163,6 +163,8 @@ class Material:
     def patterns(self, heads: np.ndarray) -> "csr_array":
         """The head words' rows of PAIRS, in their order."""
         rows, places = np.unique(heads, return_inverse=True)
+        if self.model.evidence[PAIRS].n_columns != len(self.model.words) * len(PATTERNS):
+            raise WordkinError("This model's patterns are damaged. Build it again.")
         return take_rows(self.model.evidence[PAIRS], rows).to_scipy()[places]
 
     def scores(self, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
