@@ -5,7 +5,7 @@ import wordkin as wk
 
 GOLD = """word,other,relation
 buy,purchase,synonym
-buy,sell,opposite
+BUY,sell,opposite
 hot,warm,synonym
 hot,cold,Antonym
 big,large,synonym
@@ -35,11 +35,16 @@ def test_a_word_that_one_scorer_lacks_counts_against_it_alone(on_a_circle, file_
 
 @pytest.fixture(scope="module")
 def space():
-    random = np.random.default_rng(0)
-    groups = [["buy", "purchase", "sell"], ["hot", "warm", "cold"], ["big", "large", "small"]]
+    frames = {
+        "buy purchase sell": "they {} goods",
+        "hot warm cold": "a {} day",
+        "big large small": "one {} house",
+    }
     lines = [
-        f"the a{g}{random.integers(4)} {random.choice(groups[g])} b{g}{random.integers(4)} here"
-        for g in random.integers(3, size=900)
+        f"{frame.format(word)} c{n % (3 + len(word))}"
+        for words, frame in frames.items()
+        for word in words.split()
+        for n in range(40)
     ]
     return wk.build(texts=[*lines, *(f"either hot or cold c{n}" for n in range(30))], min_count=1)
 

@@ -55,7 +55,9 @@ class Synonyms(Protocol):
         self.dataset, self.evidence, self.example = dataset, dict(evidence or {}), repr(gold["word"][0])
         self.relations = set(gold["relation"])  # a file without opposites says nothing about them
         self.gold: dict[str, dict[str, set[str]]] = {}
-        for word, other, relation in gold.rows():
+        spellings: dict[str, str] = {}  # `Buy` and `buy` are one head word
+        for typed, other, relation in gold.rows():
+            word = spellings.setdefault(_plain(typed), typed)
             self.gold.setdefault(word, {"synonym": set(), "opposite": set()})[relation].add(_plain(other))
 
     @classmethod

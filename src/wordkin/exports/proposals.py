@@ -39,7 +39,8 @@ def propose(  # type: ignore[misc]
     }
     filters |= chosen.keywords(ThesaurusOptions)
     refuse_inputs(kept.path, scorer.using(**filters).files)
-    query = scorer.using(**filters | {"review": kept if kept.path.exists() else None})
+    filters["review"] = kept if kept.path.exists() else None
+    query = scorer.using(**filters)
     evidence = {name: value for name, value in chosen.keywords().items() if name in _FOR_SYNONYMS}
     relations = None if chosen.plain else relations_of(query, **evidence)
     listing = Labelled(query, k, relations)  # which stops here if the file has lost decisions
