@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 NEAREST = 80  # these come first in a shortlist, and every word on it is judged against them
 IS_NAME = 0.5
 _PARTNERS, _CLASS_CONTEXTS, _SHORTEST_STEM = 20, 200, 3
-_COMMON = 10_000  # rarer names are not searched for an ordinary word
+_COMMON = 12_000  # a rarer name gets on a shortlist only as a partner
 # What a pattern adds to a word's claim to a place among the partners.
 _CLAIMS = {
     "brackets": 30,
@@ -175,18 +175,15 @@ class Material:
 
     def nearest(self, heads: np.ndarray, threads: int, among: np.ndarray | None = None) -> Shortlists:
         others, scores = np.full((len(heads), NEAREST), -1, np.int32), np.zeros((len(heads), NEAREST))
-        named = self.names[heads] >= IS_NAME
-        for lines, pool in (named, None), (~named, self._ordinary):
-            if lines.any():
-                found, merits = self.query.nearest_rows(
-                    heads[lines], pool if among is None else among, NEAREST, threads
-                )
-                others[lines, : found.shape[1]] = np.where(merits > 0, found, -1)
-                scores[lines, : found.shape[1]] = np.nan_to_num(merits).clip(min=0)
+        found, merits = self.query.nearest_rows(
+            heads, self._searched if among is None else among, NEAREST, threads
+        )
+        others[:, : found.shape[1]] = np.where(merits > 0, found, -1)
+        scores[:, : found.shape[1]] = np.nan_to_num(merits).clip(min=0)
         return Shortlists(heads, others, scores)
 
     @cached_property
-    def _ordinary(self) -> np.ndarray:
+    def _searched(self) -> np.ndarray:
         return np.flatnonzero((self.names < IS_NAME) | (np.arange(len(self.names)) < _COMMON))
 
     def with_partners(self, lists: Shortlists) -> Shortlists:
