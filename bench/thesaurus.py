@@ -61,7 +61,18 @@ def exports(scratch, model):
         space.thesaurus_parts = lambda *request, parts=(found,), **options: parts  # time the writing alone
         for to in ("tsv", "parquet", "xlsx", "solr", "skos", "graphml"):
             _, seconds = timed(
-                partial(wk.export, space, path, to, force=True, k=k, top=5000, unreviewed=to == "solr"), 2
+                partial(
+                    wk.export,
+                    space,
+                    path,
+                    to,
+                    force=True,
+                    k=k,
+                    top=5000,
+                    unreviewed=to == "solr",
+                    plain=to != "solr",
+                ),
+                2,
             )
             report(f"export {to}", pairs=5000 * k, seconds=seconds)
         _, seconds = timed(partial(found.to_pandas().to_csv, path, sep="\t", index=False))

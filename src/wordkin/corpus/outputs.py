@@ -13,6 +13,8 @@ _COLUMNS = [
     frozenset(columns.split())
     for columns in (
         "word neighbor score",  # thesaurus, similar, export, senses
+        "word neighbor rank confidence",  # entry, synonyms
+        "word sense kind item",  # entry, as a workbook
         "word neighbor decision",  # review
         "word1 word2 score",  # score
         "word context count weight",  # collocates
@@ -37,6 +39,8 @@ _BEGINNINGS = {
     "Solr files": r"# Synonyms written by wordkin|(?P<word>[^\n]{1,200}?) => (?P=word), \S",
     "graphs": r"<\?xml .*\n<graphml |@prefix skos: ",
     "reports": r"\s*<!doctype html>\n(?:.*\n){5}<style>\nbody \{ margin: 0; color: #1d232a;",  # a study's
+    "entries": r'<!doctype html>\n<html lang="en">\n<meta name="generator" content="wordkin ',
+    "MyThes files": r"UTF-8\n(?:\d+\n)?[^\n|]+\|\d+\n",
     "matrices": r"%%MatrixMarket matrix coordinate ",
     PARSE: r"# newdoc\n# newpar\n# text = ",
 }
