@@ -1,7 +1,7 @@
 """The evidence that a user brings: a wordnet, a sentence encoder, and the decisions of a review."""
 
 import os
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import RLock
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 
 Kept = TypeVar("Kept")
 Rulings = Mapping[tuple[str, str], tuple[bool, str]]  # whether a pair was accepted, and as what
+Decisions = Mapping[
+    int, int
+]  # for the rows of a word's neighbours: a place in RELATIONS, or NONE if rejected
 
 _MOST_KEPT = 12
 _SEARCH_RELATIONS = {"spelling": "variant", "abbreviation": "variant"}
@@ -98,8 +101,12 @@ class Reviewed:
     """A review's decisions at one time."""
 
     rulings: Rulings = field(default_factory=dict)
-    by_head: Mapping[int, Mapping[int, int]] = field(default_factory=dict)  # a place in RELATIONS, or NONE
+    by_head: Mapping[str, Decisions] = field(default_factory=dict)
     lesson: "Lesson | None" = None
+
+    def on(self, *words: str) -> Decisions:
+        """The decisions on these head words. A later one's outweigh an earlier one's."""
+        return {row: made for word in words for row, made in self.by_head.get(word, {}).items()}
 
     def accepts(self, word: str, neighbor: str) -> bool | None:
         """None if the pair is undecided. A rejection holds for the reverse pair too."""
@@ -132,16 +139,17 @@ class Advisers:
     def _learn(self, rulings: Rulings) -> Reviewed:
         from wordkin.relations.learning import Decision, Evidence, Lesson
 
-        index, decisions = self.material.model.index, []
+        index, decisions, by_head = self.material.model.index, [], dict[str, dict[int, int]]()
         for (word, neighbor), (accepted, named) in rulings.items():
+            relation = named if named in RELATIONS else _SEARCH_RELATIONS.get(named, "synonym")
+            if neighbor in index:
+                by_head.setdefault(word, {})[index[neighbor]] = (
+                    RELATIONS.index(relation) if accepted else NONE
+                )
+            if word in index and not accepted:
+                by_head.setdefault(neighbor, {}).setdefault(index[word], NONE)
             if word in index and neighbor in index and word != neighbor:
-                relation = named if named in RELATIONS else _SEARCH_RELATIONS.get(named, "synonym")
                 decisions.append(Decision(index[word], index[neighbor], accepted, relation))
-        by_head: dict[int, dict[int, int]] = {}
-        for head, other, accepted, relation in decisions:
-            by_head.setdefault(head, {})[other] = RELATIONS.index(relation) if accepted else NONE
-            if not accepted:
-                by_head.setdefault(other, {}).setdefault(head, NONE)
         evidence = self.sources.kept(
             ("evidence", self.encoder), lambda: Evidence(self.material, self.judge), id
         )
@@ -153,11 +161,12 @@ class Advisers:
         lists = self.material.joined(lists, more)
         return self.encoder.judge(lists) if self.encoder else judge(Pairs(self.material, lists))
 
-    def verdicts(self, lists: Shortlists, asked: np.ndarray, reviewed: Reviewed) -> Verdicts:
+    def verdicts(
+        self, lists: Shortlists, asked: np.ndarray, lesson: "Lesson | None", decisions: Sequence[Decisions]
+    ) -> Verdicts:
         """For each head word's nearest, the words that any evidence puts forward, and those `asked` about."""
-        material, wordnet, lesson = self.material, self.wordnet, reviewed.lesson
+        material, wordnet = self.material, self.wordnet
         lists = material.with_partners(lists)
-        decisions = [reviewed.by_head.get(head, {}) for head in lists.heads.tolist()]
         if wordnet:
             links = wordnet.links(lists)
             lists = material.joined(lists, wordnet.candidates(lists, links))

@@ -19,18 +19,20 @@ from wordkin.io.paths import PathLike
 from wordkin.relations.encoder_files import EncoderFiles, embed, locate
 from wordkin.relations.features import Pairs
 from wordkin.relations.ranker import BASE, ENCODER, LEARNED, SYNONYM, Judged, judge, ranker_of, read_weights
-from wordkin.relations.shortlists import IS_NAME, NEAREST, Material, Shortlists
+from wordkin.relations.shortlists import IS_NAME, Material, Shortlists
 from wordkin.runtime.cache import WAY_OUT, cached, file_stamp, lasting_folder
 from wordkin.runtime.progress import note
 from wordkin.tags import split_tag
 
 LAYOUT = 1  # raised whenever the cached arrays change
-PUT_FORWARD = 40
+_PUT_FORWARD, _CROWD = 40, 20
 TOTAL = "total"  # the features that are the first stage's log-odds
 MOST_WORDS, _COMMON = 200_000, 10_000  # rarer names than these are not embedded
 _RANKED = 200  # of a head word's nearest. Any further word has the next rank.
 _REFERENCE = 8_000  # the words among which each word's usual closeness is measured
 _MOST_CACHED = 12
+# Mentioned like this, in any language, a word is embedded more by its meaning and less by its topic.
+_MENTION = "“{}” ≈"
 _PART = "encoders"
 
 
@@ -43,7 +45,7 @@ class Encoder:
         texts = [model.words[row] for row in self.rows.tolist()]
         if model.settings.wording.split_pos:
             texts = [split_tag(text)[0] for text in texts]
-        codes, self.usual = _kept(files, [text.replace("_", " ") for text in texts], threads)
+        codes, self.usual = _kept(files, [_MENTION.format(text.replace("_", " ")) for text in texts], threads)
         self.codes, self.scales = _with_scales(codes)
         self.places = np.full(len(model.words) + 1, -1)
         self.places[self.rows] = np.arange(len(self.rows))
@@ -78,7 +80,7 @@ class Encoder:
         best = Shortlists(
             lists.heads, np.where((heads[:, None] >= 0) & (cosines > 0), self.rows[places], -1), cosines
         )
-        return self.material.joined(lists, best.others[:, :PUT_FORWARD]), best
+        return self.material.joined(lists, best.others[:, :_PUT_FORWARD]), best
 
     def features(self, first: Judged, best: Shortlists) -> dict[str, np.ndarray]:
         found = {f"{reason}/first": part[SYNONYM] for reason, part in first.parts.items() if reason != BASE}
@@ -91,58 +93,28 @@ class Encoder:
     def _own_features(self, first: Judged, best: Shortlists) -> Iterator[tuple[str, np.ndarray]]:
         pairs = first.pairs
         heads, others = self.places[pairs.heads], self.places[pairs.others]
-        vectors, scales = self.codes[others], self.scales[others] * (others >= 0)
-
-        def cosines_with(places: np.ndarray) -> np.ndarray:
-            """Of each word on a shortlist with each of that line's `places`, but for itself."""
-            dots = vectors @ self.codes[places].transpose(0, 2, 1) * scales[:, :, None]
-            return (
-                dots
-                * (self.scales[places] * (places >= 0))[:, None]
-                * (others[:, :, None] != places[:, None])
-            )
-
-        own = cosines_with(heads)[:, :, 0]
-        head, other = self.usual[heads], self.usual[others]
-        ranks = np.log1p((best.scores[:, None, :] > own[:, :, None] + 1e-5).sum(axis=2))
-        strength = (own / np.sqrt(head[..., 1] * other[..., 1])).clip(0, 3)
-        yield "rank", ranks
-        yield "unranked", ranks > np.log(_RANKED)
+        compared = np.hstack([heads, self.places[best.others[:, :_CROWD]]])
+        cosines = self.codes[others] @ self.codes[compared].transpose(0, 2, 1)
+        cosines *= (self.scales[others] * (others >= 0))[:, :, None]
+        cosines *= (self.scales[compared] * (compared >= 0))[:, None, :]
+        cosines *= others[:, :, None] != compared[:, None, :]
+        own = cosines[:, :, 0]
+        (_, head_tenth, head_far), (other_best, other_tenth, other_far) = (
+            np.moveaxis(self.usual[places], 2, 0) for places in (heads, others)
+        )
+        strength = (own / np.sqrt(head_tenth * other_tenth)).clip(0, 3)
+        yield "rank", np.log1p((best.scores[:, None, :] > own[:, :, None]).sum(axis=2))
         yield "strength", strength
-        yield "strong", (strength - 1).clip(min=0)
         yield "weak", (0.6 - strength).clip(min=0)
-        yield "of-best", (own / best.scores[:, :1].clip(min=0.01)).clip(0, 1)
-        yield "of-head", (own / head[..., 1]).clip(0, 3)
-        yield "of-other", (own / other[..., 1]).clip(0, 3)
-        yield "of-other-best", (own / other[..., 0]).clip(0, 1.2)
-        yield "of-head-far", (own / head[..., 2]).clip(0, 5)
-        yield "of-other-far", (own / other[..., 2]).clip(0, 5)
-        typical = np.median(self.usual[:_REFERENCE, 1])
-        yield "cosine", own / typical
-        rest = cosines_with(self.places[best.others[:, :20]]) / head[..., 1:2]
-        yield "crowd", rest.mean(axis=2)
-        yield "crowd-five", rest[:, :, :5].mean(axis=2)
-        yield "rival", rest.max(axis=2).clip(max=3)
-        near = cosines_with(self.places[pairs.lists.others[:, :20]]) / head[..., 1:2]
-        yield "with-nearest", near.mean(axis=2)
-        yield "with-nearest-best", near.max(axis=2).clip(max=3)
-        p = first.probabilities[:, :, :NEAREST]
-        near = cosines_with(self.places[pairs.lists.others[:, :NEAREST]]) / head[..., 1:2]
-        for n, relation in enumerate(LEARNED[:3]):
-            yield (
-                f"with-{relation}",
-                (
-                    np.einsum("hwn,hn->hw", near.clip(0, 2) ** 2, p[n])
-                    / (0.2 + p[n].sum(axis=1, keepdims=True))
-                ),
-            )
-        for name in "likeness", "start", "end":
-            yield f"by-{name}", strength * first.features[f"spelling/{name}"]
-        for n, relation in enumerate(LEARNED):
-            yield f"by-{relation}", strength * np.sqrt(first.probabilities[n])
-        yield "by-score", strength * pairs.of_best(pairs.lists.scores)
-        yield "off-list", np.arange(pairs.shape[1]) >= NEAREST
-        yield "head-nearest", pairs.mean(strength)
+        yield "of-other-best", (own / other_best).clip(0, 1.2)
+        yield "of-head-far", (own / head_far).clip(0, 5)
+        yield "of-other-far", (own / other_far).clip(0, 5)
+        yield "crowd", (cosines[:, :, 1:].mean(axis=2) / head_tenth).clip(0, 2)
+        yield "agreement", pairs.mean(strength)
+        # An encoder also sets close together words that are spelled alike, opposites and siblings.
+        yield "spelled", strength * first.features["spelling/start"]
+        for relation, probabilities in zip(LEARNED, first.probabilities, strict=True):
+            yield relation, strength * np.sqrt(probabilities)
 
 
 def _with_scales(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

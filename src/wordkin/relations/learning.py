@@ -4,7 +4,7 @@ A logistic regression corrects the ranker's log-odds. Each decision adds a few f
 its own, so rejecting `monday` and `tuesday` sets back the other days. The weights of the ranker's reasons move too.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -20,21 +20,12 @@ from wordkin.relations.shortlists import NEAREST, Material, Shortlists, padded
 MOST_LEARNED = 2000  # of the decisions, the last in the file
 
 
-class Priors(NamedTuple):
-    """How far each kind of weight is expected to move, in log-odds. `bench/advice.py` shows their effect."""
-
-    leniency: float = 1.5  # a person accepts more than a wordnet confirms
-    reason: float = 0.15
-    pair: float = 1.0  # both words are near those of a decision
-    kin: float = 0.5  # one word is near a word of a decision
-    word: float = 0.5  # one word is in a decision
-    reach: float = 8  # the rank at which a neighbour is half as near as the word itself
-    reverse: float = 4.0  # for the reverse of an accepted pair
-    chain: float = 1.5  # for two words that were accepted with the same third
-    broken: float = 1.0  # against them, if one was rejected with it instead
-
-
-PRIORS = Priors()
+# How far each kind of weight is expected to move, in log-odds.
+_LENIENCY = 1.5  # it also starts there, since a person accepts more than a wordnet confirms
+_REASON, _WORD, _PAIR = 0.15, 0.4, 1.3
+# What is added for the reverse of an accepted pair, and for two words that were accepted with the same third.
+# `_BROKEN` is for two words of which one was accepted with a third, and the other rejected.
+_REVERSE, _CHAIN, _BROKEN = 4.0, 2.0, -1.0
 
 
 class Decision(NamedTuple):
@@ -98,10 +89,8 @@ class Correction:
 class Lesson:
     """What some decisions teach."""
 
-    def __init__(
-        self, decisions: list[Decision], evidence: Evidence, threads: int, priors: Priors = PRIORS
-    ) -> None:
-        self.priors, self.words = priors, evidence.material.model.words
+    def __init__(self, decisions: list[Decision], evidence: Evidence, threads: int) -> None:
+        self.words = evidence.material.model.words
         self.n_words = len(self.words)
         self._accepted, self._rejected = (self._graph(decisions, accepted) for accepted in (True, False))
         self._corrections: dict[int, Correction] = {}
@@ -112,8 +101,7 @@ class Lesson:
         words, sides = np.unique(pairs, return_inverse=True)
         near = self._nearness(evidence.nearest(words, threads))
         self._firsts, self._seconds = (near[:, side] for side in sides.reshape(pairs.shape).T)
-        own = sparse.csr_array((np.ones(len(words)), (words, np.arange(len(words)))), near.shape)
-        by_word = sparse.hstack([priors.kin * near, priors.word * own], format="csr")
+        by_word = sparse.csr_array((np.full(len(words), _WORD), (words, np.arange(len(words)))), near.shape)
         heads, others = pairs.T
         features = sparse.hstack([self._alike(heads, others), by_word[heads] + by_word[others]], format="csr")
         terms = evidence.of_pairs([one[:2] for one in decisions], threads)
@@ -135,29 +123,30 @@ class Lesson:
         return (graph + graph.T).tocsr()
 
     def _nearness(self, lists: Shortlists) -> sparse.csr_array:
-        """Of each of the model's words to each decided word. It goes by rank, so any model's scores will do."""
-        rows = np.hstack([lists.heads[:, None], lists.others[:, :NEAREST]])
-        lines, ranks = np.nonzero(rows >= 0)
-        values = 1 / (1 + ranks / self.priors.reach)
-        return sparse.csr_array((values, (rows[lines, ranks], lines)), (self.n_words, len(rows)))
+        """Of each of the model's words to each decided word. 0.9 is a usual nearest neighbour's."""
+        far, near = np.median(lists.scores[:, [-1, 0]], axis=0)
+        values = 0.9 * ((lists.scores - far) / max(near - far, 1e-9)).clip(0, 1) ** 0.7
+        rows, values = np.column_stack([lists.heads, lists.others]), np.insert(values, 0, 1, axis=1)
+        lines, places = np.nonzero(values)
+        return sparse.csr_array(
+            (values[lines, places], (rows[lines, places], lines)), (self.n_words, len(rows))
+        )
 
     def _alike(self, heads: np.ndarray, others: np.ndarray) -> sparse.csr_array:
         """How like each decided pair each of these is, either way round."""
         firsts, seconds = self._firsts, self._seconds
-        return self.priors.pair * (firsts[heads] * seconds[others]).maximum(seconds[heads] * firsts[others])
+        return _PAIR * (firsts[heads] * seconds[others]).maximum(seconds[heads] * firsts[others])
 
     def _fit(
         self, terms: np.ndarray, features: sparse.csr_array, truth: np.ndarray, by_word: sparse.csr_array
     ) -> Correction:
         """How lenient the reviewer is gets a weight, but is not applied: a file of accepted pairs alone, or of
         rejected ones, says little about the pairs that it leaves out."""
-        priors, centre = self.priors, terms[:, 1:].mean(axis=0)
-        dense = np.column_stack(
-            [np.full(len(truth), priors.leniency), priors.reason * (terms[:, 1:] - centre)]
-        )
+        centre = terms[:, 1:].mean(axis=0)
+        dense = np.column_stack([np.full(len(truth), _LENIENCY), _REASON * (terms[:, 1:] - centre)])
         x, offset = (
             sparse.hstack([sparse.csr_array(dense), features], format="csr"),
-            terms[:, 0] + priors.leniency,
+            terms[:, 0] + _LENIENCY,
         )
         across = x.T.tocsr()
 
@@ -168,7 +157,7 @@ class Lesson:
 
         weights = minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B", tol=1e-6).x
         _, reasons, pairs, words = np.split(weights, [1, dense.shape[1], -by_word.shape[1]])
-        return Correction(centre, priors.reason * reasons, pairs, by_word @ words)
+        return Correction(centre, _REASON * reasons, pairs, by_word @ words)
 
     def candidates(self, heads: np.ndarray) -> np.ndarray:
         """The words that accepted pairs lead to, in either direction and in up to two steps."""
@@ -177,7 +166,7 @@ class Lesson:
         return padded([rows[:NEAREST] for rows in reached])
 
     def corrected(self, judged: Judged) -> Judged:
-        if not self._corrections:
+        if not self._corrections or not judged.pairs.lists.listed.any():
             return judged
         lists, terms = judged.pairs.lists, _terms(judged)
         heads, others = (side[lists.listed.ravel()] for side in lists.pairs)
@@ -185,19 +174,15 @@ class Lesson:
         for learned, own in self._corrections.items():
             by_reason = (terms[1:, learned, lists.listed].T - own.centre) @ own.reasons
             part[learned, lists.listed] = by_reason + alike @ own.pairs + own.words[heads] + own.words[others]
-        part[SYNONYM, lists.listed] += sum(self._implied(heads, others).values())
+        part[SYNONYM, lists.listed] += self._implied(heads, others)
         return replace(judged, parts={**judged.parts, REVIEW: part})
 
-    def _implied(self, heads: np.ndarray, others: np.ndarray) -> Mapping[str, np.ndarray]:
+    def _implied(self, heads: np.ndarray, others: np.ndarray) -> np.ndarray:
         """What follows from synonymy being symmetric, and more or less transitive."""
-        accepted, rejected, priors = self._accepted, self._rejected, self.priors
+        accepted, rejected = self._accepted, self._rejected
         chain = (accepted[heads] * accepted[others]).sum(axis=1) > 0
         broken = (accepted[heads] * rejected[others] + rejected[heads] * accepted[others]).sum(axis=1) > 0
-        return {
-            "reverse": priors.reverse * accepted[heads, others],
-            "chain": priors.chain * chain,
-            "broken": -priors.broken * broken,
-        }
+        return _REVERSE * accepted[heads, others] + _CHAIN * chain + _BROKEN * broken
 
     def said(self, head: int, other: int, helps: bool) -> str:
         """The plainest cause of a pair's correction."""
@@ -205,4 +190,4 @@ class Lesson:
             return "the reverse was accepted in your review"
         if helps and len(shared := (self._accepted[[head]] * self._accepted[[other]]).indices):
             return f"both were accepted with “{self.words[shared[0]]}” in your review"
-        return f"like pairs that you {'accepted' if helps else 'rejected'}"
+        return f"like pairs that were {'accepted' if helps else 'rejected'} in your review"

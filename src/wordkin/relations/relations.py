@@ -12,7 +12,7 @@ from wordkin.model.model import HOMOGRAPH, LONG_FORM
 from wordkin.model.variants import ABBREVIATION, Variant
 from wordkin.relations.advice import Advisers, Reviewed, Sources
 from wordkin.relations.reasons import COLUMNS, decision_reason, reasons_for
-from wordkin.relations.shortlists import padded
+from wordkin.relations.shortlists import Shortlists, padded
 from wordkin.relations.verdicts import NONE, Verdicts
 from wordkin.results import ENTRY_COLUMNS, RELATIONS, Reasons, Table, Thesaurus
 from wordkin.runtime.progress import note, stage
@@ -94,10 +94,10 @@ class Relations:
             raise WordkinError(f"{word1!r} and {word2!r} count as one word. Give two different words.")
         with one_blas_thread():
             lists = self.material.nearest(np.array([head.row], np.int32), self.query.threads)
-            verdicts = self.advisers.verdicts(lists, padded([[row]]), reviewed)
+            verdicts = self._judge([head], lists, padded([[row]]), reviewed)
         place = verdicts.judged.pairs.lists.others[0].tolist().index(row)
         relation = None if verdicts.relations[0, place] == NONE else RELATIONS[verdicts.relations[0, place]]
-        if row in reviewed.by_head.get(head.row, ()):
+        if row in reviewed.on(self.model.words[head.row], head.text):
             reasons = decision_reason(relation is not None)
         else:
             reasons = reasons_for(verdicts, place, relation or "related", reviewed.lesson)
@@ -165,12 +165,20 @@ class Relations:
             more = self.material.nearest(rows, self.query.threads, np.flatnonzero(self._allowed)).others
         parts = [slice(start, start + _JUDGED) for start in range(0, len(rows), _JUDGED)]
         judged = in_threads(
-            lambda part: self.advisers.verdicts(lists[part], more[part], reviewed), parts, self.query.threads
+            lambda part: self._judge(heads[part], lists[part], more[part], reviewed),
+            parts,
+            self.query.threads,
         )
         with stage("Sorting neighbours", len(parts)) as advance, one_blas_thread():
             for part, verdicts in zip(parts, judged, strict=True):
                 yield heads[part], verdicts
                 advance(1)
+
+    def _judge(
+        self, heads: Sequence[Head], lists: Shortlists, more: np.ndarray, reviewed: Reviewed
+    ) -> Verdicts:
+        decisions = [reviewed.on(self.model.words[head.row], head.text) for head in heads]
+        return self.advisers.verdicts(lists, more, reviewed.lesson, decisions)
 
     def _entries(self, heads: Sequence[Head], verdicts: Verdicts, k: int, reviewed: Reviewed) -> Table:
         others = verdicts.judged.pairs.lists.others

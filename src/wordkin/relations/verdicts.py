@@ -65,10 +65,10 @@ def labelled(verdicts: Verdicts, labels: "Labels") -> Verdicts:
     p, old, said = verdicts.judged.probabilities, verdicts.relations, labels.relations
     own = np.select([_is(said, relation) for relation in LEARNED], list(p))
     confidences = own + (1 - own) * labels.trust
-    rival = np.where(_is(old, *LEARNED), verdicts.confidences, 0)
-    counts = (labels.trust > 0) & (confidences >= rival)
-    counts &= ~_is(old, "variant") | _is(said, "synonym")
-    if labels.source.language:  # a wordnet has every river under `river`; a taxonomy has what its user wants
+    counts = (labels.trust > 0) & (~_is(old, "variant") | _is(said, "synonym"))
+    if labels.source.language:  # a taxonomy is the user's own, and always wins
+        counts &= confidences >= np.where(_is(old, *LEARNED), verdicts.confidences, 0)
+        # A wordnet has every river under `river`.
         pairs, names = verdicts.judged.pairs, verdicts.judged.pairs.material.names
         counts &= (names[pairs.others] < IS_NAME) | (names[pairs.heads] >= IS_NAME)
     synonymy = np.select(

@@ -17,11 +17,11 @@ from wordkin.relations.shortlists import NEAREST, Material, Shortlists
 from wordkin.results import RELATIONS
 from wordkin.sparse import expand_ranges
 from wordkin.tags import split_tag
-from wordkin.wordnet.graph import POS, Inventory, Link, normal_form
+from wordkin.wordnet.graph import POS, Graph, Inventory, Link, normal_form
 from wordkin.wordnet.lexicon import POS_TAGS, Lexicon
 
 _OWN = [RELATIONS.index(relation) for relation in ("synonym", "opposite", "broader", "narrower")]
-_FULL = 0.9  # the trust in a link between main senses of two close words
+_FULL = 0.95  # the trust in a link between main senses of two close words
 _STEP = 0.85  # what is left of it after each further link up or down
 _MOST_SIBLINGS = 120  # a larger family is a catch-all
 _SCORED, _PUT_FORWARD = 150, 40  # of a head word's links that lead off its shortlist
@@ -52,7 +52,8 @@ class WordnetLinks:
             self.graph.about["language"],
         )  # a taxonomy has none
         self.files = list(map(Path, self.graph.about["files"]))
-        self._rows, self._synsets, self._shares = _senses(lexicon, material.model)
+        self._entries = _entries(lexicon, material.model)
+        self._rows, self._synsets, self._shares = _senses(self.graph, self._entries, material.model)
         self._merits = _of_best(self._shares, self._rows)
         self._by_synset = self._synsets.argsort(kind="stable")
         self._word_start = self._synsets[self._by_synset].searchsorted(np.arange(len(self.graph) + 1))
@@ -80,7 +81,8 @@ class WordnetLinks:
             kind = np.full(len(words), RELATIONS.index(relation))
             found.append((lines[senses], self._rows[words], kind, senses, weights))
         links = Links(*map(np.concatenate, zip(*found, strict=True)))
-        links = links[links.others != lists.heads[links.lines]]
+        for same in self._entries, self.material.lemmas:  # `Bank` and `banks` are not synonyms of `bank`
+            links = links[same[links.others] != same[lists.heads[links.lines]]]
 
         places = places_on(lists, links.lines, links.others)
         near = np.flatnonzero((places >= 0) & (places < NEAREST))
@@ -131,8 +133,8 @@ class WordnetLinks:
         links = links[new & (_FULL * links.weights >= _LEAST_TRUST)]
         links = links[best_of_lines(links.lines, links.weights, _SCORED)[0]]
         scores = self.material.scores(lists.heads[links.lines], links.others.astype(np.int32))
-        closeness = _closeness(scores, _edge(lists)[links.lines])
-        trust = _trust(links.weights, closeness) * (closeness >= _ALIKE)
+        trust, closeness = self._trust(lists, links, scores)
+        trust *= closeness >= _ALIKE
         links, trust = links[trust >= _LEAST_TRUST], trust[trust >= _LEAST_TRUST]
         kept, ranks = best_of_lines(links.lines, trust, _PUT_FORWARD)
         more = np.full((len(lists.heads), ranks.max(initial=-1) + 1), -1, np.int32)
@@ -145,8 +147,21 @@ class WordnetLinks:
         relations, senses = np.full((2, *lists.others.shape), -1)
         trust = np.zeros(lists.others.shape)
         relations[at], senses[at] = links.relations, links.senses
-        trust[at] = _trust(links.weights, _closeness(lists.scores[at], _edge(lists)[links.lines]))
+        trust[at] = self._trust(lists, links, lists.scores[at])[0]
         return Labels(self, relations, trust * (trust >= _LEAST_TRUST), senses)
+
+    def _trust(self, lists: Shortlists, links: Links, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each link's trust, and its closeness, which is 1 among the head word's nearest.
+
+        The less a link weighs, the more it needs the corpus. A taxonomy has no rare senses, so it needs none.
+        """
+        nearest = np.where(lists.listed[:, :NEAREST], lists.scores[:, :NEAREST], np.inf)
+        of_first, of_last = (
+            (scores / own[links.lines]).clip(0, 1) for own in (nearest[:, 0], nearest.min(axis=1))
+        )
+        closeness = of_last if self.language else np.ones(len(scores))
+        borne_out = closeness + (1 - closeness) * links.weights**2 / 2
+        return _FULL * links.weights * borne_out * (0.7 + 0.3 * of_first), closeness
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,15 +183,19 @@ class Labels:
         return f"{what} in {self.source.title}" + (f", in the sense “{gloss}”" if gloss else "")
 
 
-def _senses(lexicon: Lexicon, model: Model) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each sense of each of the model's words: its row, rising, its synset, and its share of the word's uses."""
-    graph, wording = lexicon.graph, model.settings.wording
-    words = [split_tag(word)[0] for word in model.words] if wording.split_pos else model.words
+def _entries(lexicon: Lexicon, model: Model) -> np.ndarray:
+    """The wordnet's number for each of the model's words, or -1."""
+    words = [split_tag(word)[0] for word in model.words] if model.settings.wording.split_pos else model.words
     entries = np.array([lexicon.index.get(normal_form(word), -1) for word in words], np.int64)
     for form, lemma in model.folded.items():  # as where a taxonomy has `drills`
         if form in lexicon.index and entries[model.index[lemma]] < 0:
             entries[model.index[lemma]] = lexicon.index[form]
-    rows = np.flatnonzero(entries >= 0)
+    return entries
+
+
+def _senses(graph: Graph, entries: np.ndarray, model: Model) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sense of each of the model's words: its row, rising, its synset, and its share of the word's uses."""
+    rows, wording = np.flatnonzero(entries >= 0), model.settings.wording
     parts = (len(POS) * entries[rows, None] + np.arange(len(POS))).ravel()
     cells, owners = expand_ranges(graph.sense_start[parts], graph.sense_start[parts + 1])
     # Where senses were not counted, their order is all that shows the main one.
@@ -194,17 +213,3 @@ def _of_best(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     best = np.zeros(groups.max(initial=0) + 1)
     np.maximum.at(best, groups, values)
     return values / best[groups]
-
-
-def _edge(lists: Shortlists) -> np.ndarray:
-    """The score of the last of each head word's nearest."""
-    return np.where(lists.listed[:, :NEAREST], lists.scores[:, :NEAREST], np.inf).min(axis=1)
-
-
-def _closeness(scores: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    return (scores / edges).clip(0, 1)
-
-
-def _trust(weights: np.ndarray, closeness: np.ndarray) -> np.ndarray:
-    """The less a link weighs, the more it needs the corpus."""
-    return _FULL * weights * (closeness + (1 - closeness) * weights**2 / 2)
