@@ -23,9 +23,9 @@ MOST_LEARNED = 2000  # of the decisions, the last in the file
 # How far each kind of weight is expected to move, in log-odds.
 _LENIENCY = 1.5  # it also starts there, since a person accepts more than a wordnet confirms
 _REASON, _WORD, _PAIR = 0.15, 0.4, 1.3
-# What is added for the reverse of an accepted pair, and for two words that were accepted with the same third.
-# `_BROKEN` is for two words of which one was accepted with a third, and the other rejected.
-_REVERSE, _CHAIN, _BROKEN = 4.0, 2.0, -1.0
+# What is added for the reverse of an accepted pair, from even odds at least; for two words that were accepted with
+# the same third; and for two of which one was accepted with a third, and the other rejected.
+_REVERSE, _CHAIN, _BROKEN = 2.0, 2.0, -1.0
 
 
 class Decision(NamedTuple):
@@ -174,20 +174,22 @@ class Lesson:
         for learned, own in self._corrections.items():
             by_reason = (terms[1:, learned, lists.listed].T - own.centre) @ own.reasons
             part[learned, lists.listed] = by_reason + alike @ own.pairs + own.words[heads] + own.words[others]
-        part[SYNONYM, lists.listed] += self._implied(heads, others)
+        part[SYNONYM, lists.listed] += self._implied(heads, others, terms[0, SYNONYM, lists.listed])
         return replace(judged, parts={**judged.parts, REVIEW: part})
 
-    def _implied(self, heads: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def _implied(self, heads: np.ndarray, others: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
         """What follows from synonymy being symmetric, and more or less transitive."""
         accepted, rejected = self._accepted, self._rejected
         chain = (accepted[heads] * accepted[others]).sum(axis=1) > 0
         broken = (accepted[heads] * rejected[others] + rejected[heads] * accepted[others]).sum(axis=1) > 0
-        return _REVERSE * accepted[heads, others] + _CHAIN * chain + _BROKEN * broken
+        reverse = accepted[heads, others] * (_REVERSE - log_odds.clip(max=0))
+        return reverse + _CHAIN * chain + _BROKEN * broken
 
-    def said(self, head: int, other: int, helps: bool) -> str:
+    def said(self, head: int, other: int, relation: int, helps: bool) -> str:
         """The plainest cause of a pair's correction."""
-        if helps and self._accepted[head, other]:
+        implied = helps and relation == SYNONYM
+        if implied and self._accepted[head, other]:
             return "the reverse was accepted in your review"
-        if helps and len(shared := (self._accepted[[head]] * self._accepted[[other]]).indices):
+        if implied and len(shared := (self._accepted[[head]] * self._accepted[[other]]).indices):
             return f"both were accepted with “{self.words[shared[0]]}” in your review"
         return f"like pairs that were {'accepted' if helps else 'rejected'} in your review"

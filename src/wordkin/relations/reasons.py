@@ -54,7 +54,7 @@ def reasons_for(verdicts: Verdicts, place: int, relation: str, lesson: "Lesson |
             if count := int(pairs.counts[list(PATTERNS).index(reason), 0, place]):
                 rows.append({"share": own, **_pattern(judged, place, reason, count)})
         elif lesson and reason == REVIEW:
-            said = lesson.said(pairs.heads[0, 0], pairs.others[0, place], sign * own > 0)
+            said = lesson.said(pairs.heads[0, 0], pairs.others[0, place], learned, sign * own > 0)
             rows.append({"reason": said, "share": own})
         elif reason != BASE:
             lead, above, below = _SAID[reason]

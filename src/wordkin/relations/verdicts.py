@@ -60,6 +60,9 @@ def verdicts_of(judged: Judged) -> Verdicts:
     return Verdicts(judged, relations, confidences, merits, synonymy)
 
 
+_FIRM = 0.45  # a wordnet's label with this confidence wins, whatever the ranker says
+
+
 def labelled(verdicts: Verdicts, labels: "Labels") -> Verdicts:
     """A wordnet's label adds to the ranker's confidence in that relation, and wins unless another has more."""
     p, old, said = verdicts.judged.probabilities, verdicts.relations, labels.relations
@@ -67,7 +70,7 @@ def labelled(verdicts: Verdicts, labels: "Labels") -> Verdicts:
     confidences = own + (1 - own) * labels.trust
     counts = (labels.trust > 0) & (~_is(old, "variant") | _is(said, "synonym"))
     if labels.source.language:  # a taxonomy is the user's own, and always wins
-        counts &= confidences >= np.where(_is(old, *LEARNED), verdicts.confidences, 0)
+        counts &= confidences >= np.where(_is(old, *LEARNED), verdicts.confidences, 0).clip(max=_FIRM)
         # A wordnet has every river under `river`.
         pairs, names = verdicts.judged.pairs, verdicts.judged.pairs.material.names
         counts &= (names[pairs.others] < IS_NAME) | (names[pairs.heads] >= IS_NAME)
