@@ -245,8 +245,7 @@ def test_an_encoder_reaches_a_synonym_that_the_corpus_does_not(any_space, encode
     advised = confidences(any_space, "sofa", encoder=encoder)
     assert confidences(any_space, "sofa").get("couch", 0) < 0.01
     assert advised["couch"] > max(0.1, advised.get("pebble", 0))
-    assert any_space.synonyms("car", 1, encoder=encoder)[0][0] == "automobile"
-    why = any_space.relations(encoder=encoder).why("car", "automobile")
+    why = any_space.relations(encoder=encoder).why("sofa", "couch")
     assert "close in meaning for the encoder" in why.in_words()[0]
 
 

@@ -62,11 +62,10 @@ def reasons_for(verdicts: Verdicts, place: int, relation: str, lesson: "Lesson |
             said = above if values[0, place] > pairs.mean(values).item() else below
             rows.append({"reason": said, "share": own - sign * pairs.mean(part[learned]).item()})
     total = sum(max(row["share"], 0) for row in rows) or np.nan
-    rows = [*first, *(row | {"share": rest * row["share"] / total} for row in rows)]
+    rows = [row | {"share": rest * row["share"] / total} for row in rows]
+    rows = [*first, *(row for row in rows if row.get("count") or abs(row["share"]) >= _LEAST_SHARE)]
     rows.sort(key=lambda row: -row["share"])
-    return Table.from_rows(
-        (row for row in rows if row.get("count") or abs(row["share"]) >= _LEAST_SHARE), COLUMNS
-    )
+    return Table.from_rows(rows, COLUMNS)
 
 
 def decision_reason(accepted: bool) -> Table:

@@ -79,6 +79,28 @@ class Relations:
         heads, reviewed = self._heads(words), self.advisers.reviewed()
         return (self._entries(*both, k, reviewed) for both in self._verdicts(heads, reviewed))
 
+    def explained_entry(self, word: str, k: int = 10) -> Table:
+        """`entries([word], k)`, with the `reason` and `count` that `why` gives first for each neighbour."""
+        check_integer("k", k, 1, MAX_K)
+        head, reviewed = self._head(word), self.advisers.reviewed()
+        [(heads, verdicts)] = self._verdicts([head], reviewed)
+        entry = self._entries(heads, verdicts, k, reviewed)
+        shortlist = verdicts.judged.pairs.lists.others[0].tolist()
+        variants = {variant.text: variant for variant in self._variants(head, reviewed)}
+        decisions = reviewed.on(self.model.words[head.row], head.text)
+
+        def reasons(neighbor: str, relation: str) -> Table:
+            if reviewed.accepts(head.text, neighbor):
+                return decision_reason(True)
+            if neighbor in variants:
+                return _variant_reason(head, variants[neighbor])
+            if (row := self.model.index[neighbor]) in decisions:
+                return decision_reason(True)
+            return reasons_for(verdicts, shortlist.index(row), relation, reviewed.lesson)
+
+        chief = (next(iter(table), {}) for table in map(reasons, entry["neighbor"], entry["relation"]))
+        return Table(entry.columns | Table.from_rows(chief, ("reason", "count")).columns)
+
     def why(self, word1: str, word2: str) -> Reasons:
         """What the second word is to the first, and the reasons."""
         head, reviewed = self._head(word1), self.advisers.reviewed()

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Query, Response
 
 import wordkin as wk
 from wordkin.analysis.neighborhood import map_words
-from wordkin.relations.explained import explained_entry
 from wordkin.tags import read_tags
 from wordkin.web import exporting, messages, proposing
 from wordkin.web.explorer import Explorer, Held, Served
@@ -75,7 +74,7 @@ def _heading(explorer: Explorer, source: Served, word: str, options: dict[str, A
 def entry(explorer: Held, request: Annotated[messages.EntryRequest, Query()]) -> Response:
     """The neighbours sorted into relations, each with its confidence and its chief reason."""
     source, form = explorer.source(request.model), explorer.review.form
-    found = explorer.searches.run(explained_entry, explorer.relations(source), request.word, request.k)
+    found = explorer.searches.run(explorer.relations(source).explained_entry, request.word, request.k)
     head = found["word"][0] if len(found) else source.scorer.form(request.word)
     rows = [row | {"filed_as": form(row["neighbor"])} for row in found]
     return answer({"word": head, "filed_as": form(head), "neighbors": rows})
