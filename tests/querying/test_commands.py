@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -113,3 +114,16 @@ def test_a_narrow_terminal_cuts_no_word(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     wk.Space.from_counts([[1], [1]], "ab", ["left:mississippi"]).save(tmp_path / "m.wk")
     assert "left:mississippi" in cli("explain", tmp_path / "m.wk", "a", "b", "--format=table").out
+
+
+def test_help_lists_every_command_once_under_its_job(cli):
+    from wordkin.cli.main import COMMANDS
+
+    text = cli("--help").out
+    listed = re.findall(r"(?m)^  ([a-z]+)  +[A-Z]", text)
+    assert sorted(listed) == sorted({name.split()[0] for name in COMMANDS})
+    assert re.search(r"Compare corpora and periods:\n  keywords ", text)
+
+
+def test_usage_is_written_as_in_the_manual(cli):
+    assert "wordkin sketch [OPTIONS] MODEL WORD [WORD2]\n" in cli("sketch", "--help").out

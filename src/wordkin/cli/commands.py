@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from wordkin.errors import WordkinError
 from wordkin.options import Option, Options, declared, given, group_of
@@ -22,12 +22,21 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-COMMANDS: dict[str, Command] = {}  # such as `build` or `review list`, in the order of a user's work
+COMMANDS: dict[str, Command] = {}  # such as `build` or `review list`
 FAMILIES = {
     "review": "Accept and reject neighbours, in a file that outlives the model.",
     "data": "List and download gold sets and wordnets.",
     "study": "Run a paper's experiments on your corpus.",
     "cache": "See or clear what wordkin keeps in your cache folder.",
+}
+JOBS = {  # the headings of `wordkin --help`, each with its commands and families
+    "Make a model": "demo build info merge import parse",
+    "Look up a word": "synonyms entry similar senses explain score serve",
+    "See a word in the corpus": "sketch examples lines collocates",
+    "Write a thesaurus or search rules": "thesaurus clusters rules review export",
+    "Compare corpora and periods": "keywords compare trends",
+    "Measure and study": "evaluate measures fit study",
+    "Downloads and the cache": "data cache",
 }
 
 Model = Annotated[str, typer.Argument(metavar="MODEL")]
@@ -104,11 +113,32 @@ def _parameter(about: Option) -> inspect.Parameter:
     )
 
 
+class ByJob(TyperGroup):
+    """Lists its commands under the headings of `JOBS`."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(name.ljust(width), self.commands[name].short_help) for name in names.split()]
+                )
+
+
 class Strict(TyperCommand):
     """Refuses a second value for an option that takes one, where Typer would silently keep the last.
 
     An option shown as `FILE...` takes all the arguments after it, as a shell makes them of `--gold *.tsv`.
     """
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """As the manual writes them, where Typer would write `{MODEL} [[WORD...]]...`."""
+        names = {
+            param.metavar or param.name.upper(): param.required
+            for param in self.params
+            if param.param_type_name == "argument" and param.name
+        }
+        return ["[OPTIONS]", *(name if needed else f"[{name.strip('[]')}]" for name, needed in names.items())]
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         greedy = {

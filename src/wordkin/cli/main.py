@@ -9,19 +9,20 @@ from typing import Annotated
 import typer
 
 import wordkin
-from wordkin.cli.commands import COMMANDS, FAMILIES, Strict, with_flags
+from wordkin.cli import (  # noqa: F401 (importing them adds their commands)
+    build_commands,
+    change_commands,
+    desk_commands,
+    entry_commands,
+    evaluation_commands,
+    query_commands,
+    review_commands,
+    search_commands,
+    thesaurus_commands,
+)
+from wordkin.cli.commands import COMMANDS, FAMILIES, ByJob, Strict, with_flags
 from wordkin.errors import WordkinError, printable
 from wordkin.runtime.progress import log, show_progress
-
-# Importing these adds their commands, in the order in which `--help` lists them.
-# isort: off
-from wordkin.cli import build_commands, query_commands, thesaurus_commands, evaluation_commands  # noqa: F401
-from wordkin.cli import entry_commands  # noqa: F401
-from wordkin.cli import desk_commands  # noqa: F401
-from wordkin.cli import review_commands  # noqa: F401
-from wordkin.cli import search_commands  # noqa: F401
-from wordkin.cli import change_commands  # noqa: F401
-# isort: on
 
 
 def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
@@ -35,6 +36,7 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     """Only a command that the arguments name gets its options, since making them all would slow every start."""
     app = typer.Typer(
         name="wordkin",
+        cls=ByJob,
         callback=_root,
         invoke_without_command=True,
         no_args_is_help=True,
@@ -44,7 +46,7 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     families = {
-        name: typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=text)
+        name: typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=text, short_help=text)
         for name, text in FAMILIES.items()
     }
     for name, function in COMMANDS.items():
