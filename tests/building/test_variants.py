@@ -118,3 +118,8 @@ def test_phrases_are_the_same_from_a_merge_from_many_parts_and_from_the_disk(tmp
 @pytest.mark.parametrize("options", [{"window": 2}, {"stop_words": ["bmi"]}])
 def test_no_variants_without_a_default_model_or_the_word(options):
     assert variants(built(TEXTS, **options), "body mass index") == []
+
+
+def test_a_common_word_that_falls_into_two_by_chance_has_no_split():
+    texts = documents(*["production"] * 150, *["product ion"] * 2, *["bathtub"] * 20, *["bath tub"] * 2)
+    assert [p.text for p in built(texts).model.phrases] == ["bath tub"]

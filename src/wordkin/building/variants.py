@@ -22,6 +22,7 @@ _LEAST_UNSURE = 2
 _RIVAL_SHARE = 1 / 20  # of a short form's commonest long form; a rarer one is mostly a slip
 _USES_OF_A_DEFINITION = 30  # at most, for a word that does not look like an abbreviation
 _LEAST_SPLIT, _ABOVE_CHANCE = 2, 10
+_LEAST_SHARE, _LEAST_SHARE_IF_SHORT = 0.02, 0.1  # of the joined word's frequency
 _MOST_WITH_PARTICLE = 3  # times the joined word's frequency
 _ABOVE_CHANCE_WITH_PARTICLE = 40
 _LONGEST_PART = 20
@@ -96,8 +97,15 @@ class Choice:
         return [
             Phrase(self.model.words[row], text, SPLIT, n)
             for row, text, n in self._pooled(found)
-            if n >= _LEAST_SPLIT
+            if n >= self._least_split(row, text)
         ]
+
+    def _least_split(self, row: int, text: str) -> float:
+        """A common word falls into two others by chance: `product ion`, and above all with a short one, `eva de`."""
+        if "-" in self.model.words[row]:
+            return _LEAST_SPLIT
+        share = _LEAST_SHARE if min(map(len, text.split())) > 2 else _LEAST_SHARE_IF_SHORT
+        return max(_LEAST_SPLIT, share * self.model.frequencies[row])
 
     def _are_parts(self, row: int, first: str, second: str, n: int) -> bool:
         """Whether these two forms, seen together `n` times, are a spelling of the word."""
