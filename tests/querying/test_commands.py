@@ -90,8 +90,8 @@ def test_help_imports_nothing_heavy():
 
 def test_the_demo_finds_real_neighbours(cli, tmp_path):
     done = cli("demo", "-o", tmp_path / "demo.wk")
-    lists = {line.split()[0]: line for line in done.out.splitlines() if line.strip()}
-    assert "sparse" in lists["matrix"]
+    assert re.search(r"compute\n +synonym +calculate", done.out)
+    assert re.search(r"opposite +large", done.out)
     assert cli("similar", tmp_path / "demo.wk", "socket").code == 0
 
 

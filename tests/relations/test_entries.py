@@ -133,7 +133,9 @@ def test_a_defined_term_is_a_head_word_and_a_variant(space):
 
 def test_a_model_without_evidence_uses_what_there_is(texts):
     literal = wk.build(texts=texts, window=2)
-    assert "calculate" in dict(literal.synonyms("compute", 3))
+    assert literal.synonyms("compute")[0][0] in ("calculate", "evaluate")
+    assert "the" in dict(literal.most_similar("compute", 80))
+    assert "the" not in relations_of(literal, "compute")
     assert "computes" in dict(literal.most_similar("compute", 20))
     assert "computes" not in relations_of(literal, "compute")
 

@@ -94,7 +94,9 @@ def test_a_frame_is_both_neighbours_in_their_order():
 
 
 def test_word_class_is_the_overlap_of_common_neighbours():
-    space = built(documents(*["the one"] * 30, *["we one"] * 10, *["the two"] * 10, *["we two"] * 30))
+    space = built(
+        documents(*["the one the one the one we one", "the two we two we two we two"], *["the we"] * 3)
+    )
     assert cosine(space, LEFT_CLASS, "one", "two") == pytest.approx(2 * (3 / 4 * 1 / 4) ** 0.5, abs=0.01)
 
 

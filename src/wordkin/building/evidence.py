@@ -40,7 +40,7 @@ from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows, batches, unit_rows
 
 _KEPT_CELLS = {LEFT: 150, RIGHT: 150, FRAMES: 300, COMPANIONS: 100, CONTRASTS: 100}
-_MADE_OF = {COMPANIONS: ("or", "and", "or-gloss", "listed"), CONTRASTS: ("or", "parallel")}
+_LISTING, _CONTRASTING = ("or", "and", "or-gloss", "listed"), ("or", "parallel")  # of PATTERNS
 _CLASS_WORDS, _LETTERS = 100, 61
 # Two words that are less alike are seldom on a shortlist, so their patterns are not kept.
 _LEAST_COSINE, _LEAST_GLOSS_COSINE = 0.2, 0.05
@@ -73,10 +73,10 @@ class Evidence:
             totals, kept[name] = self._typical(name, counts)
             kept[classes], traits[edge], traits[f"open-{name}"] = self._classes(counts, totals)
         kept[FRAMES] = self._typical(FRAMES, self.counted(FRAMES))[1]
-        pairs, totals = self.counted(PAIRS), {}
-        for name, patterns in _MADE_OF.items():
-            totals[name], kept[name] = self._typical(name, pairs, _partners_in(patterns, len(seen)))
-        traits["listed"] = totals[COMPANIONS] / seen
+        pairs = self.counted(PAIRS)
+        listed, kept[COMPANIONS] = self._typical(COMPANIONS, pairs, _partners_in(_LISTING, len(seen)))
+        kept[CONTRASTS] = self._typical(CONTRASTS, pairs, _partners_in(_CONTRASTING, len(seen)))[1]
+        traits["listed"] = listed / seen
         kept[PAIRS] = self._alike(pairs, model)
         table = np.transpose([traits[name] for name in TRAITS]).clip(0, 1)
         return replace(

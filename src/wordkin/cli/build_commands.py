@@ -10,12 +10,12 @@ from typer import Argument, Option
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import Corpus, Force, Model, OutputModel, command
-from wordkin.cli.printing import Format, FormatOption, chosen, print_table
+from wordkin.cli.printing import Format, FormatOption, chosen, print_entries, print_table
 from wordkin.errors import check_choice, counted, printable
 from wordkin.runtime.progress import note
 from wordkin.settings import Encoding
 
-_DEMO_WORDS = ("matrix", "error", "file", "integer", "compute", "large", "thread", "gaussian")
+_DEMO_WORDS = ("compute", "start", "error", "small")
 
 
 @command("demo")
@@ -39,20 +39,14 @@ def demo(
     space = wk.build(corpus, output=model, force=force or output is None, document="line")
 
     print(f"{space.model.summary['tokens']:,} words of text, {len(space.words):,} in the thesaurus.\n")
-    nearest = {
-        word: [other for other, _ in space.most_similar(word, 7)] for word in _DEMO_WORDS if word in space
-    }
-    for word, neighbors in nearest.items():
-        print(printable(f"{word:>10}  {', '.join(neighbors)}"))
-    word, neighbor = next(
-        (w, other) for w, others in nearest.items() for other in others if other[:3] != w[:3]
-    )
-    evidence = space.explain(word, neighbor).evidence
-    shared = [row["context"] for row in evidence if min(row["count1"] or 0, row["count2"] or 0) >= 2][:6]
+    entries = wk.entries(space, [word for word in _DEMO_WORDS if word in space], 4)
+    print_entries(entries)
+    word, neighbor = entries["word"][0], entries["neighbor"][0]
+    reasons = space.relations().why(word, neighbor)
     ending = (
-        f"\nWhy {word} and {neighbor}? Their strongest shared contexts: {', '.join(shared)}.\n"
+        f"\nWhy {word} and {neighbor}? {'; '.join(reasons.in_words()[:4]).capitalize()}.\n"
         f"\nTry next:\n  model={shlex.quote(str(model))}\n"
-        f'  wordkin similar "$model" string socket\n'
+        f'  wordkin entry "$model" string socket\n'
         f'  wordkin explain "$model" {shlex.quote(word)} {shlex.quote(neighbor)}\n'
         f'  wordkin serve "$model"\n'
         "  wordkin build YOUR_FOLDER -o my.wk"
@@ -126,7 +120,7 @@ def _report(space: "wk.Space", output: str, start: float) -> None:
     for line in closing_lines(space.model):
         note(line)
     seconds = time.perf_counter() - start
-    note(f"Wrote {output} in {seconds:.1f} s. Next: wordkin similar {shlex.quote(output)} WORD")
+    note(f"Wrote {output} in {seconds:.1f} s. Next: wordkin entry {shlex.quote(output)} WORD")
 
 
 @command("import")

@@ -105,7 +105,9 @@ def print_entries(entries: "Table") -> None:
         if number:
             console.print()
         console.print(Text(printable(word), "bold"))
-        console.print(grid)
+        with console.capture() as captured:
+            console.print(grid)
+        print(*map(str.rstrip, captured.get().splitlines()), sep="\n")
 
 
 def _confidence(row: dict[str, Any]) -> "Text":

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from enum import StrEnum
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
 from typer import Argument, Option
 
@@ -18,6 +18,7 @@ from wordkin.cli.commands import (
 )
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table, shown
 from wordkin.errors import WordkinError, check_choice
+from wordkin.options import flag
 from wordkin.runtime.progress import note
 from wordkin.settings import Advice, ScorerOptions
 
@@ -119,10 +120,14 @@ def explain(
 ) -> None:
     """Show what two words are to each other and why, then the contexts that join and part them."""
     scorer = opened(model, opening)
-    given = advice.keywords() | {"wordnet": scorer.wordnet}
+    given: dict[str, Any] = advice.keywords() | {"wordnet": scorer.wordnet}
     if reasons:
+        if scoring := sorted(options.keys() - {"pos", "threads"}):
+            raise WordkinError(
+                f"{flag(scoring[0])} changes a score, not a relation. Leave it or --reasons out."
+            )
         _print_reasons(
-            scorer.require_space("--reasons").relations(**options, **given).why(word1, word2), format
+            scorer.require_space("--reasons").relations(**{**given, **options}).why(word1, word2), format
         )
         return
     if isinstance(scorer, wk.Space):

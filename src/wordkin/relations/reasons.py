@@ -17,6 +17,7 @@ COLUMNS = ("reason", "share", "count", "pattern")
 _LEAST_SHARE = 0.03
 
 # For each reason, the feature that chooses its words, and those for above and for below the nearest words' mean.
+# Without a feature, its part in synonymy chooses.
 _SAID = {
     "contexts": ("of-mean", "used in the same contexts", "less close than its nearest"),
     "mutuality": ("rank-back", "nearer to other words on the list", "each other's nearest"),
@@ -26,7 +27,7 @@ _SAID = {
     "collocation": ("wide", "often seen together", "seldom seen together"),
     "spelling": ("likeness", "spelled alike", "spelled differently"),
     "frequency": ("other-rank", "a rare word", "a common word"),
-    "generality": ("other-length", "a word of narrow use", "a word of general use"),
+    "generality": (None, "a word of general use", "a word of narrow use"),
     ENCODER: ("rank", "less close for the encoder", "close in meaning for the encoder"),
 }
 
@@ -58,7 +59,7 @@ def reasons_for(verdicts: Verdicts, place: int, relation: str, lesson: "Lesson |
             rows.append({"reason": said, "share": own})
         elif reason != BASE:
             lead, above, below = _SAID[reason]
-            values = judged.features[f"{reason}/{lead}"]
+            values = part[SYNONYM] if lead is None else judged.features[f"{reason}/{lead}"]
             said = above if values[0, place] > pairs.mean(values).item() else below
             rows.append({"reason": said, "share": own - sign * pairs.mean(part[learned]).item()})
     total = sum(max(row["share"], 0) for row in rows) or np.nan

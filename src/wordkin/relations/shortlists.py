@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.corpus.forms import Dictionary, owner
+from wordkin.corpus.function_words import COMMON_SHARE, common_function_words
 from wordkin.corpus.language import language_of
 from wordkin.errors import WordkinError
 from wordkin.measures.engine.engines import Engine
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 NEAREST = 80  # these come first in a shortlist, and every word on it is judged against them
 IS_NAME = 0.5
 _PARTNERS, _CLASS_CONTEXTS, _SHORTEST_STEM = 20, 200, 3
+_FEWEST_TOKENS = 10_000  # in less text, every word is common
 _COMMON = 12_000  # a rarer name gets on a shortlist only as a partner
 # What a pattern adds to a word's claim to a place among the partners.
 _CLAIMS = {
@@ -93,6 +95,18 @@ class Material:
     def tags(self) -> np.ndarray:
         """A number for each word's part of speech. Without tags, all have the same."""
         return np.unique(self.model.tags or np.zeros(len(self.model.words)), return_inverse=True)[1]
+
+    @cached_property
+    def is_function_word(self) -> np.ndarray:
+        """Only the very commonest: stop lists also have `large` and `begin`."""
+        model = self.model
+        shares = model.frequencies / max(model.frequencies.sum(dtype=float), _FEWEST_TOKENS)
+        found = common_function_words(
+            lambda rows: (model.words[row] for row in rows),
+            shares * (shares >= COMMON_SHARE),
+            model.settings.reading.language,
+        )
+        return np.isin(np.arange(len(shares)), [model.index[word] for word in found])
 
     @cached_property
     def variants(self) -> Variants:

@@ -36,6 +36,7 @@ def verdicts_of(judged: Judged) -> Verdicts:
     pairs, p = judged.pairs, judged.probabilities
     lists, names, lemmas = pairs.lists, pairs.material.names, pairs.material.lemmas
     listed = lists.listed & (lemmas[pairs.others] != lemmas[pairs.heads])
+    listed &= pairs.material.is_function_word[pairs.others] <= pairs.material.is_function_word[pairs.heads]
     near = np.arange(pairs.shape[1]) < _RELATED
     name = (names[pairs.others] >= IS_NAME) & (names[pairs.heads] < IS_NAME)
     first = (p[OPPOSITE] == p[OPPOSITE].max(axis=1, keepdims=True)) & (p[OPPOSITE] >= _LEAST_FIRST_OPPOSITE)

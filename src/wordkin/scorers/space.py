@@ -148,7 +148,9 @@ class Space(Scorer):
         from wordkin.relations.relations import Relations
 
         chosen = EntryOptions.pick(options)
-        filters = {name: value for name, value in chosen.keywords().items() if name in _FILTERS}
+        filters: dict[str, Any] = {
+            name: value for name, value in chosen.keywords().items() if name in _FILTERS
+        }
         return Relations(self._sources, self.using(**filters), chosen)
 
     @with_options
