@@ -122,12 +122,30 @@ def in_browser(address, words):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE).new_page()
         _, first = timed(lambda: (page.goto(address), page.wait_for_selector(".chip")))
         report("browser, first page", seconds=first)
-        report("browser, a word's page", **percentiles([page.evaluate(SEARCH, word) for word in words]))
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def used():
+            """The processor time of the page's own thread so far."""
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+        before, seconds = used(), [page.evaluate(SEARCH, word) for word in words]
+        report(
+            "browser, a word's page",
+            **percentiles(seconds),
+            mean_page_cpu_ms=1000 * (used() - before) / len(words),
+        )
         page.goto(f"{address}&page=review")
         page.wait_for_selector("#examples q")
+        before = used()
         marked, read = zip(*(page.evaluate(DECIDE, "ar"[n % 2]) for n in range(DECISIONS)), strict=True)
         report("browser, a decision", **percentiles(marked))
-        report("browser, the next row's evidence", **percentiles(read))
+        report(
+            "browser, the next row's evidence",
+            **percentiles(read),
+            mean_page_cpu_ms=1000 * (used() - before) / DECISIONS,
+        )
 
 
 def many_clients(address, space, words):

@@ -84,7 +84,7 @@ class Explorer:
         self._corpus, self._parser = corpus, parser
         self.searches = Searches()
         self._relations: dict[Served, Relations] = {}
-        self._relating, self._encoder = Lock(), encoder
+        self._relating, self.encoder = Lock(), encoder
         if encoder is not None:
             self.relations(self.reviewed)  # a wrong name stops the server before it listens
         self.report: Callable[[str], Report] = lru_cache(_JOBS_KEPT)(lambda job: Report())
@@ -98,14 +98,13 @@ class Explorer:
     def options(self, request: OptionsRequest) -> dict[str, Any]:
         return request.options | {"threads": self.threads}
 
-    def advice(self, source: "Served") -> dict[str, Any]:
-        """The options of a source's entries. They leave the review out, so that an entry holds still."""
-        return {"wordnet": source.scorer.wordnet, "encoder": self._encoder, "threads": self.threads}
-
     def relations(self, source: "Served") -> Relations:
+        """What makes a source's entries. It leaves the review out, so that an entry holds still while it is decided."""
         with self._relating:
             if source not in self._relations:
-                self._relations[source] = source.require_space().relations(**self.advice(source))
+                self._relations[source] = source.require_space().relations(
+                    wordnet=source.scorer.wordnet, encoder=self.encoder, threads=self.threads
+                )
             return self._relations[source]
 
     def reading(self, source: "Served") -> dict[str, Any]:
@@ -200,10 +199,14 @@ class Served:
             "pos": list(self.scorer.parts_of_speech),
         }
 
-    def _examples(self) -> list[str]:
-        """Words to start from: frequent, but past the function words."""
+    def frequent_words(self) -> Sequence[str]:
+        """The frequent words that come after the function words."""
         words = self.scorer.words
-        frequent = words[len(words) // 200 : len(words) // 25] if len(words) > 1000 else words
+        return words[len(words) // 200 : len(words) // 25] if len(words) > 1000 else words
+
+    def _examples(self) -> list[str]:
+        """Words to start from."""
+        frequent = self.frequent_words()
         plain = [word for word in frequent if len(word) > 3 and word[0].isalpha()] or list(frequent)
         return plain[:: max(len(plain) // _EXAMPLES, 1)][:_EXAMPLES]
 

@@ -46,7 +46,7 @@ def sketch(explorer: Held, request: Annotated[messages.SketchRequest, Query()]) 
 def examples(explorer: Held, request: Annotated[messages.ExamplesRequest, Query()]) -> Response:
     """Sentences that show a word well, in the sense in which it is `like` another if that is given."""
     source = explorer.source(request.model)
-    like = [request.like] if request.like in source.require_space() else []
+    like = [request.like] if request.like and request.like in source.require_space() else []
     rows = wk.examples(
         source.require_space(), request.word, k=request.k, like=like, **explorer.reading(source)
     )

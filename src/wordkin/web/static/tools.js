@@ -57,7 +57,8 @@ const SCOPES = [
 
 const HOLDS = {
   rules: "The accepted pairs, and the undecided rules that have a weight. No scoring enters into it.",
-  neighbors: "Each word's accepted pairs, and its nearest less the rejected, under this scoring:",
+  neighbors:
+    "Each word's accepted pairs, and its nearest less the rejected. A model's default scoring adds relations.",
   rows: "Each word's weighted contexts, in this model:",
 };
 
@@ -105,7 +106,7 @@ const KINDS = {
   synonyms: [
     "synonyms",
     "For these words",
-    "the commonest words",
+    "frequent words",
     "They learn from your decisions, so small batches are best.",
   ],
   rules: [
@@ -117,7 +118,7 @@ const KINDS = {
   neighbors: [
     "nearest neighbours",
     "For these words",
-    "the commonest words",
+    "frequent words",
     "They include opposites and whatever else is used alike.",
   ],
 };
