@@ -1,6 +1,8 @@
 // The address is the page's whole state, so every view has a URL and the back button works.
 // The second list's choices have the prefix `b.`. On the review bench, `word` and `neighbor` are the place.
 
+import { update } from "./dom.js";
+
 export const SCORING = [
   ...[
     "measure",
@@ -81,10 +83,11 @@ export function link(anchor, changes) {
 
 function refresh(anchor, now = state()) {
   const changes = changesOf.get(anchor);
-  anchor.setAttribute("href", hrefFor(changes, now));
+  update(anchor, "href", hrefFor(changes, now));
   // A neighbour stays current while lines that were opened from it are shown.
   const names = Object.keys(changes).filter((name) => changes.lines || !(name in NO_LINES));
-  anchor.setAttribute(
+  update(
+    anchor,
     "aria-current",
     names.every((name) => (now[name] ?? "") === String(changes[name] ?? "")),
   );

@@ -21,6 +21,8 @@ const NOWHERE = { word: null, ...NO_SELECTION };
 const form = byId("filters");
 const [finder, relations, orders] = form.elements;
 
+fill(orders, options(ORDERS));
+
 let page; // the server's answer, with the `filters` that it is for
 
 const pick = (names, now) => Object.fromEntries(names.map((name) => [name, now[name] ?? null]));
@@ -163,7 +165,7 @@ export async function showBench(now) {
   sessionStorage.setItem(PLACE, JSON.stringify(pick([...FILTERS, "word", "neighbor"], now)));
   linkToBench();
   if (document.activeElement !== finder) finder.value = filters.find ?? "";
-  fill(orders, options(ORDERS, filters.order));
+  orders.value = filters.order ?? "";
   if (!isListed(filters) || (now.neighbor ? !rowAt(now) : page.rows.length)) return load(now, filters);
   showRow(rowAt(now) ?? null);
   if (document.activeElement.matches("body, .tabs a, #to-review")) focusRow(selectedRow());

@@ -1,7 +1,7 @@
 // Accepting and rejecting pairs. A mark only ever shows what the server has read from the file or written to it.
 
 import { get, post } from "./api.js";
-import { h, term } from "./dom.js";
+import { h, term, update } from "./dom.js";
 import { announce, fail, mended } from "./status.js";
 
 const PAST = { accept: "Accepted", reject: "Rejected", null: "Cleared" };
@@ -29,10 +29,10 @@ export const decisionOn = (word, neighbor) => holding.get(keyOf(word, neighbor))
 
 function mark(buttons) {
   const { decision, implied } = holding.get(keyOf(buttons.dataset.word, buttons.dataset.neighbor)) ?? {};
-  buttons.title = implied ? "Rejected in the other direction, which holds here too" : "";
-  buttons.parentElement.dataset.decision = decision ?? "";
+  update(buttons, "title", implied ? "Rejected in the other direction, which holds here too" : "");
+  update(buttons.parentElement, "data-decision", decision ?? "");
   for (const button of buttons.children)
-    button.ariaPressed = String(!implied && button.className === decision);
+    update(button, "aria-pressed", !implied && button.className === decision);
 }
 
 const markAll = (within = document) => within.querySelectorAll(".decide").forEach(mark);

@@ -22,6 +22,11 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Set an attribute if that changes it. Even an equal value would have the browser style the element anew. */
+export function update(element, name, value) {
+  if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+}
+
 export function svg(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
