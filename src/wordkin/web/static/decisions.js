@@ -1,11 +1,12 @@
 // Accepting and rejecting pairs. A mark only ever shows what the server has read from the file or written to it.
 
 import { get, post } from "./api.js";
-import { h, term, update } from "./dom.js";
+import { h, pause, term, update } from "./dom.js";
 import { announce, fail, mended } from "./status.js";
 
 const PAST = { accept: "Accepted", reject: "Rejected", null: "Cleared" };
 const UNDO = "wordkin-undo";
+const FRAME = 20; // milliseconds, for a mark to be painted before other work starts
 const MOST_UNDONE = 1000;
 
 export const keyOf = (word, neighbor) => JSON.stringify([word, neighbor]);
@@ -55,7 +56,7 @@ export async function readDecisions(words) {
 // Writes
 
 const steps = JSON.parse(sessionStorage.getItem(UNDO) ?? "[]"); // this tab's changes, in groups that undo as one
-let queue = Promise.resolve();
+let [queue, shown] = [Promise.resolve(), Promise.resolve()];
 
 /** Run writes in the order of the keys that asked for them, however fast those come. */
 export function inTurn(name, subject, write) {
@@ -63,14 +64,12 @@ export function inTurn(name, subject, write) {
   queue = queue
     .then(write)
     .then(() => mended(name), failed)
-    .then(() => {
-      sessionStorage.setItem(UNDO, JSON.stringify(steps.slice(-MOST_UNDONE)));
-      dispatchEvent(new Event("reviewed"));
-    });
+    .then(() => sessionStorage.setItem(UNDO, JSON.stringify(steps.slice(-MOST_UNDONE))));
+  shown = queue.then(() => pause(FRAME)).then(() => dispatchEvent(new Event("reviewed")));
 }
 
-/** Resolves when the writes that have been asked for are done. */
-export const settled = () => queue;
+/** Resolves when the writes that have been asked for are done and shown. */
+export const settled = () => shown;
 
 async function written(request, body) {
   const change = await post(request, body);

@@ -1,5 +1,7 @@
 // Making elements. A string always becomes a text node, so no word or corpus line is ever read as markup.
 
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
 export const byId = (id) => document.getElementById(id);
 
 /** `h("a.chip", {href, onclick}, ...children)`. An attribute or child that is null or false is left out. */

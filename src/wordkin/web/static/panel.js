@@ -3,7 +3,7 @@
 import { go, link, toWord } from "./address.js";
 import { outages } from "./api.js";
 import { settled } from "./decisions.js";
-import { byId, fill, h, term } from "./dom.js";
+import { byId, fill, h, pause, term } from "./dom.js";
 
 const HURRY = 80; // milliseconds
 
@@ -24,7 +24,7 @@ export function panel(id, draw, waiting = "Working…") {
     const slow = setTimeout(() => own === turn && put(element, h("p.waiting", waiting)), 400);
     const drawing = async () => {
       // A decision goes first. And rows that a held key runs past are not asked about.
-      await Promise.all([settled(), hurried && new Promise((resume) => setTimeout(resume, HURRY))]);
+      await Promise.all([settled(), hurried && pause(HURRY)]);
       return own === turn && draw(request);
     };
     const content = await (request ? drawing() : Promise.resolve(null)).catch((error) => {
