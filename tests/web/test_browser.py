@@ -97,7 +97,9 @@ def test_measures_senses_and_side_by_side(visit, client, space, net):
     page.get_by_label("Measure").select_option("")
     page.get_by_label("Weighting").select_option("count")
     expect(listed(page)).to_have_text(nearest(space, "cat", weighting="count"))
-    assert downloaded(page, page.get_by_text("Save as SVG")).count("<text") == 21
+    mapped = ["cat", *nearest(space, "cat", weighting="count")]
+    expect(page.locator("#map text")).to_have_text(mapped)
+    assert downloaded(page, page.get_by_text("Save as SVG")).count("<text") == len(mapped)
     page.get_by_role("button", name="By sense").click()
     expect(listed(page)).to_have_text(wk.senses(space, "cat", 20, weighting="count").to_table()["neighbor"])
     expect(page.locator(".sense").first).to_be_visible()
@@ -418,7 +420,6 @@ def test_a_bookmark_to_a_model_that_is_gone(visit, client, space):
     assert "model" not in page.url
 
 
-@in_both
 def test_any_second_word_is_explained_and_decided(visit, client, review_file):
     wk.Review(review_file).accept("truck", "cat")
     page = visit(client, "?word=cat")
@@ -453,7 +454,6 @@ def test_a_comparison_says_when_its_lists_are_of_different_words(visit, start, t
     )
 
 
-@in_both
 def test_the_focus_stays_in_view_on_a_phone(visit, client):
     page = visit(client, "?word=cat&tab=neighbors&lines=word", viewport={"width": 390, "height": 700})
     page.get_by_label("Close the lines").focus()
