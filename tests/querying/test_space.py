@@ -7,9 +7,10 @@ from math import isnan
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import wordkin as wk
+from wordkin.runtime.threads import one_blas_thread
 from wordkin.settings import Settings, Wording
 
 
@@ -52,6 +53,26 @@ def test_searches_at_once_agree_and_leave_blas_as_it_was(planted):
         for found in pool.map(planted.thesaurus, [3] * 12):
             np.testing.assert_array_equal(found.scores, expected)
     assert threadpool_info() == before
+
+
+def test_any_thread_can_set_and_lift_the_limit_on_blas():
+    def counts():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        with ThreadPoolExecutor(1) as passing:  # it ends, and so leaves the limit to any other
+            original = passing.submit(threadpool_limits, 2, "blas").result()
+        try:
+            for starts, ends in (first, second), (second, first):
+                earlier, later = one_blas_thread(), one_blas_thread()
+                starts.submit(earlier.__enter__).result()
+                ends.submit(later.__enter__).result()
+                starts.submit(earlier.__exit__, None, None, None).result()
+                assert counts() == {1}
+                ends.submit(later.__exit__, None, None, None).result()
+                assert counts() == {2}
+        finally:
+            first.submit(original.restore_original_limits).result()
 
 
 def test_a_small_negative_divergence_is_not_rounding():

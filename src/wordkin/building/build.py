@@ -44,7 +44,7 @@ from wordkin.model.store import barriers_to, check_target, restrict, save_model
 from wordkin.options import declared, with_options
 from wordkin.runtime.progress import note, stage
 from wordkin.runtime.scratch import scratch_folder
-from wordkin.runtime.threads import in_threads, one_blas_thread
+from wordkin.runtime.threads import in_threads
 from wordkin.scorers.space import Space
 from wordkin.settings import Resources, Settings
 
@@ -174,10 +174,6 @@ def build_groups(
                 return Session(output=paths.get(one.name), force=force, resources=resources).save(model)
 
         problems, languages = {}, set()
-        if (
-            at_once > 1
-        ):  # only the thread that sets this limit can lift it, so the builders must not do either
-            stack.enter_context(one_blas_thread())
         built = in_threads(build_one, subcorpora, at_once)
         stack.callback(built.close)  # before the scratch folder goes, so that no thread still works in it
         for one in subcorpora:

@@ -53,11 +53,16 @@ def in_threads(
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """For work that keeps every thread busy itself. The limit is lifted when the last such work ends."""
-    from threadpoolctl import threadpool_limits
+    """For work that keeps every thread busy itself. The limit is lifted when the last such work ends.
+
+    threadpoolctl ignores all threads but the first to set OpenBLAS's limit, until that one gives up control. The
+    last work to end may be on any thread, so each gives it up at once.
+    """
+    from threadpoolctl import OpenBLASController, threadpool_limits
 
     with _limiting:
         _limits.append(_limits[0] if _limits else threadpool_limits(1, user_api="blas"))
+        OpenBLASController.clear_controlling_thread()
     try:
         yield
     finally:
@@ -65,3 +70,4 @@ def one_blas_thread() -> Iterator[None]:
             limit = _limits.pop()
             if not _limits:
                 limit.restore_original_limits()
+                OpenBLASController.clear_controlling_thread()
