@@ -216,6 +216,11 @@ def test_logs_as_people_keep_them(tmp_path, layout):
     assert read_log(tmp_path / "log") == {"oak, white": 2, '12" pipe': 1, "2": 1}
 
 
+def test_a_tally_of_a_million_has_no_space_before_it(tmp_path):
+    (tmp_path / "log").write_text("1204000 oak\n     20 white oak\n", encoding="utf-8")
+    assert read_log(tmp_path / "log") == {"oak": 1_204_000, "white oak": 20}
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

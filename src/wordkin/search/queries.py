@@ -27,7 +27,7 @@ _TOPIC = re.compile(r"(?is)<top>.*?<num>\s*(?:number:)?\s*([^\s<]+).*?<title>\s*
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"')
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 _NUMBERED = re.compile(r"(?m)^\s*([^\s,;]+)[ ,;]+(.*)")
-_TALLY = re.compile(r" +(\d+) (.*)")  # as `uniq -c` writes it
+_TALLY = re.compile(r"(?: +|(?=\d{7}))(\d+) (.*)")  # as `uniq -c` writes it, padded to seven digits
 
 
 def read_log(log: Queries, encoding: str = "utf-8") -> Counter[str]:
@@ -119,7 +119,8 @@ def _logged(text: str, name: str) -> Iterable[tuple[str, Any]]:
     if (sheet := _sheet(text, name)) is not None:
         return _counted(sheet)
     lines = [line for line in text.split("\n") if line.strip()]
-    if all(tallies := [_TALLY.fullmatch(line) for line in lines]):
+    tallies = [_TALLY.fullmatch(line) for line in lines]
+    if not lines or (all(tallies) and any(line[0] == " " for line in lines)):
         return ((tally[2], int(tally[1])) for tally in tallies if tally)
     return ((line, 1) for line in lines[heading_key(lines[0]) in ("query", "queries") :])
 
