@@ -168,6 +168,15 @@ def test_an_accepted_row_has_the_relation_that_it_names(space, tmp_path):
     assert "small" not in confidences(space, "big", review=path)
 
 
+def test_an_accepted_row_of_an_unknown_relation_is_no_synonym(space, tmp_path):
+    rows = "big small accept antonym", "dog animal accept hypernym", "sofa pebble accept spelling"
+    path = write(tmp_path / "review.tsv", *rows, header="word neighbor decision relation")
+    relations = space.relations(review=path)
+    named = [entry(relations, word)[other] for word, other, *_ in map(str.split, rows)]
+    assert named == ["opposite", "related", "variant"]
+    assert "small" not in confidences(space, "big", review=path)
+
+
 def test_a_decision_outweighs_a_wordnet(space, wordnet, tmp_path):
     path = write(tmp_path / "review.tsv", "car automobile reject", "car vehicle accept")
     found = entry(space.relations(review=path, wordnet=wordnet), "car")

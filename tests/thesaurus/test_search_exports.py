@@ -45,6 +45,20 @@ def test_solr_has_a_weight_on_every_word(export):
     ]
 
 
+@pytest.mark.parametrize("relation", ["opposite", "Antonym", "broader", "related", "see also"])
+def test_an_accepted_pair_of_another_relation_is_no_synonym(export, relation, caplog):
+    rules = (
+        "word\tneighbor\tdecision\trelation\tweight\nsofa\tcouch\taccept\n"
+        f"hot\tcold\taccept\t{relation}\nwet\tdry\taccept\t{relation}\t0.1\n"
+    )
+    assert lines(export("solr", rules), "sofa", "hot", "wet") == [
+        "sofa => sofa, couch",
+        "wet => wet, dry|0.1",
+    ]
+    assert "'hot' → 'cold'" in caplog.text
+    assert lines(export("opensearch", rules), "sofa", "hot", "wet") == ["sofa => sofa, couch"]
+
+
 def test_weighted_rules_add_no_stem_twice(export):
     rules = "word\tneighbor\tdecision\tweight\ntv\ttelevisions\t\t0.2\ntv\ttelevision\t\t0.9\ndrill\tdrills\t\t1\n"
     assert lines(export("solr", rules), "tv", "drill") == ["drill => drill", "tv => tv, television|0.9"]

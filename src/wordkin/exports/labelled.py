@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from wordkin.relations.relations import Relations
 
 CODES = {relation: code for code, relation in enumerate(RELATIONS)}
-_OF_RULES = {"spelling": "variant", "abbreviation": "variant"}  # as `wordkin rules` calls them
 _SHARED = ("pos", "threads", "review", "encoding")
 
 
@@ -123,8 +122,7 @@ class Labelled(Listing):
             return Links.stack([])
         rulings = self.query.review.rulings()
         written = [rulings.get(pair, (True, ""))[1] for pair in self.accepted]
-        relations = (_OF_RULES.get(name, name) or "synonym" for name in written)
-        codes = np.array([CODES.get(relation, CODES["related"]) for relation in relations], np.int8)
+        codes = np.array([CODES[name or "synonym"] for name in written], np.int8)
         links = Links(*self._sides(self.accepted), codes, np.ones(len(codes)))
         # Before rows had a relation, accepting one only said that it belongs in the thesaurus.
         bare = np.flatnonzero([not name for name in written])

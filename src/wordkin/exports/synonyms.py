@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wordkin.errors import WordkinError, counted, some_of
 from wordkin.exports.writer import register_format
+from wordkin.review.review_file import is_interchangeable
 from wordkin.review.rules import Rule, Rulebook, Words, query_words
 from wordkin.runtime.progress import note
 from wordkin.scorers.listing import Listing
@@ -69,7 +70,7 @@ def write_elasticsearch(listing: Listing, path: Path, *, language: str | None = 
         replace(rule, weight=1.0)
         for rule in rules
         if rule.weight >= SAFE_WEIGHT
-        or ((rule.word, rule.neighbor) in accepted and rule.relation != "related")
+        or ((rule.word, rule.neighbor) in accepted and is_interchangeable(rule.relation or ""))
     ]
     if not safe:
         raise WordkinError(

@@ -20,7 +20,14 @@ from wordkin.io.paths import PACKED, WORKBOOKS, PathLike, read_text, user_path
 from wordkin.io.reviews import ACCEPT, REJECT
 from wordkin.results import Table, plain
 from wordkin.review.journal import Cells, Entries, Entry, Journal, Pair
-from wordkin.review.review_file import HEADER, ReviewFile, ReviewRow, lines_of
+from wordkin.review.review_file import (
+    HEADER,
+    ReviewFile,
+    ReviewRow,
+    is_interchangeable,
+    lines_of,
+    relation_of,
+)
 from wordkin.review.state import RULE_COLUMNS, Change, State
 from wordkin.runtime.progress import note
 from wordkin.tags import split_tag
@@ -107,40 +114,47 @@ class Review:
         return [pair for pair, decision in with_implied(self._complete()).items() if decision == REJECT]
 
     def rulings(self) -> dict[Pair, tuple[bool, str]]:
-        """Whether each decided pair was accepted, and the relation that its row names, if any. An error while
-        decisions are lost."""
+        """Whether each decided pair was accepted, and the one of `RELATIONS` that its row names, if any. An error
+        while decisions are lost."""
         self._complete()
         state, found = self._read(), {}
         for pair, decision in state.decisions.items():
-            named = (state.file.cell(row, "relation") for row in state.rows[pair])
-            found[pair] = decision == ACCEPT, str(next(filter(None, named), "")).lower()
+            named = state.relation(pair)
+            found[pair] = decision == ACCEPT, named and relation_of(named)
         return found
 
     def rules(self) -> "list[Rule]":
         """The search rules that apply: accepted rows, and undecided rows that have a weight.
 
-        An accepted row with no weight has the weight 1. A row with a weight under `reverse` also gives the rule from
-        its neighbour to its word, unless that pair has a decision or a weight of its own. An error while decisions
-        are lost.
+        An accepted row with no weight has the weight 1, unless its relation says that the two differ in meaning. A
+        row with a weight under `reverse` also gives the rule from its neighbour to its word, unless that pair has a
+        decision or a weight of its own. An error while decisions are lost.
         """
         from wordkin.review.rules import Rule
 
         decisions, state = with_implied(self._complete()), self._read()
         space = None if self.scorer is None else self.scorer.space
         is_tagged = space is not None and space.model.settings.wording.split_pos  # no query has `plant/NOUN`
-        rules = []
+        rules, unlike = [], []
         for pair, rows in state.rows.items():
             row = next((row for row in rows if row.is_rule), rows[0])
             if decisions.get(pair) == ACCEPT or (row.is_rule and pair not in decisions):
                 word, neighbor = (split_tag(each)[0] for each in pair) if is_tagged else pair
-                relation, confidence = (state.file.cell(row, name) for name in ("relation", "confidence"))
-                kind = str(relation).lower() if relation else None
+                if not row.is_rule and not is_interchangeable(state.relation(pair)):
+                    unlike.append(pair)
+                    continue
+                kind, confidence = state.relation(pair) or None, state.file.cell(row, "confidence")
                 sure = None if isinstance(confidence, str) else confidence
                 if weight := state.file.weight(row, "weight", default=1.0):
                     rules.append(Rule(word, neighbor, kind, weight, sure))
                 reverse = state.file.weight(row, "reverse", default=0.0) if row.is_rule else 0.0
                 if reverse and not state.is_settled(pair[::-1]):
                     rules.append(Rule(neighbor, word, kind, reverse, sure))
+        if unlike:
+            note(
+                f"Accepted pairs that are no synonyms make no search rule ({len(unlike):,}), such as {unlike[0][0]!r} → "
+                f"{unlike[0][1]!r} ({state.relation(unlike[0])!r:.40}). To use one, give its row a weight."
+            )
         return rules
 
     def lost(self) -> list[Change]:

@@ -26,10 +26,11 @@ from wordkin.io.tables import (
     table_rows,
     with_cell,
 )
-from wordkin.results import plain, spreadsheet_text
+from wordkin.results import RELATIONS, plain, spreadsheet_text
 
 HEADER = ("word", "neighbor", "decision", "note")
 NUMBERS = ("queries", "documents", "weight", "reverse", "confidence")  # further columns; the first two count
+_OTHER_NAMES = {"spelling": "variant", "abbreviation": "variant", "antonym": "opposite"}
 
 # What spreadsheets in some widely used languages turn into a truth value. Which words get brackets is part
 # of the file's format, since brackets around any other word belong to it.
@@ -220,6 +221,17 @@ class ReviewFile:
             cells = cells[:-1]
         csv.writer(line, delimiter=self._separator, lineterminator="\n").writerow(cells)
         return line.getvalue()[:-1]
+
+
+def relation_of(named: str) -> str:
+    """The one of `RELATIONS` that an accepted row has. An unknown name is `related`, and never a synonym."""
+    relation = _OTHER_NAMES.get(named, named) or "synonym"
+    return relation if relation in RELATIONS else "related"
+
+
+def is_interchangeable(named: str) -> bool:
+    """Whether a query may find the neighbour of an accepted row at full strength."""
+    return relation_of(named) in ("synonym", "variant", "derived")
 
 
 def lines_of(text: str) -> list[str]:
