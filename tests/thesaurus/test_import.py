@@ -85,6 +85,20 @@ def test_rules_are_accepted_and_held_against_the_corpus(cli, shop, file, tmp_pat
     assert review.path.read_bytes() == before
 
 
+@pytest.mark.parametrize("name", ["rules.tsv", "rules.csv"])
+def test_an_imported_rule_outweighs_a_proposed_one(shop, file, tmp_path, name):
+    review = wk.Review(tmp_path / name)
+    columns = {
+        "word": ["sofa", "sofa", "couch"],
+        "neighbor": ["couch", "red", "sofa"],
+        "relation": ["related"] * 3,
+    }
+    review.propose(wk.Table(columns | {"weight": [0.07, 0.02, 0.0], "note": ['a "good", one', None, None]}))
+    wk.import_synonyms(shop, file("sofa, couch"), review.path)
+    assert review.rules() == [Rule("sofa", "couch", "synonym", 1), Rule("sofa", "red", "related", 0.02)]
+    assert review.table()["note"] == ['a "good", one', None, None]
+
+
 def test_swapped_arguments_change_no_file(cli, shop, file, tmp_path):
     source = file("sofa, couch, settee\n")
     wk.Review(tmp_path / "old.tsv").accept("a", "b")

@@ -67,6 +67,19 @@ def _rule_cells(cells: Mapping[str, object]) -> Cells:
     return tuple((name, value) for name, value in known if value is not None)
 
 
+def _overruled(
+    state: State, wanted: Mapping[Pair, Mapping[str, object]]
+) -> list[tuple[ReviewRow, Mapping[str, object]]]:
+    """The undecided rules for the `wanted` pairs, each with the cells that it is to have instead."""
+    return [
+        (row, dict(_rule_cells(cells)))
+        for pair, cells in wanted.items()
+        if _has_weight(cells) and pair not in state.decisions
+        for row in state.rows.get(pair, ())
+        if row.is_rule and state.file.cell(row, "weight") != 0
+    ]
+
+
 class Review:
     """A review file. Every call sees the file as it is now, and a change is on disk when its call returns.
 
@@ -119,7 +132,7 @@ class Review:
         self._complete()
         state, found = self._read(), {}
         for pair, decision in state.decisions.items():
-            named = state.relation(pair)
+            named = next(filter(None, map(state.file.relation, state.rows[pair])), "")
             found[pair] = decision == ACCEPT, named and relation_of(named)
         return found
 
@@ -140,10 +153,11 @@ class Review:
             row = next((row for row in rows if row.is_rule), rows[0])
             if decisions.get(pair) == ACCEPT or (row.is_rule and pair not in decisions):
                 word, neighbor = (split_tag(each)[0] for each in pair) if is_tagged else pair
-                if not row.is_rule and not is_interchangeable(state.relation(pair)):
-                    unlike.append(pair)
+                named, confidence = state.file.relation(row), state.file.cell(row, "confidence")
+                if not row.is_rule and not is_interchangeable(named):
+                    unlike.append(f"{word!r} → {neighbor!r} ({named!r:.40})")
                     continue
-                kind, confidence = state.relation(pair) or None, state.file.cell(row, "confidence")
+                kind = named or None
                 sure = None if isinstance(confidence, str) else confidence
                 if weight := state.file.weight(row, "weight", default=1.0):
                     rules.append(Rule(word, neighbor, kind, weight, sure))
@@ -152,8 +166,8 @@ class Review:
                     rules.append(Rule(neighbor, word, kind, reverse, sure))
         if unlike:
             note(
-                f"Accepted pairs that are no synonyms make no search rule ({len(unlike):,}), such as {unlike[0][0]!r} → "
-                f"{unlike[0][1]!r} ({state.relation(unlike[0])!r:.40}). To use one, give its row a weight."
+                f"Accepted pairs that are no synonyms make no search rule ({len(unlike):,}), such as {unlike[0]}. "
+                "To use one, give its row a weight."
             )
         return rules
 
@@ -245,7 +259,10 @@ class Review:
         return self._add(pairs, None, replace)
 
     def adopt(self, pairs: Iterable[Pair] | Table) -> int:
-        """Like `propose`, but accept each pair that has no decision yet, and return how many that was."""
+        """Like `propose`, but accept each pair that has no decision yet, and return how many that was.
+
+        An undecided rule for such a pair takes the table's weight and relation, unless it is turned off.
+        """
         return self._add(pairs, ACCEPT)
 
     def _add(self, pairs: Iterable[Pair] | Table, decision: str | None, replace: bool = False) -> int:
@@ -269,6 +286,9 @@ class Review:
                     raise WordkinError(self._describe(lost))
                 file = file.without_proposed_rules(names)
             if file is not state.file:
+                state = self._indexed(state.content, file, file.rows)
+            if decision and (overruled := _overruled(state, wanted)):
+                file = file.with_cells(overruled)
                 state = self._indexed(state.content, file, file.rows)
             # An undecided row with no weight does nothing, so it does not stand in for a rule.
             new = [

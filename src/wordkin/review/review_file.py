@@ -140,6 +140,10 @@ class ReviewFile:
             return int(number) if name in NUMBERS[:2] and number.is_integer() else number
         return text[1:] if spreadsheet_text(text[1:]) == text else text
 
+    def relation(self, row: ReviewRow) -> str:
+        """What a row calls its pair, in lower case. Empty if it does not say."""
+        return str(self.cell(row, "relation") or "").lower()
+
     def weight(self, row: ReviewRow, name: str, default: float) -> float:
         value = self.cell(row, name)
         if isinstance(value, str) or not 0 <= (value or 0) <= 1:
@@ -179,6 +183,19 @@ class ReviewFile:
         }
         kept = (line for number, line in enumerate(self._lines) if number not in dropped)
         return ReviewFile("\n".join(kept), self.name)
+
+    def with_cells(self, changed: Sequence[tuple[ReviewRow, Mapping[str, object]]]) -> "ReviewFile":
+        """The file with other numbers or single words in some further cells."""
+        lines = list(self._lines)
+        for row, values in sorted(changed, key=lambda change: -change[0].lines.start):
+            text, cells = "\n".join(lines[row.lines.start : row.lines.stop]), list(row.cells)
+            for name, value in values.items():
+                column, written = self.further[name], _cell_text(value)
+                text = with_cell(text, cells, self._separator, column, written)
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = written
+            lines[row.lines.start : row.lines.stop] = [text]
+        return ReviewFile("\n".join(lines), self.name)
 
     def _is_row(self, line: str) -> bool:
         cells = split_line(line, self._separator)

@@ -52,11 +52,6 @@ class State:
         """Whether a pair has a decision or a weight."""
         return pair in self.decisions or any(row.is_rule for row in self.rows.get(pair, ()))
 
-    def relation(self, pair: Pair) -> str:
-        """What a pair's rows call it, in lower case. Empty if they do not say."""
-        named = (self.file.cell(row, "relation") for row in self.rows[pair])
-        return str(next(filter(None, named), "")).lower()
-
     def as_typed(self, pair: Pair) -> Pair:
         rows = self.rows.get(pair)
         return (rows[0].word, rows[0].neighbor) if rows else pair

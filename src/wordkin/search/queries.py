@@ -119,8 +119,9 @@ def _logged(text: str, name: str) -> Iterable[tuple[str, Any]]:
     if (sheet := _sheet(text, name)) is not None:
         return _counted(sheet)
     lines = [line for line in text.split("\n") if line.strip()]
-    tallies = [_TALLY.fullmatch(line) for line in lines]
-    if not lines or (all(tallies) and any(line[0] == " " for line in lines)):
+    if not lines:
+        return []
+    if all(tallies := list(map(_TALLY.fullmatch, lines))) and any(line[0] == " " for line in lines):
         return ((tally[2], int(tally[1])) for tally in tallies if tally)
     return ((line, 1) for line in lines[heading_key(lines[0]) in ("query", "queries") :])
 
