@@ -26,7 +26,10 @@ def study(world, tmp_path_factory):
     ("name", "options"),
     [
         ("syntax cosine", {"measure": "cosine"}),
-        ("syntax lin (by_relation=mean)", {"measure": "lin", "by_relation": "mean"}),
+        (
+            "syntax lin (by_relation=mean)",
+            {"measure": "lin", "by_relation": "mean", "keep_prepositions": True},
+        ),
         ("syntax dice (t-score)", {"measure": "dice", "weighting": "t-score"}),
         ("syntax kld (symmetrize=closest)", {"measure": "kld", "symmetrize": "closest"}),
     ],
@@ -38,6 +41,11 @@ def test_figures_are_those_of_the_whole_model(world, study, value, name, options
     ratings = [float(row[2]) for row in rows]
     assert value(study, name, "spearman", dataset="two") == pytest.approx(stats.spearmanr(scores, ratings)[0])
     assert value(study, name, "pearson", dataset="two") == pytest.approx(stats.pearsonr(scores, ratings)[0])
+
+
+def test_every_preposition_is_a_relation_of_its_own():
+    apart = [dict(each.options) for each in variants("syntax") if "by_relation" in each.name]
+    assert [options["keep_prepositions"] for options in apart] == [True] * 6
 
 
 def test_every_scoring_and_question_is_there(study):

@@ -223,8 +223,8 @@ def _relations(parsed: bool) -> Question:
     return Question(
         "relations",
         "Relations pooled, averaged, or the best one?",
-        f"§4.1.1. The measures {', '.join(BY_RELATION)}. Every preposition makes relations of its own, and most "
-        "are rare, so the test is repeated without the rare ones.",
+        f"§4.1.1. The measures {', '.join(BY_RELATION)}. Every preposition makes relations of its own "
+        "(--keep-prepositions), and most are rare, so the test is repeated without the rare ones.",
         contrasts if parsed else [],
     )
 

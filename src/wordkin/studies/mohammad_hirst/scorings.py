@@ -64,9 +64,10 @@ class Variant:
 
 def variant(context: str, measure: str, weighting: str | None = None, **options: Any) -> Variant:
     options |= {"measure": measure, "weighting": weighting or MEASURES[measure].weighting}
-    return Variant(
-        context, tuple(sorted(options.items())), f"{context} {choose(MeasureOptions(**options)).name}"
-    )
+    name = f"{context} {choose(MeasureOptions(**options)).name}"
+    if options.get("by_relation"):  # equations 52 to 54 score every relation apart, however rare
+        options["keep_prepositions"] = True
+    return Variant(context, tuple(sorted(options.items())), name)
 
 
 def weightings_of(measure: str) -> list[str]:
