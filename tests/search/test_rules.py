@@ -236,6 +236,34 @@ def test_a_bad_log_names_the_cause(space, tmp_path, text, cause):
         wk.rules(space, tmp_path / "log")
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("query,hits\noak,120\ncusion,0\n", {"oak": 1, "cusion": 1}),
+        ("search_term,num_searches\noak,120\ncusion,3\n", {"oak": 120, "cusion": 3}),
+        ("2024-01-01 10:00:00\toak\n2024-01-01 10:00:01\tcusion\n", {"oak": 1, "cusion": 1}),
+        ("1234567 oak\n     12 cusion\n", {"oak": 1234567, "cusion": 12}),
+        ("1234567 oak\n7654321 hinge\n", {"1234567 oak": 1, "7654321 hinge": 1}),
+        ("Search term\noak\n", {"oak": 1}),
+    ],
+)
+def test_results_times_and_headings_are_no_searches(tmp_path, text, expected):
+    (tmp_path / "log").write_text(text, encoding="utf-8")
+    assert read_log(tmp_path / "log") == expected
+
+
+def test_numbers_under_an_unknown_heading_get_a_note(tmp_path, caplog):
+    (tmp_path / "log").write_text("query,aantal\noak,120\nash,3\n", encoding="utf-8")
+    with caplog.at_level("INFO", "wordkin"):
+        assert read_log(tmp_path / "log") == {"oak": 1, "ash": 1}
+    assert "column 2 (aantal)" in caplog.text
+
+
+def test_a_data_frame_is_not_read_as_its_headings():
+    with pytest.raises(wk.WordkinError, match="column of queries"):
+        read_log(pytest.importorskip("pandas").DataFrame({"query": ["oak"]}))
+
+
 def test_counts_in_thousands_and_loose_accents(tmp_path):
     (tmp_path / "log").write_text("query\tcount\ncre\u0300me\t1,200\noak\t3\n", encoding="utf-8")
     assert read_log(tmp_path / "log") == {"cr\u00e8me": 1200, "oak": 3}

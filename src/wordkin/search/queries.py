@@ -12,15 +12,18 @@ from typing import Any
 from wordkin.errors import WordkinError
 from wordkin.io.paths import PathLike, read_text, shown_name
 from wordkin.io.tables import Sheet, heading_key, is_number, parse_table, split_line
+from wordkin.runtime.progress import note
 
 Queries = PathLike | Iterable[str] | Mapping[str, float]
 
 # Headings, the likeliest first. The plain ones are enough to show that a file is a table.
 _PLAIN = ["query", "queries", "search term", "search terms", "search query", "search", "searched for"]
-_PLAIN += ["keyword", "keywords", "top queries"]
+_PLAIN += ["keyword", "keywords", "top queries", "phrase", "search phrase", "query text", "query string"]
 _TEXTS = [*_PLAIN, "term", "q", "text", "title", "word"]
 _COUNTS = ["count", "counts", "frequency", "freq", "searches", "total searches", "total unique searches"]
-_COUNTS += ["event count", "hits", "impressions", "volume", "n"]
+_COUNTS += ["query count", "search count", "num searches", "number of searches", "search volume"]
+# Not `hits`: an engine's log has the number of results there, and the queries with none need rules most.
+_COUNTS += ["event count", "impressions", "volume", "n"]
 _IDS = ("id", "query id", "qid", "topic", "number")
 _HEADINGS = (*_TEXTS, *_COUNTS, *_IDS)
 _TOPIC = re.compile(r"(?is)<top>.*?<num>\s*(?:number:)?\s*([^\s<]+).*?<title>\s*(?:topic:)?([^<]*)")
@@ -35,6 +38,8 @@ def read_log(log: Queries, encoding: str = "utf-8") -> Counter[str]:
     counts: Counter[Any] = Counter()
     if isinstance(log, str | OsPath):
         asked: Iterable[tuple[Any, Any]] = _logged(read_text(log, encoding=encoding), shown_name(log))
+    elif hasattr(log, "columns"):  # a data frame would iterate over its headings
+        raise WordkinError("queries is a table. Give its column of queries, or a dict of their counts.")
     elif isinstance(log, Iterable):
         asked = log.items() if isinstance(log, Mapping) else ((query, 1) for query in log)
     else:
@@ -123,7 +128,7 @@ def _logged(text: str, name: str) -> Iterable[tuple[str, Any]]:
         return []
     if all(tallies := list(map(_TALLY.fullmatch, lines))) and any(line[0] == " " for line in lines):
         return ((tally[2], int(tally[1])) for tally in tallies if tally)
-    return ((line, 1) for line in lines[heading_key(lines[0]) in ("query", "queries") :])
+    return ((line, 1) for line in lines[heading_key(lines[0]) in map(heading_key, _PLAIN) :])
 
 
 def _sheet(text: str, name: str) -> Sheet | None:
@@ -145,8 +150,8 @@ def _first_under(sheet: Sheet, headings: Iterable[str], otherwise: Any) -> Any:
 def _counted(sheet: Sheet) -> Iterable[tuple[str, float]]:
     numeric = [column for column in range(len(sheet.columns)) if sheet.is_numeric(column)]
     worded = [column for column in range(len(sheet.columns)) if column not in numeric] or [0]
-    # Beside ids or times, the queries are the column with the most words.
-    wordiest = max(worded, key=lambda column: sum(len(cell.split()) for cell in sheet.columns[column]))
+    # Beside ids or times, the queries are the column with the most words of letters alone.
+    wordiest = max(worded, key=lambda column: sum(map(str.isalpha, " ".join(sheet.columns[column]).split())))
     texts = _first_under(sheet, _TEXTS, wordiest)
     counts = _first_under(sheet, _COUNTS, None)
     if counts is None and not sheet.header and len(sheet.columns) == 2 and numeric == [1 - texts]:
@@ -154,6 +159,11 @@ def _counted(sheet: Sheet) -> Iterable[tuple[str, float]]:
         are_ids = texts == 1 and len(set(cells)) == len(cells)  # in any log, some counts are equal
         counts = None if are_ids else numeric[0]
     if counts is None:
+        if sheet.header and (unused := [j for j in numeric if j != texts and j not in sheet.under(*_IDS)]):
+            note(
+                f"{sheet.name}: each row counts as one search. "
+                f"If {sheet.title(unused[0])} holds the searches, call it 'count'."
+            )
         return ((query, 1) for query in sheet.columns[texts])
     # Searches are counted in whole numbers, so `1,200` is not in doubt.
     sheet.columns[counts] = [
