@@ -375,3 +375,13 @@ def test_a_journal_that_is_still_private_shuts_nobody_out(group_folder):
     assert wk.Review(path).accepted() == [("one", "x"), ("two", "x")]
     path.write_text("")
     assert [change.word for change in wk.Review(path).lost()] == ["one"]
+
+
+def test_a_rule_is_decided_as_it_is_copied_from_the_file(cli, plain_path, tmp_path):
+    path = tmp_path / "rules.tsv"
+    path.write_text("word\tneighbor\tdecision\tweight\n[2x4]\t[2 x 4]\t\t1\nbedbug\tbed bug\t\t1\n")
+    unquoted = cli("review", "reject", plain_path, path, "bedbug", "bed", "bug", "--allow-unknown")
+    assert unquoted.code == 2
+    assert "quotes around 'bed bug'" in unquoted.err
+    assert cli("review", "reject", plain_path, path, "[2x4]", "[2 x 4]").code == 0
+    assert wk.Review(path).decisions() == {("2x4", "2 x 4"): "reject"}

@@ -79,10 +79,19 @@ def _add_deciding_command(name: str, decision: str | None, summary: str) -> None
         ] = False,
     ) -> None:
         from wordkin.review.review import check_distinct
+        from wordkin.review.review_file import unescape
 
         kept = _review(model, file, opening)
         new = _is_new(kept.path)
         in_file = kept.words()
+        # A word may be copied from the file with its brackets, as `[2x4]`.
+        word, *neighbors = (typed if typed in in_file else unescape(typed) for typed in (word, *neighbors))
+        term = " ".join(neighbors)
+        if len(neighbors) > 1 and term in in_file and kept.has(word, term):
+            raise WordkinError(
+                f"{file} has the row {word!r} → {term!r}. Put quotes around {term!r} to decide it, "
+                "or give its words in separate commands."
+            )
         for typed in () if allow_unknown else (word, *neighbors):
             try:
                 if kept.scorer and typed not in in_file and kept.form(typed) not in in_file:

@@ -215,6 +215,10 @@ class Review:
         """The words of all rows, as they are typed and as they count."""
         return set(chain.from_iterable(chain.from_iterable(self._read().forms.items())))
 
+    def has(self, word: str, neighbor: str) -> bool:
+        """Whether the pair has a row, decided or not."""
+        return self.pair(word, neighbor) in self._read().rows
+
     def report_unmatched(self) -> None:
         """Note the rows with a word that the scorer does not have. They stay in the file."""
         if folded := [row for row in self._read().file.rows if row.decision and self._is_folded(row)]:

@@ -118,7 +118,7 @@ class Query(ABC):
         from wordkin.review.review import Review
 
         if not isinstance(given, Review):
-            given = Review(os.fspath(given), self.scorer, encoding=self.options.encoding).existing()
+            given = Review(given, self.scorer, encoding=self.options.encoding).existing()
         elif given.scorer is not self.scorer:
             given = Review(given.path, self.scorer, encoding=given.encoding)
         given.report_unmatched()
