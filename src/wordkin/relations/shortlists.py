@@ -1,9 +1,11 @@
 """The words that are considered for a head word's entry: its nearest, and some that other evidence puts forward."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
+from operator import methodcaller
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -131,14 +133,17 @@ class Material:
 
     def negated(self, heads: np.ndarray) -> np.ndarray:
         """For each head word, the words that are it with a negative prefix added or taken off."""
+        return padded([self._negated.get(head, ()) for head in heads.tolist()])
 
-        def of(word: str) -> set[int]:
-            added = [prefix + word for prefix in self.negations[0]]
-            bare = [word.removeprefix(prefix) for prefix in self.negations[0] if word.startswith(prefix)]
-            others = (other for other in added + bare if min(len(word), len(other)) >= _SHORTEST_STEM)
-            return {self.model.index[other] for other in others if other in self.model.index}
-
-        return padded([sorted(of(self.model.words[head])) for head in heads.tolist()])
+    @cached_property
+    def _negated(self) -> dict[int, list[int]]:
+        index, prefixes, found = self.model.index, self.negations[0], defaultdict[int, list[int]](list)
+        for word in filter(methodcaller("startswith", prefixes), self.model.words):
+            for stem in (word.removeprefix(prefix) for prefix in prefixes if word.startswith(prefix)):
+                if len(stem) >= _SHORTEST_STEM and stem in index:
+                    found[index[stem]].append(index[word])
+                    found[index[word]].append(index[stem])
+        return dict(found)
 
     @cached_property
     def form_counts(self) -> np.ndarray:
