@@ -153,4 +153,4 @@ def _pooling(files: EncoderFiles) -> str:
         raise WordkinError(
             f"{path} pools by {chosen}. Use an encoder that pools by mean, cls, max or lasttoken."
         )
-    return chosen
+    return str(chosen)

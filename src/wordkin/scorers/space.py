@@ -172,7 +172,10 @@ class Space(Scorer):
         `wordnet`, `encoder` and `review` bear on the relation alone. A named measure without them gives no relation.
         """
         advice = Advice.pick(options).keywords()
-        query = self.using(**{name: value for name, value in options.items() if name not in declared(Advice)})
+        scoring: dict[str, Any] = {
+            name: value for name, value in options.items() if name not in declared(Advice)
+        }
+        query = self.using(**scoring)
         found = query.explain(word1, word2)
         if (query.options.keywords(MeasureOptions) and not advice) or found.word1 == found.word2:
             return found
