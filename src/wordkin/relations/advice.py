@@ -34,7 +34,6 @@ Decisions = Mapping[
 ]  # for the rows of a word's neighbours: a place in RELATIONS, or NONE if rejected
 
 _MOST_KEPT = 12
-_SEARCH_RELATIONS = {"spelling": "variant", "abbreviation": "variant"}
 
 
 class Sources:
@@ -141,7 +140,7 @@ class Advisers:
 
         index, decisions, by_head = self.material.model.index, [], dict[str, dict[int, int]]()
         for (word, neighbor), (accepted, named) in rulings.items():
-            relation = named if named in RELATIONS else _SEARCH_RELATIONS.get(named, "synonym")
+            relation = named or "synonym"
             if neighbor in index:
                 by_head.setdefault(word, {})[index[neighbor]] = (
                     RELATIONS.index(relation) if accepted else NONE
