@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from wordkin.association import expected_count
 from wordkin.corpus.abbreviations import Definition
+from wordkin.corpus.function_words import common_function_words
 from wordkin.corpus.strings import from_list, take, to_flags
-from wordkin.corpus.terms import function_words
 from wordkin.counting.vocabulary import Tally
 from wordkin.model.model import HOMOGRAPH, LONG_FORM, SPLIT, Model, Phrase
 from wordkin.model.variants import phrase_key
@@ -136,7 +136,8 @@ class Choice:
 
     @cached_property
     def _function_words(self) -> set[str]:
-        return function_words(self.forms.words, self.seen, self.seen.sum(), self.language)
+        words, shares = self.forms.words, self.seen / self.seen.sum()
+        return common_function_words(lambda rows: take(words, rows).to_pylist(), shares, self.language)
 
     def _key(self, text: str) -> str:
         return phrase_key(text, self.model.folded)

@@ -23,11 +23,7 @@ class Dictionary:
     """The forms of one language, from simplemma. For a language that it lacks, this one is empty."""
 
     def __init__(self, settings: Tokenizing) -> None:
-        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-        self._lemmas: Mapping[str, str] = {}
-        if settings.language and settings.language in SUPPORTED_LANGUAGES:
-            self._lemmas = (_kept_lemmas if _keepers else _read_lemmas)(settings.language)
+        self._lemmas = (_kept_lemmas if _keepers else read_lemmas)(settings.language)
         self._keep_case, self._language = settings.keep_case, language_of(settings)
         self.own_words = frozenset(self._language.own_words.split())
 
@@ -57,16 +53,20 @@ class Dictionary:
         return self.lemma(word) is not None
 
 
-def _read_lemmas(language: str) -> Mapping[str, str]:
+def read_lemmas(language: str | None) -> Mapping[str, str]:
+    """simplemma's lemma for each form. Empty for a language that it lacks."""
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
+    if language is None or language not in SUPPORTED_LANGUAGES:
+        return {}
     return DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
 
 
-_last_lemmas = lru_cache(maxsize=1)(_read_lemmas)
+_last_lemmas = lru_cache(maxsize=1)(read_lemmas)
 
 
-def _kept_lemmas(language: str) -> Mapping[str, str]:
+def _kept_lemmas(language: str | None) -> Mapping[str, str]:
     with _reading:  # or threads that start together would each read it
         return _last_lemmas(language)
 

@@ -16,11 +16,10 @@ import pyarrow.compute as pc
 from wordkin.association import expected_count, npmi
 from wordkin.corpus.abbreviations import abbreviates
 from wordkin.corpus.chunk import Chunk
-from wordkin.corpus.function_words import COMMON_SHARE
+from wordkin.corpus.function_words import common_function_words
 from wordkin.corpus.language import stop_list
 from wordkin.corpus.ngrams import Ngrams
 from wordkin.corpus.strings import StringTable, from_list, to_flags
-from wordkin.corpus.terms import function_words
 
 _WELL_SEEN, _WELL_SEEN_MARGIN = 100, 0.05  # a run that is this common may be this much weaker
 _FIXED_PHRASE = 0.8  # a run that is this strong may have any function words, as `bosnia and herzegovina` does
@@ -82,8 +81,8 @@ class _Judge:
     ) -> None:
         self.ngrams, self.levels, self.words, self.links = ngrams, ngrams.levels, words.to_pylist(), links
         counts = self.levels[0].counts
-        common = function_words(
-            words, counts * (counts >= COMMON_SHARE * ngrams.total), ngrams.total, language
+        common = common_function_words(
+            lambda rows: (self.words[row] for row in rows), counts / ngrams.total, language, strict=True
         )
         common.update(_ALSO_CLOSED.get(language or "", "").split())
         stopped = {*stops, *(stop_list(language) or () if language else ())}

@@ -10,8 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkin.corpus.chunk import CLOSES, INSIDE, PARAGRAPH, Chunk
-from wordkin.corpus.function_words import common_function_words
-from wordkin.corpus.strings import take
 from wordkin.errors import WordkinError
 from wordkin.tags import TAGS
 
@@ -186,8 +184,3 @@ def _term_tags(tags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nda
     tags = tags.copy()
     tags[starts] = np.where(np.isin(last, _NOUNS), last, tags[starts])
     return tags
-
-
-def function_words(words: pa.Array, frequencies: np.ndarray, total: int, language: str | None) -> set[str]:
-    """`common_function_words`, for a vocabulary in Arrow."""
-    return common_function_words(lambda rows: take(words, rows).to_pylist(), frequencies / total, language)

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
+from wordkin.corpus.forms import read_lemmas
 from wordkin.errors import WordkinError
 
 if TYPE_CHECKING:
@@ -154,10 +155,4 @@ def inflections(
 
 @cache
 def _dictionary(language: str | None) -> dict[str, str]:
-    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    if language is None or language not in SUPPORTED_LANGUAGES:
-        return {}
-    entries = DefaultDictionaryFactory().get_dictionary(language).items()
-    return {form.lower(): lemma.lower() for form, lemma in entries}
+    return {form.lower(): lemma.lower() for form, lemma in read_lemmas(language).items()}
