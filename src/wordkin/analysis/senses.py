@@ -74,6 +74,10 @@ class Senses(Tabular, list[SenseGroup]):
     def _shown(self) -> tuple[str, Table]:
         return "", self.summary()
 
+    def check_word(self, word: str) -> None:
+        if word != self.word:
+            raise WordkinError(f"These are the senses of {self.word!r}, not of {word!r}.")
+
     def fits(self, words: Iterable[str]) -> np.ndarray:
         """How well each word goes with each sense: a row for each, that adds up to 1, or to 0 with no evidence.
 

@@ -1,6 +1,6 @@
 """How the use of words differs between two corpora (Mohammad and Hirst §6.2)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -49,12 +49,7 @@ def compare(
     """
     check_integer("k", k, 1, MAX_K)
     threads = options.get("threads")
-    if word is not None and min_frequency is not None:
-        raise WordkinError("min_frequency chooses the words to rank, and you named the word.")
-    if word is None and (needless := given(options).keys() - {"threads"}):
-        raise WordkinError(
-            f"{', '.join(sorted(needless))} chooses a word's neighbours. Name a word, or leave it out."
-        )
+    check_options(min_frequency, options, named=word is not None)
     scorers = as_scorer(first), as_scorer(second)
     corpora = pair(scorers, "compare", (corpus1, corpus2), parser, resample, contexts=True)
     if word is not None:
@@ -67,6 +62,16 @@ def compare(
         table = _most_changed(corpora, words, k, threads)
     corpora.note_evidence(_MISSING)
     return table
+
+
+def check_options(min_frequency: int | None, scoring: Mapping[str, Any], *, named: bool) -> None:
+    """`min_frequency` is for ranking all words, and the scoring options are for words that are `named`."""
+    if named and min_frequency is not None:
+        raise WordkinError("min_frequency chooses the words to rank, and you named the word.")
+    if not named and (needless := given(scoring).keys() - {"threads"}):
+        raise WordkinError(
+            f"{', '.join(sorted(needless))} chooses a word's neighbours. Name a word, or leave it out."
+        )
 
 
 def frequent_words(lower: np.ndarray, least: int | None) -> np.ndarray:

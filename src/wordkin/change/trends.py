@@ -8,7 +8,7 @@ import numpy as np
 
 from wordkin import kwargs
 from wordkin.change.chance import LEVEL, by_chance, p_values, standing
-from wordkin.change.compare import changes, frequent_words, telling_contexts
+from wordkin.change.compare import changes, check_options, frequent_words, telling_contexts
 from wordkin.change.corpora import Corpora
 from wordkin.change.gathering import LARGE_SAMPLE, uses_of
 from wordkin.change.keywords import (
@@ -21,9 +21,9 @@ from wordkin.change.keywords import (
 from wordkin.change.periods import Periods, open_periods
 from wordkin.change.plot import Line, Plot
 from wordkin.corpus.sources import Corpus
-from wordkin.errors import WordkinError, check_integer, counted
+from wordkin.errors import check_integer, counted
 from wordkin.io.paths import PathLike
-from wordkin.options import given, with_options
+from wordkin.options import with_options
 from wordkin.results import Table
 from wordkin.runtime.progress import note
 from wordkin.scorers.query import Query, word_list
@@ -68,12 +68,7 @@ def trends(
     words = [] if words is None else word_list(words, "words")
     k = (5 if words else 10) if k is None else k
     check_integer("k", k, 1, MAX_K)
-    if words and min_frequency is not None:
-        raise WordkinError("min_frequency chooses the words to rank, and you named the words.")
-    if not words and (needless := given(options).keys() - {"threads"}):
-        raise WordkinError(
-            f"{', '.join(sorted(needless))} chooses a word's neighbours. Name a word, or leave it out."
-        )
+    check_options(min_frequency, options, named=bool(words))
     drawing = None if plot is None else Plot(plot, len(words), force=force)
     corpora = open_periods(folder, corpus, parser, resample)
     if words:

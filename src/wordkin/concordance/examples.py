@@ -129,8 +129,7 @@ def _of_senses(
     search: Search, hits: Hits, candidates: "_Candidates", senses: "Senses", k: int
 ) -> Iterator[tuple[int | None, list["_Example"]]]:
     """A sentence is an example of the sense that it fits best, and the better the less it fits any other."""
-    if senses.word != hits.word:
-        raise WordkinError(f"These are the senses of {senses.word!r}, not of {hits.word!r}.")
+    senses.check_word(hits.word)
     wishes = (
         _Wish(
             _ids(search, sense.contexts), _ids(search, [word for word, _ in sense.neighbors[:_NEIGHBORS]]), []

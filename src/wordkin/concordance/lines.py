@@ -14,7 +14,7 @@ from wordkin.concordance.occurrences import Occurrences
 from wordkin.concordance.search import Hits, Search
 from wordkin.corpus.sources import Corpus
 from wordkin.corpus.subcorpus import find_column
-from wordkin.errors import WordkinError, check_choice, check_integer
+from wordkin.errors import check_choice, check_integer
 from wordkin.io.paths import PathLike
 from wordkin.results import Table, Tabular
 from wordkin.scorers.opening import as_scorer
@@ -142,8 +142,8 @@ def lines(
         check_choice("sort", sort, SORTS)
     search = Search.of(as_scorer(scorer).require_space("lines"), corpus, parser)
     hits, index = search.find(word, context, pos=pos, view=view, where=where), search.index
-    if senses is not None and senses.word != hits.word:
-        raise WordkinError(f"These are the senses of {senses.word!r}, not of {hits.word!r}.")
+    if senses is not None:
+        senses.check_word(hits.word)
     cited = None if cite is None else search.known_columns(cite)
     groups: dict[int | None, Hits] = {None: hits}
     if senses is not None:

@@ -21,6 +21,7 @@ from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
 from wordkin.settings import MeasureOptions
+from wordkin.tags import split_tag
 
 RANKED = "synonyms"  # stands among the measures for a model's ranked synonyms
 FIGURES = ("first", "first_five", "opposite_first", "opposite_right")
@@ -112,7 +113,7 @@ class Synonyms(Protocol):
 
         def right(lists: Lists, word: str, relation: str) -> list[bool]:
             listed = (other for other, _ in lists[forms[word]]) if word in forms else ()
-            bare = (other.rpartition("/")[0] if tagged else other for other in listed)
+            bare = (split_tag(other)[0] if tagged else other for other in listed)
             return [_plain(other) in self.gold[word][relation] for other in bare]
 
         def values(word: str) -> list[float]:
