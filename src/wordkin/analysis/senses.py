@@ -31,7 +31,7 @@ MAX_SENSES = 20
 _LEAST_NEIGHBORS = 8
 _TELLING = 8
 _CLEAR = 1.25  # a word goes with a sense if it fits that this many times as well as the next
-_FUNCTION_WORD = 20  # one that is every 20th token or more has no vote, and rarer words more and more
+_FUNCTION_WORD = 20  # a word that is every 20th token has next to no vote; rarer words have more
 
 
 @dataclass(frozen=True, eq=False)

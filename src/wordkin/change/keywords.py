@@ -49,7 +49,8 @@ def keywords(
     if min_documents is not None and corpora.gone:
         name, why = next(iter(corpora.gone.items()))
         raise WordkinError(f"min_documents needs the text of {name}. {why}")
-    # By the sum, which no deal changes. Choosing by one side's count would favour the true deal.
+    # Words are chosen by their count in both corpora together, which shuffling the documents leaves as it is.
+    # Choosing by one side's count would make p too small.
     words = np.flatnonzero(corpora.frequencies.sum(axis=0) >= min_frequency)
     counts, tokens = corpora.frequencies[:, words], corpora.tokens[:, np.newaxis]
     cautious = cautious_counts(counts, corpora.hidden[:, np.newaxis] * (counts == 0), tokens)

@@ -15,10 +15,8 @@ _OCCURRENCES = 8000  # of the word, that are looked at
 _PAIRS = 16  # for each collocate
 _PAIRED = frozenset('"“”«»()[]')  # a phrase would show half of the pair
 _FURTHEST = 6  # tokens
-_AGREEING, _FEWEST = (
-    0.7,
-    4,
-)  # the share and number of its cases that must have a further word for it to be added
+# A further word is added to a phrase if this share of its cases have it, and at least so many.
+_AGREEING, _FEWEST = 0.7, 4
 
 
 def commonest_phrases(search: Search, word: str, wanted: Sequence[tuple[int, str, str]]) -> list[str | None]:
@@ -35,7 +33,8 @@ def commonest_phrases(search: Search, word: str, wanted: Sequence[tuple[int, str
     ]
     cells = np.ravel_multi_index((index["tags"][places][owners], labels, index["ids"][others]), shape)
     kept = np.flatnonzero(np.isin(cells, keys, kind="sort") & (abs(others - places[owners]) <= _FURTHEST))
-    kept = kept[np.lexsort((kept * 2654435761 % 2**32, cells[kept]))]  # not the first, which share a document
+    # A multiplicative hash shuffles each collocate's cases, or the first few might all be from one document.
+    kept = kept[np.lexsort((kept * 2654435761 % 2**32, cells[kept]))]
     kept = kept[np.arange(len(kept)) - cells[kept].searchsorted(cells[kept]) < _PAIRS]
     firsts, lasts = np.sort([places[owners[kept]], others[kept]], axis=0)
     whole = np.equal(*index["sentence"].searchsorted([firsts, lasts], "right"))

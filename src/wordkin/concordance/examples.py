@@ -192,7 +192,7 @@ class _Candidates:
         beside = np.flatnonzero((self.distances <= _BESIDE) & self.is_other & self.is_word)
         ids, which, counts = np.unique(self.ids[beside], return_inverse=True, return_counts=True)
         frequency = self.index["frequencies"][self.index["ids"][self.hits.places]].max(initial=1)
-        seen = (counts - 1) * max(frequency / max(len(self.starts), 1), 1)  # once is no habit
+        seen = (counts - 1) * max(frequency / max(len(self.starts), 1), 1)  # one meeting may be chance
         with np.errstate(divide="ignore"):
             dice = log_dice(seen, frequency, self.index["frequencies"][ids]).clip(0)
         # logDice finds `electric charge`, and the count above chance `in charge of`.

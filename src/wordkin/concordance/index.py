@@ -221,12 +221,8 @@ def write_index(
 
     `files` say which documents of each source were counted, and `lemmas` which word each folded form counted as.
     """
-    from wordkin.corpus.strings import (
-        StringTable,
-        from_list,
-        take,
-        to_buffers,
-    )  # opening an index needs no Numba
+    # Imported here, since opening an index needs no Numba.
+    from wordkin.corpus.strings import StringTable, from_list, take, to_buffers
 
     writer, types = (
         _Writer(folder, np.array([source.format.parsed for source in stream.sources])),

@@ -51,9 +51,8 @@ from wordkin.settings import ReadingSettings
 _CHECKED: WeakKeyDictionary[Model, tuple[float, tuple[Index, "CorpusFiles"]]] = WeakKeyDictionary()
 _MANNER = ("format", "encoding", "text_field", "document", "columns", "where")  # in a file's record
 _WAY_OUT = "Say where the corpus is with --corpus."
-_FOLDS_DIGESTS: WeakKeyDictionary[Model, str] = (
-    WeakKeyDictionary()
-)  # weak, since a model keeps its files mapped
+# Its keys are weak, since a model keeps its files mapped.
+_FOLDS_DIGESTS: WeakKeyDictionary[Model, str] = WeakKeyDictionary()
 
 
 def index_of(model: Model, corpus: Corpus | None, parser: str | None) -> tuple[Index, "CorpusFiles"]:

@@ -40,9 +40,8 @@ class Language:
     capital_nouns: bool = False  # so a capital tells a noun from a verb, and lemmas need it
     auxiliaries: str = ""  # verbs that begin a sentence more often than the nouns that look like them
     own_words: str = ""  # forms that are mostly words of their own, though their contexts do not show it
-    cues: str = (
-        ""  # its words for `or`, `and` and `to` (as in `from X to Y`), which show how two words relate
-    )
+    # Its words for `or`, `and` and `to` (as in `from X to Y`), which show how two words relate.
+    cues: str = ""
     negations: str = ""  # prefixes that make a word its opposite, and suffixes, each after a hyphen
     segmenter: str | None = None  # for text with no spaces between its words
     first_edition: bool = False  # the rules of wordkin 0.1.0, which its models keep
@@ -97,8 +96,10 @@ LANGUAGES = {
     "pl": Language(cues="lub i do", negations="nie"),
     "pt": Language(cues="ou e a", negations="in im des"),
     "ro": Language(
-        cues="sau și la", negations="ne in im", respellings=(("ş", "ș"), ("ţ", "ț"))
-    ),  # older encodings had only the cedilla
+        cues="sau și la",
+        negations="ne in im",
+        respellings=(("ş", "ș"), ("ţ", "ț")),  # older encodings had only the cedilla
+    ),
     "ru": Language(cues="или и до", negations="не без"),
     "sv": Language(cues="eller och till", negations="o miss"),
     "tr": Language(cues="veya ve ile", dotless_i=True),

@@ -47,9 +47,8 @@ class Parse:
     starts: np.ndarray  # uint8: the largest unit that begins at each word, or 0
     lines: np.ndarray  # each word's line in the file
     name: str
-    running_text: Callable[
-        [], tuple[bytes, np.ndarray, np.ndarray]
-    ]  # and where each word starts and ends in it
+    # Gives the text as it was written, and the bytes at which each word starts and ends in it.
+    running_text: Callable[[], tuple[bytes, np.ndarray, np.ndarray]]
     lacks_lemmas: bool = False  # it was converted from a file that has none
 
     def __len__(self) -> int:

@@ -127,9 +127,8 @@ class _Judge:
 
     def _most_in_one_longer(self) -> list[np.ndarray]:
         """For each level's runs, how often each goes on in one and the same way, as far as a content word."""
-        most = [
-            np.zeros((2, len(level.keys)), np.int64) for level in self.levels
-        ]  # to the right, and the left
+        # A row for the right side, and one for the left.
+        most = [np.zeros((2, len(level.keys)), np.int64) for level in self.levels]
         for length in range(len(self.levels), 2, -1):
             longer = self.levels[length - 1]
             words = self.ngrams.spelled(length, np.arange(len(longer.keys)))

@@ -17,10 +17,11 @@ from wordkin.search.ranking import Sparse, add_scores, arrays_of, best_of
 from wordkin.sparse import batches, reciprocal, scaled_rows
 
 _DOCUMENTS, _TERMS = 20, 30  # the best of a query, and what is taken from them
-_SHARPNESS = 0.7  # BM25 is about a logarithm of odds, so a document that stands out speaks nearly alone
-# The weight of all of a query's related words, for each of its own. Titles say little, so they earn less of it.
-_MASS, _HALF_MASS_AT = 0.65, 10  # words in a document
-_QUERIES = 30  # the commonest of a key, which speak for all
+_SHARPNESS = 0.7  # a document counts by exp(this × its BM25 score), since BM25 is roughly log odds
+# What a query's related words weigh together, for each word of the query. Short documents such as titles say
+# little, so with documents of _HALF_MASS_AT words it is half of _MASS.
+_MASS, _HALF_MASS_AT = 0.65, 10
+_QUERIES = 30  # only so many of a key's queries are run, the commonest
 LEAST_WEIGHT, _HEAVIEST = 0.01, 0.3
 _BATCH_QUERIES = 50_000
 

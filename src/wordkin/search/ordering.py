@@ -64,6 +64,5 @@ def review_rows(rules: Sequence[Rule], uses: Mapping[Words, Sequence[int]], log:
             ],
         }
     )
-    return table.take(
-        np.flatnonzero(added).tolist()
-    )  # a sample may have promised documents that are not there
+    # `added` was first estimated from a sample, and may now have turned out to be 0.
+    return table.take(np.flatnonzero(added).tolist())

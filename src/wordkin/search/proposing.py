@@ -96,7 +96,7 @@ def _add(table: Table, file: Review, force: bool) -> None:
     )
     added = file.propose(new, replace=force)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(table["relation"]).most_common())
-    note(f"Found {counted(len(table), 'rule')}{kinds and ': '}{kinds}.")
+    note(f"Found {counted(len(table), 'rule')}" + (f": {kinds}." if kinds else "."))
     if earlier and not force:
         note(
             f"Added {added:,} to {file.path}, which keeps its rows. --force renews those that are undecided."
@@ -111,12 +111,8 @@ def as_rules(table: Table) -> list[Rule]:
     """What the rows of `rules` say, as `Review.rules` would give it."""
     found = []
     for row in table:
-        word, neighbor, relation, confidence = (
-            row["word"],
-            row["neighbor"],
-            row["relation"],
-            row["confidence"],
-        )
+        word, neighbor = row["word"], row["neighbor"]
+        relation, confidence = row["relation"], row["confidence"]
         found.append(Rule(word, neighbor, relation, row["weight"], confidence))
         if row["reverse"]:
             found.append(Rule(neighbor, word, relation, row["reverse"], confidence))
