@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordkin.concordance.index import Index
-from wordkin.concordance.indexing import index_of
 from wordkin.concordance.occurrences import Occurrences
 from wordkin.concordance.search import Hits, Search
 from wordkin.corpus.sources import Corpus
@@ -184,15 +183,6 @@ def _alphabetical(word: str) -> tuple[str, str]:
     """`École` goes among the e's."""
     letters = unicodedata.normalize("NFKD", word.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter)), letters
-
-
-def prepare(scorer: Scorer, corpus: Corpus | None = None, *, parser: str | None = None) -> None:
-    """Index the model's corpus in the user's cache, as the first call of `lines` does.
-
-    It is read from `corpus`, or from the recorded local files if their checksums still match. Text that was
-    parsed while the model was built is parsed again, by the `parser` that you name.
-    """
-    index_of(scorer.require_space("lines").model, corpus, parser)
 
 
 def _by_sense(occurrences: Occurrences, places: np.ndarray, senses: "Senses") -> dict[int | None, np.ndarray]:

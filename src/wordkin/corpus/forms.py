@@ -63,7 +63,7 @@ def read_lemmas(language: str | None) -> Mapping[str, str]:
     return DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
 
 
-_last_lemmas = lru_cache(maxsize=1)(read_lemmas)
+_last_lemmas = lru_cache(maxsize=2)(read_lemmas)  # a small group's language may be unknown
 
 
 def _kept_lemmas(language: str | None) -> Mapping[str, str]:

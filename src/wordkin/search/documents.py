@@ -113,7 +113,7 @@ class Documents:
         return first * np.int64(len(self.spread) + 1) + second
 
     def having(self, terms: np.ndarray, *, exact: bool = False) -> np.ndarray:
-        """How many documents have all the terms of each row. Unless `exact`, a large number is estimated from a sample."""
+        """How many documents have all the terms of each row. Unless `exact`, many are estimated from a sample."""
         return _having(
             np.ascontiguousarray(terms, np.int32), len(self) + 1 if exact else _SAMPLE, *self._cells
         )
