@@ -1,6 +1,7 @@
 """What a user's own evidence adds to synonyms.
 
     python bench/advice.py review MODEL WORDNET [HEAD_WORDS [SEEDS]]
+    python bench/advice.py commonest MODEL WORDNET
     python bench/advice.py encoder MODEL GOLD ENCODER
     python bench/advice.py speed MODEL WORDNET ENCODER
 
@@ -60,9 +61,9 @@ def simulate(space, is_right, heads, fresh):
         ]
 
 
-def review(model, wordnet, pool=1000, starts=12):
-    space, net, pool = wk.load(model), wk.WordNet.load(wordnet), int(pool)
-    graph, names = net.graph, space.relations().material.names
+def reviewer(wordnet):
+    net = wk.WordNet.load(wordnet)
+    graph = net.graph
 
     def is_right(word, other):
         own, others = (graph.sense[net.lexicon.cells(one)] for one in (word, other))
@@ -70,6 +71,22 @@ def review(model, wordnet, pool=1000, starts=12):
         similar = graph.link_target[links[graph.link_kind[links] == Link.SIMILAR]]
         return np.isin(others, [*own, *similar]).any()
 
+    return is_right
+
+
+def commonest(model, wordnet):
+    """As a user would start: with the commonest words, whatever they are, and then as many more."""
+    space, is_right = wk.load(model), reviewer(wordnet)
+    for top in range(500, 3001, 500):
+        shares = simulate(space, is_right, space.words[:top], space.words[top : 2 * top])
+        report(
+            f"top {top}", **dict(zip(("same", "learned", "further", "further_learned"), shares, strict=True))
+        )
+
+
+def review(model, wordnet, pool=1000, starts=12):
+    space, is_right, pool = wk.load(model), reviewer(wordnet), int(pool)
+    names = space.relations().material.names
     # The odd rows served to choose the priors of relations/learning.py.
     heads = [space.words[row] for row in range(100, min(COMMON, len(names)), 2) if names[row] < 0.5]
     samples = (np.random.default_rng(seed).permutation(heads).tolist() for seed in range(int(starts)))
@@ -126,4 +143,4 @@ def speed(model, wordnet, name):
 
 
 if __name__ == "__main__":
-    {"review": review, "encoder": encoder, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+    {"review": review, "commonest": commonest, "encoder": encoder, "speed": speed}[sys.argv[1]](*sys.argv[2:])

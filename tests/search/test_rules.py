@@ -295,3 +295,11 @@ def test_documents_are_counted_as_plain_python_counts_them(space):
     # The last word of one title does not stand beside the first of the next.
     pairs = documents.terms([("lawn", "mower"), ("mower", "acme")])
     assert np.array_equal(documents.side_by_side(pairs), [20, 0])
+
+
+def test_a_report_s_own_rows_are_no_queries_and_a_stray_quote_takes_in_none(tmp_path):
+    log = tmp_path / "log.tsv"
+    log.write_text("query\tcount\n(not set)\t4\ntap\t5\nsum\t2\nTotal\t11\n", encoding="utf-8")
+    assert read_log(log) == {"tap": 5, "sum": 2}
+    log.write_text('query\tcount\n"big tap\t5\nsink\t2\npipe 1/2"\t1\n', encoding="utf-8")
+    assert read_log(log) == {'"big tap': 5, "sink": 2, 'pipe 1/2"': 1}

@@ -78,6 +78,10 @@ class Search:
         view: str | None = None,
         where: Any = None,
     ) -> Hits:
+        if context is not None and not isinstance(context, str):
+            raise WordkinError(
+                f"context must be a word, not {context!r:.40}. For a number of lines, give k=."
+            )
         if context is None and view is not None:
             raise WordkinError("view says which kind of context is meant. Give a context too.")
         word, tags = word_and_tags(self.space, word, pos)

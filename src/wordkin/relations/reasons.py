@@ -30,6 +30,7 @@ _SAID = {
     "generality": (None, "a word of general use", "a word of narrow use"),
     ENCODER: ("rank", "less close for the encoder", "close in meaning for the encoder"),
 }
+_BARS = {"spelling": 0.45}  # in place of the mean, since most of the nearest share no spelling at all
 
 
 def reasons_for(verdicts: Verdicts, place: int, relation: str, lesson: "Lesson | None") -> Table:
@@ -60,7 +61,7 @@ def reasons_for(verdicts: Verdicts, place: int, relation: str, lesson: "Lesson |
         elif reason != BASE:
             lead, above, below = _SAID[reason]
             values = part[SYNONYM] if lead is None else judged.features[f"{reason}/{lead}"]
-            said = above if values[0, place] > pairs.mean(values).item() else below
+            said = above if values[0, place] > _BARS.get(reason, pairs.mean(values).item()) else below
             rows.append({"reason": said, "share": own - sign * pairs.mean(part[learned]).item()})
     total = sum(max(row["share"], 0) for row in rows) or np.nan
     rows = [row | {"share": rest * row["share"] / total} for row in rows]

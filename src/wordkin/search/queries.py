@@ -24,6 +24,7 @@ _COUNTS = ["count", "counts", "frequency", "freq", "searches", "total searches",
 _COUNTS += ["query count", "search count", "num searches", "number of searches", "search volume"]
 # Not `hits`: an engine's log has the number of results there, and the queries with none need rules most.
 _COUNTS += ["event count", "impressions", "volume", "n"]
+_PLACEHOLDERS, _TOTALS = ("(not set)", "(other)", "(not provided)"), ("total", "totals", "grand total", "sum")
 _IDS = ("id", "query id", "qid", "topic", "number")
 _HEADINGS = (*_TEXTS, *_COUNTS, *_IDS)
 _TOPIC = re.compile(r"(?is)<top>.*?<num>\s*(?:number:)?\s*([^\s<]+).*?<title>\s*(?:topic:)?([^<]*)")
@@ -169,4 +170,11 @@ def _counted(sheet: Sheet) -> Iterable[tuple[str, float]]:
     sheet.columns[counts] = [
         re.sub("[.,]", "", n) if _THOUSANDS.fullmatch(n) else n for n in sheet.columns[counts]
     ]
-    return zip(sheet.columns[texts], sheet.numbers(counts, counts=True), strict=True)
+    rows = list(zip(sheet.columns[texts], sheet.numbers(counts, counts=True), strict=True))
+    # A report's own rows are no searches. Someone may search for `total`, but not as often as for all else.
+    half = sum(count for _, count in rows) / 2
+    return (
+        (query, count)
+        for query, count in rows
+        if query.lower() not in _PLACEHOLDERS and not (query.lower() in _TOTALS and count >= half)
+    )
