@@ -6,7 +6,7 @@ import numpy as np
 
 from wordkin.corpus.language import stop_list
 
-COMMON_SHARE = 1 / 400
+_COMMON_SHARE = 1 / 400
 _LISTED_SHARE = 1 / 2000  # will do for a word on the stop list
 
 
@@ -23,7 +23,7 @@ def common_function_words(
     With `strict`, a word on the list must be as common as any other.
     """
     listed = stop_list(language) if language else None
-    least = COMMON_SHARE if strict or listed is None else _LISTED_SHARE
+    least = _COMMON_SHARE if strict or listed is None else _LISTED_SHARE
     common = words_at(np.flatnonzero(shares >= least))
     return {
         word for word in common if (len(word) <= 3 if listed is None else word.lower().rstrip("'") in listed)

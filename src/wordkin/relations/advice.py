@@ -29,9 +29,8 @@ if TYPE_CHECKING:
 
 Kept = TypeVar("Kept")
 Rulings = Mapping[tuple[str, str], tuple[bool, str]]  # whether a pair was accepted, and as what
-Decisions = Mapping[
-    int, int
-]  # for the rows of a word's neighbours: a place in RELATIONS, or NONE if rejected
+# For the rows of a word's neighbours: a place in RELATIONS, or NONE if rejected.
+Decisions = Mapping[int, int]
 
 _MOST_KEPT = 12
 

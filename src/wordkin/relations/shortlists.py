@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.corpus.forms import Dictionary, owner
-from wordkin.corpus.function_words import COMMON_SHARE, common_function_words
+from wordkin.corpus.function_words import common_function_words
 from wordkin.corpus.language import language_of
 from wordkin.errors import WordkinError
 from wordkin.measures.engine.engines import Engine
@@ -105,8 +105,9 @@ class Material:
         shares = model.frequencies / max(model.frequencies.sum(dtype=float), _FEWEST_TOKENS)
         found = common_function_words(
             lambda rows: (model.words[row] for row in rows),
-            shares * (shares >= COMMON_SHARE),
+            shares,
             model.settings.reading.language,
+            strict=True,
         )
         return np.isin(np.arange(len(shares)), [model.index[word] for word in found])
 
