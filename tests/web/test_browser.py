@@ -73,7 +73,11 @@ def test_from_a_search_to_the_corpus_and_back(visit, client, space):
 @in_both
 def test_from_an_entry_to_its_reasons_and_their_lines(visit, start, tuned):
     page = visit(start({"default": tuned}), "?word=cat")
-    expect(page.locator("#entry .term")).to_have_text(wk.entries(tuned, ["cat"], k=5)["neighbor"])
+    entry = wk.entries(tuned, ["cat"], k=5)
+    expect(page.locator("#entry .term")).to_have_text(entry["neighbor"])
+    sure = [row["neighbor"] for row in entry if row["relation"] not in ("related", "name")]
+    assert 0 < len(sure) < len(entry)
+    expect(page.locator("#entry .pick:has(.score) .term")).to_have_text(sure)
     page.locator("#entry .pick").filter(has=page.get_by_text("dog", exact=True)).click()
     expect(page.locator(".reasons li")).to_contain_text(tuned.relations().why("cat", "dog").table["reason"])
     page.locator("#why").get_by_text("seen as “cat or dog” 3 times").click()

@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { bar, h, percent, term } from "./dom.js";
 import { panel } from "./panel.js";
-import { said } from "./reasons.js";
+import { hasConfidence, said } from "./reasons.js";
 import { neighborRow } from "./rows.js";
 
 const HEADINGS = {
@@ -22,8 +22,7 @@ function row(found, entry) {
   const cells = [
     h("span.name", term(entry.neighbor)),
     h("small.name", { title: said(entry) }, said(entry)),
-    bar(entry.confidence),
-    h("span.score", percent(entry.confidence)),
+    hasConfidence(entry.relation) && [bar(entry.confidence), h("span.score", percent(entry.confidence))],
   ];
   return neighborRow(found, entry, cells);
 }
@@ -31,7 +30,7 @@ function row(found, entry) {
 async function draw(query) {
   const found = await get("entry", query);
   const group = ([relation, entries], n) => [
-    h("h3.group", HEADINGS[relation] ?? relation, n === 0 && h("small", "confidence")),
+    h("h3.group", HEADINGS[relation] ?? relation, n === 0 && hasConfidence(relation) && h("small", "confidence")),
     h(
       "ol",
       entries.map((entry) => row(found, entry)),

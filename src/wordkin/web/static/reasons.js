@@ -7,6 +7,9 @@ import { toLines } from "./lines.js";
 export const said = ({ reason, count }) =>
   count ? `${reason} ${count === 1 ? "once" : plural(count, "time")}` : reason;
 
+/** Related words and names go by closeness. Their confidence is only that they are none of the other relations. */
+export const hasConfidence = (relation) => !["related", "name"].includes(relation);
+
 export function reasons({ relation, confidence, reasons: rows }, model) {
   const longest = Math.max(...rows.map(({ share }) => Math.abs(share)));
   function item(row) {
@@ -23,7 +26,7 @@ export function reasons({ relation, confidence, reasons: rows }, model) {
     h(
       "p.verdict",
       h("strong", relation ?? "no clear relation"),
-      relation && ` · ${percent(confidence)} confidence`,
+      relation && hasConfidence(relation) && ` · ${percent(confidence)} confidence`,
     ),
     h("ol.reasons", rows.map(item)),
     rows.some(({ share }) => share < 0) && h("p.note", "A dashed bar speaks against it."),
