@@ -50,6 +50,12 @@ def test_no_file_but_its_assets_is_served(client, model):
     assert "default-src 'self'" in script.headers["content-security-policy"]
 
 
+def test_a_browser_may_keep_the_icon_and_nothing_else(client):
+    assert client.get("/static/icon.svg").headers["cache-control"].startswith("max-age=")
+    for path in ("/", "/static/main.js", "/api/models"):
+        assert client.get(path).headers["cache-control"] == "no-store"
+
+
 def test_without_the_token_nothing_is_read_or_written(client, review_file):
     token = client.headers.pop("Authorization").removeprefix("Bearer ")
     assert client.address.endswith(f"/?token={token}")

@@ -17,8 +17,10 @@ _HEADERS = [
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
-    (b"cache-control", b"no-store"),
 ]
+_UNKEPT = b"cache-control", b"no-store"
+# A browser asks for the icon again at each change of address, and so at each word and each decision.
+_ICON, _KEPT = "/static/icon.svg", (b"cache-control", b"max-age=86400")
 
 
 class Guard:
@@ -29,7 +31,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                keeping = _KEPT if scope["path"] == _ICON else _UNKEPT
+                message["headers"] = [*message["headers"], *_HEADERS, keeping]
             await send(message)
 
         respond = self._stop(Request(scope)) if scope["type"] == "http" else None

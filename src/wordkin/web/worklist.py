@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from wordkin.results import Table
@@ -53,12 +54,11 @@ def first_rows(review: Review, table: Table) -> dict[Pair, int]:
     """The position in `table` of each pair's first row."""
     weights = table.columns.get("weight", [None] * len(table))
     rows: dict[Pair, int] = {}
+    form = cache(review.form)
     for number, (word, neighbor, weight) in enumerate(
         zip(table["word"], table["neighbor"], weights, strict=True)
     ):
-        rows.setdefault(
-            (review.form(word), review.form(neighbor)) if weight is None else (word, neighbor), number
-        )
+        rows.setdefault((form(word), form(neighbor)) if weight is None else (word, neighbor), number)
     return rows
 
 

@@ -57,12 +57,15 @@ export async function readDecisions(words) {
 
 const steps = JSON.parse(sessionStorage.getItem(UNDO) ?? "[]"); // this tab's changes, in groups that undo as one
 let [queue, shown] = [Promise.resolve(), Promise.resolve()];
+let unfinished = 0;
 
 /** Run writes in the order of the keys that asked for them, however fast those come. */
 export function inTurn(name, subject, write) {
   const failed = (error) => fail(name, [subject, ". ", error.message], () => inTurn(name, subject, write));
-  queue = queue
-    .then(write)
+  // With none before it, a write starts at once, so that the server works while the page moves to the next row.
+  const writing = unfinished++ ? queue.then(write) : write();
+  queue = writing
+    .finally(() => unfinished--)
     .then(() => mended(name), failed)
     .then(() => sessionStorage.setItem(UNDO, JSON.stringify(steps.slice(-MOST_UNDONE))));
   shown = queue.then(() => pause(FRAME)).then(() => dispatchEvent(new Event("reviewed")));

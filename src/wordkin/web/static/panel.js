@@ -5,7 +5,7 @@ import { outages } from "./api.js";
 import { settled } from "./decisions.js";
 import { byId, fill, h, pause, term } from "./dom.js";
 
-const HURRY = 80; // milliseconds
+const [HURRY, STALE, SLOW] = [80, 200, 400]; // milliseconds
 
 /**
  * Returns `show(request)`, which draws `await draw(request)` in the element, or hides it if either is null.
@@ -21,7 +21,11 @@ export function panel(id, draw, waiting = "Working…") {
     wanted = key;
     const hurried = element.ariaBusy === "true";
     element.ariaBusy = "true";
-    const slow = setTimeout(() => own === turn && put(element, h("p.waiting", waiting)), 400);
+    const timers = [
+      // A delayed CSS transition would have every quick answer painted on a layer of its own.
+      setTimeout(() => element.ariaBusy === "true" && element.classList.add("stale"), STALE),
+      setTimeout(() => own === turn && put(element, h("p.waiting", waiting)), SLOW),
+    ];
     const drawing = async () => {
       // A decision goes first. And rows that a held key runs past are not asked about.
       await Promise.all([settled(), hurried && pause(HURRY)]);
@@ -31,10 +35,11 @@ export function panel(id, draw, waiting = "Working…") {
       if (own === turn) wanted = undefined;
       return problem(error);
     });
-    clearTimeout(slow);
+    timers.forEach(clearTimeout);
     if (own !== turn) return false;
     put(element, content);
     element.ariaBusy = "false";
+    element.classList.remove("stale");
     element.dispatchEvent(new Event("drawn", { bubbles: true }));
     return true;
   };
