@@ -12,17 +12,18 @@ import numpy as np
 from gensim.models import Word2Vec
 from harness import THREADS, timed
 
-from wordkin.corpus.language import Language
-from wordkin.corpus.reader import documents
-from wordkin.corpus.tokenizer import normalized, tokenize
-from wordkin.settings import ReadingSettings
+from wordkin.corpus.chunk import DOCUMENT
+from wordkin.corpus.listing import list_sources
+from wordkin.corpus.stream import Stream
+from wordkin.settings import Settings
 
 
 def write_tokens(corpus, file):
-    for document in documents(corpus):
-        if len(chunk := tokenize(document.encode(), ReadingSettings())[0]):
-            chunk = normalized(chunk, keep_case=False, respell=True, language=Language())
-            print(*np.array(chunk.types.to_pylist(), object)[chunk.ids], file=file)
+    settings = Settings()
+    for chunk in Stream(list_sources(corpus, settings.reading).sources, settings):
+        words = np.array(chunk.types.to_pylist(), object)[chunk.ids]
+        for number, document in enumerate(np.split(words, np.flatnonzero(chunk.breaks >= DOCUMENT))):
+            file.write(("\n" if number else " ") + " ".join(document))
     file.flush()
 
 

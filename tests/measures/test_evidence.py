@@ -34,7 +34,7 @@ def test_collocates(golden):
         "adj:fast",
         "adj:good",
     ]
-    with pytest.raises(wk.WordkinError, match="obj, subj, adj"):
+    with pytest.raises(wk.WordkinError, match="adj, obj, subj"):
         golden.collocates("car", relation="verb")
 
 

@@ -138,6 +138,8 @@ def test_a_model_without_evidence_uses_what_there_is(texts):
     assert "the" not in relations_of(literal, "compute")
     assert "computes" in dict(literal.most_similar("compute", 20))
     assert "computes" not in relations_of(literal, "compute")
+    unknown = wk.build(texts=texts, window=2, language="und")
+    assert relations_of(unknown, "compute")["computes"] == "derived"
 
 
 @pytest.mark.parametrize(

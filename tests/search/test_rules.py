@@ -3,6 +3,7 @@
 import json
 import random
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -155,9 +156,13 @@ def test_a_pair_has_one_row_for_both_directions(tmp_path):
     assert row["reverse"] < 0.5 < row["weight"]
 
 
-def test_without_a_log_the_commonest_terms_stand_in(space, cli):
-    rows = cli("rules", space.model.path).rows
+def test_without_a_log_the_commonest_terms_stand_in(space, cli, tmp_path):
+    titles = Path(space.model.sources[0]["path"]).read_text(encoding="utf-8").splitlines()
+    (tmp_path / "long.txt").write_text("".join(f"{title}. " * 8 + "\n" for title in titles), encoding="utf-8")
+    wk.build(tmp_path / "long.txt", output=tmp_path / "long.wk", language="en", document="line")
+    rows = cli("rules", tmp_path / "long.wk").rows
     assert any({row["word"], row["neighbor"]} == {"lawn", "mower"} for row in rows)
+    assert "related" not in wk.rules(space)["relation"]  # among titles they did harm
 
 
 @pytest.mark.parametrize("force", [(), ("--force",)])

@@ -296,6 +296,12 @@ def respelled(pairs: Pairs) -> np.ndarray:
     return (edits == 1) & (start >= 1) & (start < short) & (short >= 4) & ((end >= 1) | swapped)
 
 
+def looks_inflected(pairs: Pairs) -> np.ndarray:
+    """One is the other with a short ending, as `buying` is."""
+    first, second, start, _, _ = pairs.spelling
+    return (start == np.minimum(first, second)) & (start >= 3) & (abs(first - second) <= 3)
+
+
 def frequency(pairs: Pairs) -> Features:
     head, other = map(np.log, pairs.frequencies)
     yield "other-rank", np.log(pairs.others + np.float32(30))

@@ -115,12 +115,17 @@ class Material:
     def variants(self) -> Variants:
         return Variants(self.model)
 
+    @property
+    def has_forms(self) -> bool:
+        """Whether `buys` and `buying` are words of their own."""
+        settings = self.model.settings
+        return not (settings.folds_forms or settings.wording.lemmas or settings.wording.lemmatize)
+
     @cached_property
     def lemmas(self) -> np.ndarray:
         """A number that the forms of one word share, in a model that keeps them apart."""
         settings, words = self.model.settings, self.model.words
-        wording = settings.wording
-        if settings.folds_forms or wording.lemmas or wording.lemmatize or not settings.reading.language:
+        if not self.has_forms or not settings.reading.language:
             return np.arange(len(words))
         dictionary, numbers = Dictionary(settings.reading), dict[str, int]()
         lemmas = (dictionary.lemma(owner(word) or word) or owner(word) or word for word in words)

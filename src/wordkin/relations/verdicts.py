@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.relations.features import respelled
+from wordkin.relations.features import looks_inflected, respelled
 from wordkin.relations.ranker import DERIVED, LEARNED, OPPOSITE, SIBLING, SYNONYM, Judged
 from wordkin.relations.shortlists import IS_NAME
 from wordkin.results import RELATIONS
@@ -43,6 +43,8 @@ def verdicts_of(judged: Judged) -> Verdicts:
     # An opposite among the synonyms does more harm than a synonym among the opposites.
     opposite = ~name & (first | (p[OPPOSITE] >= _LEAST_OPPOSITE)) & (2 * p[OPPOSITE] >= p[SYNONYM])
     derived = ~name & (p[DERIVED] >= _LEAST_DERIVED) & (p[DERIVED] >= p[SYNONYM])
+    if pairs.material.has_forms:  # of which no dictionary has all, and a model of 0.1.0 has no language
+        derived |= ~name & looks_inflected(pairs)
     rules = {  # the first that holds decides
         "variant": (respelled(pairs) & (p[SYNONYM] >= _LEAST_VARIANT), p[SYNONYM]),
         "name": (name & near, names[pairs.others]),
