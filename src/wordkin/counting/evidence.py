@@ -46,9 +46,9 @@ class PatternRequest:
 
 
 def pattern_cells(chunks: list[StoredChunk], request: PatternRequest) -> list[CellSource]:
-    if request.name in SLOT_COLUMNS:
-        return [CellSource(len(chunk), partial(_slots, chunk, request)) for chunk in chunks]
-    return [CellSource(len(chunk), partial(_pairs, chunk, request)) for chunk in chunks]
+    # A token has one slot, and on average about one cell of pairs. The rest leaves room for the wide accumulators.
+    read = _slots if request.name in SLOT_COLUMNS else _pairs
+    return [CellSource(2 * len(chunk), partial(read, chunk, request)) for chunk in chunks]
 
 
 def _read(stored: StoredChunk, request: PatternRequest) -> tuple[Chunk, np.ndarray, np.ndarray]:
