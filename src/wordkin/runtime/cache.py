@@ -161,8 +161,9 @@ def drop_outdated_indexes(
     indexes = cached(INDEXES, "[0-9a-f]" * 24 + "-*")  # not locks, nor indexes being written
     if len(indexes) > _MANY_INDEXES:
         _next_sweeps[path] = time.monotonic() + TRUSTED_SECONDS
+    sparing = hurried or 0 < len(grown_to) <= MANY_FILES  # an index of many files is no part of a few
     for index in indexes:
-        if index != keep and not (hurried and _is_spared(index)) and _is_outdated(index, grown_to):
+        if index != keep and not (sparing and _is_spared(index)) and _is_outdated(index, grown_to):
             drop_index(index)
 
 
