@@ -65,6 +65,10 @@ def test_similar(built):
     assert rows(run(built, "similar", built / "default.wk", WORD))[0]["neighbor"] == TWIN
 
 
+def test_entry(built):
+    assert TWIN in [row["neighbor"] for row in rows(run(built, "entry", "default.wk", WORD))]
+
+
 def test_explain(built):
     parts = rows(run(built, "explain", "window.wk", WORD, TWIN, "--measure", "cosine"))
     assert {part["context"] for part in parts} == {"serves", "tea"}

@@ -158,7 +158,7 @@ class ProposalBody(StrictRequest):
     kind: Word = "synonyms"
     k: int = Field(100, ge=1, le=MAX_ROWS)
     words: list[Word] = Field([], max_length=MAX_ROWS)
-    job: Word = Field(default_factory=token_hex)
+    job: str = Field(default_factory=token_hex, min_length=1, max_length=100)
 
 
 class PageRequest(StrictRequest):
@@ -172,7 +172,7 @@ class ExportRequest(ScoringRequest):
     k: int | None = Field(None, ge=1, le=100)
     top: int = Field(0, ge=0, le=MAX_EXPORTED)
     all: bool = False
-    job: Word = Field(default_factory=token_hex)
+    job: str = Field(default_factory=token_hex, min_length=1, max_length=100)
 
 
 class DecisionBody(StrictRequest):
