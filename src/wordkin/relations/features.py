@@ -24,6 +24,7 @@ from wordkin.patterns import (
     RIGHT,
     RIGHT_CLASS,
 )
+from wordkin.relations.places import places_on
 from wordkin.relations.shortlists import NEAREST, Material, Shortlists
 from wordkin.settings import PRIMARY
 from wordkin.tags import split_tag
@@ -31,14 +32,8 @@ from wordkin.tags import split_tag
 Features = Iterator[tuple[str, np.ndarray]]  # each broadcasts to the shape of the shortlists
 
 _TINY = np.float32(1e-6)
-_TELLING = (
-    "or",
-    "and",
-    "brackets",
-    "in-brackets",
-    "parallel",
-    "varied",
-)  # the patterns that get more than one weight
+# The patterns that get more than one weight.
+_TELLING = ("or", "and", "brackets", "in-brackets", "parallel", "varied")
 _FEW = 4  # of the nearest, where comparing all of them with each other would be slow
 
 
@@ -46,12 +41,8 @@ class Pairs:
     """A batch of shortlists, with what several features share."""
 
     def __init__(self, material: Material, lists: Shortlists) -> None:
-        self.material, self.model, self.lists, self.shape = (
-            material,
-            material.model,
-            lists,
-            lists.others.shape,
-        )
+        self.material, self.model = material, material.model
+        self.lists, self.shape = lists, lists.others.shape
         self.rows = lists.pairs
         self.heads, self.others = lists.heads[:, None], self.rows[1].reshape(self.shape)
         self._cosines: dict[str, np.ndarray] = {}
@@ -102,14 +93,12 @@ class Pairs:
     @cached_property
     def counts(self) -> np.ndarray:
         """For each of PATTERNS, how often each pair is seen in it."""
-        cells, n_words = self.material.patterns(self.lists.heads).tocoo(), np.int64(len(self.model.words))
+        cells = self.material.patterns(self.lists.heads).tocoo()
         partners, patterns = np.divmod(cells.col, len(PATTERNS))
-        keys = (np.arange(self.shape[0])[:, None] * n_words + self.others).ravel()
-        order, wanted = keys.argsort(), cells.row * n_words + partners
-        places = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
-        found, counts = keys[places] == wanted, np.zeros((len(PATTERNS), len(keys)), np.float32)
-        counts[patterns[found], places[found]] = cells.data[found]
-        return counts.reshape(-1, *self.shape)
+        places = places_on(self.lists, cells.row, partners)
+        found, counts = places >= 0, np.zeros((len(PATTERNS), *self.shape), np.float32)
+        counts[patterns[found], cells.row[found], places[found]] = cells.data[found]
+        return counts
 
     @cached_property
     def _words(self) -> tuple[list[str], np.ndarray]:
@@ -160,10 +149,11 @@ def mutuality(pairs: Pairs) -> Features:
     ahead = np.tri(pairs.shape[1], NEAREST, -1, np.float32)
     yield "lead", own - (rest * ahead).max(axis=2)
     yield "rival", rest.max(axis=2)
-    yield "crowd", rest.mean(axis=2)
+    crowd = rest.mean(axis=2)
+    yield "crowd", crowd
     yield "crowd-ten", rest[:, :, :10].mean(axis=2)
     yield "clique", np.sqrt(np.square(np.square(rest)).sum(axis=2))
-    yield "crowd-if-common", rest.mean(axis=2) * np.log(pairs.frequencies[0]).clip(max=9)
+    yield "crowd-if-common", crowd * np.log(pairs.frequencies[0]).clip(max=9)
     yield "head-tenth", np.sort(own[:, :NEAREST], axis=1)[:, -10:-9]
     yield "head-best", pairs.best(own)
 

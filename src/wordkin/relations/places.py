@@ -1,11 +1,14 @@
 """Finding words on shortlists, and making a batch's further lines from loose items."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from wordkin.relations.shortlists import Shortlists
+if TYPE_CHECKING:
+    from wordkin.relations.shortlists import Shortlists
 
 
-def places_on(lists: Shortlists, lines: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def places_on(lists: "Shortlists", lines: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Where each word stands on its line of the shortlists, or -1."""
     keys = (np.arange(len(lists.heads))[:, None] << 32 | lists.others.astype(np.uint32)).ravel()
     order, wanted = keys.argsort(), lines.astype(np.int64) << 32 | rows

@@ -11,6 +11,7 @@ from wordkin.errors import WordkinError, check_integer
 from wordkin.model.model import HOMOGRAPH, LONG_FORM
 from wordkin.model.variants import ABBREVIATION, Variant
 from wordkin.relations.advice import Advisers, Reviewed, Sources
+from wordkin.relations.places import best_of_lines
 from wordkin.relations.reasons import COLUMNS, decision_reason, reasons_for
 from wordkin.relations.shortlists import Shortlists, padded
 from wordkin.relations.verdicts import NONE, Verdicts
@@ -220,17 +221,15 @@ class Relations:
             *(one.text for _, one in variants),
         ]
 
-        order = np.lexsort((-merits, relations, lines))
-        order = order[confidences[order] >= self._least]
-        groups = (lines * len(RELATIONS) + relations)[order]
-        ranks = 1 + np.arange(len(order)) - groups.searchsorted(groups)
-        order, ranks = order[ranks <= k], ranks[ranks <= k]
+        kept = np.flatnonzero(confidences >= self._least)
+        best, ranks = best_of_lines((lines * len(RELATIONS) + relations)[kept], merits[kept], k)
+        order = kept[best]
         return Table(
             {
                 "word": [heads[line].text for line in lines[order].tolist()],
                 "neighbor": [texts[place] for place in order.tolist()],
                 "relation": [RELATIONS[relation] for relation in relations[order].tolist()],
-                "rank": ranks,
+                "rank": ranks + 1,
                 "confidence": confidences[order],
             }
         )

@@ -18,6 +18,7 @@ from wordkin.measures.engine.engines import Engine
 from wordkin.model.model import Model, take_rows
 from wordkin.model.variants import Variants
 from wordkin.patterns import ENDINGS, PAIRS, PATTERNS, TRAITS
+from wordkin.relations.places import best_of_lines, places_on
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -223,12 +224,11 @@ class Material:
             places, cells.data * np.array([_CLAIMS.get(name, 0) for name in PATTERNS])[patterns]
         )
         lines, partners = np.divmod(keys, n_words)
-        known = np.nonzero(lists.listed)[0] * n_words + lists.others[lists.listed]
-        new = np.flatnonzero((claims > 1) & ~np.isin(keys, known))
-        new = new[np.lexsort((-claims[new] / np.sqrt(self.model.frequencies[partners[new]]), lines[new]))]
-        ranks = np.arange(len(new)) - lines[new].searchsorted(lines[new])
-        more, kept = np.full((len(lists.heads), _PARTNERS), -1, np.int32), ranks < _PARTNERS
-        more[lines[new[kept]], ranks[kept]] = partners[new[kept]]
+        new = (claims > 1) & (places_on(lists, lines, partners) < 0)
+        lines, partners, claims = lines[new], partners[new], claims[new]
+        best, ranks = best_of_lines(lines, claims / np.sqrt(self.model.frequencies[partners]), _PARTNERS)
+        more = np.full((len(lists.heads), _PARTNERS), -1, np.int32)
+        more[lines[best], ranks] = partners[best]
         return self.joined(lists, more)
 
     def joined(self, lists: Shortlists, more: np.ndarray) -> Shortlists:
