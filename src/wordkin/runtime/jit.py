@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from wordkin.runtime.cache import cache_path, lasting_folder
@@ -47,9 +48,16 @@ class _Places(CompileResultCacheImpl):
 class _Cache(FunctionCache):
     _impl_class = _Places
 
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
+
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own would first import all that compiling needs, SciPy too, which takes a quarter of a second."""
+        if self._allocates:
+            rtsys.initialize(context)
         with suppress(*_UNUSABLE):
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -66,7 +74,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
         compiled = njit(**options)(function)
         with suppress(RuntimeError):  # it has no source file, by which Numba would find its code again
-            compiled._cache = _Cache(function)
+            compiled._cache = _Cache(function, allocates=options.get("_nrt", True))
         return compiled
 
     return decorate
