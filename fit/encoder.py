@@ -12,7 +12,7 @@ from dataclasses import replace
 from ranker import examples, fit, read_held_out, read_relations, write
 
 import wordkin as wk
-from wordkin.relations.ranker import ENCODER, judge, read_weights
+from wordkin.relations.ranker import ENCODER, judge
 from wordkin.runtime.threads import one_blas_thread
 
 
@@ -41,7 +41,6 @@ def main(wordnet, held_out, name, *paths):
         first, *rest = (encoded_examples(model, name, relations, held_out) for model in own)
         data = sum(rest, first)
         write({f"{ranker}+{ENCODER}": fit(data)})
-        read_weights.cache_clear()
         print(f"{ranker}+{ENCODER}: {len(data.labels):,} pairs, {len(data.names)} features", flush=True)
 
 

@@ -22,6 +22,7 @@ from scipy.optimize import minimize
 import wordkin as wk
 from wordkin.relations.features import Pairs, features_of
 from wordkin.relations.ranker import BASE, LEARNED, OPPOSITE, SYNONYM, WEIGHTS, probabilities_of, read_weights
+from wordkin.relations.shortlists import JUDGED_AT_ONCE
 from wordkin.runtime.threads import one_blas_thread
 
 CREDIT = "Fitted by fit/ranker.py, with labels from WordNet 3.0, Copyright 2006 by Princeton University."
@@ -94,8 +95,8 @@ def examples(material, relations, held_out, describe=features_of, extend=lambda 
     kinds = 2 * np.log2(1 + np.arange(len(words)) // SKIPPED).astype(int) + has_synonym
     weights = (np.bincount(kinds) / np.bincount(kinds, ~held).clip(min=1))[kinds].astype(np.float32)
     nearest, parts = material.nearest(heads, None), []
-    for start in range(0, len(heads), 128):
-        lists = extend(material.with_partners(nearest[start : start + 128]))
+    for start in range(0, len(heads), JUDGED_AT_ONCE):
+        lists = extend(material.with_partners(nearest[start : start + JUDGED_AT_ONCE]))
         features, kept = describe(Pairs(material, lists)), lists.listed & ~held[lists.others]
         lines, others = np.nonzero(kept)[0], lists.others[kept]
         labels = [

@@ -61,6 +61,17 @@ def some_of(words: Sequence[object]) -> str:
     return ", ".join(shown if len(words) <= 5 else [*shown, "…"])
 
 
+def word_list(words: Iterable[str], name: str) -> list[str]:
+    """Words in the order given, with any repeats. A string is one word."""
+    if not isinstance(words, Iterable):
+        raise WordkinError(f"{name} must be a list of words, not {words!r}.")
+    words = [words] if isinstance(words, str) else list(words)
+    for word in words:
+        if not isinstance(word, str):
+            raise WordkinError(f"A word must be a string, not {word!r}.")
+    return words
+
+
 def check_choice(option: str, value: object, valid: Collection[str]) -> None:
     if not isinstance(value, str) or value not in valid:
         lowered = {name.lower(): name for name in valid}

@@ -7,10 +7,7 @@ LEFT, RIGHT = "left", "right"  # the word just before it, and just after it
 FRAMES = "frames"  # both at once
 PAIRS = "pairs"  # how often it is in each of PATTERNS with each other word
 # These follow from them:
-LEFT_CLASS, RIGHT_CLASS = (
-    "left-class",
-    "right-class",
-)  # the commonest of LEFT and RIGHT, which show its word class
+LEFT_CLASS, RIGHT_CLASS = "left-class", "right-class"  # their commonest words, which show its word class
 COMPANIONS, CONTRASTS = "companions", "contrasts"  # the words that it is listed with, and set against
 ENDINGS = "endings"  # the last letters of its inflected forms
 

@@ -142,6 +142,16 @@ def test_a_model_without_evidence_uses_what_there_is(texts):
     assert relations_of(unknown, "compute")["computes"] == "derived"
 
 
+def test_a_function_word_is_known_under_its_tag(tmp_path):
+    words = ("the", "DET"), ("red", "ADJ"), ("blue", "ADJ")
+    row = "{}\t{}\t_\t{}\t_\t_\t{}\tdep\t_\t_\n".format
+    text = "".join(row(1, *word, 2) + row(2, "car", "NOUN", 0) + "\n" for word in words)
+    (tmp_path / "c.conllu").write_text(text * 30, encoding="utf-8")
+    tagged = wk.build(tmp_path / "c.conllu", window=1, split_pos=True, language="en")
+    assert "the/DET" in dict(tagged.most_similar("red"))
+    assert list(relations_of(tagged, "red")) == ["blue/ADJ"]
+
+
 @pytest.mark.parametrize(
     "make",
     [

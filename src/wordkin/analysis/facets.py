@@ -12,13 +12,12 @@ from wordkin import kwargs
 from wordkin.analysis.senses import Senses, senses
 from wordkin.analysis.use_profiles import SEARCHED, Profiles
 from wordkin.analysis.word_contexts import WordContexts
-from wordkin.errors import WordkinError, check_integer
+from wordkin.errors import WordkinError, check_integer, word_list
 from wordkin.io.paths import PathLike
 from wordkin.options import with_options
 from wordkin.results import Neighbors
 from wordkin.runtime.progress import note
 from wordkin.scorers.opening import as_scorer
-from wordkin.scorers.query import word_list
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import MAX_K
 

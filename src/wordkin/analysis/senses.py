@@ -14,14 +14,13 @@ from wordkin import kwargs
 from wordkin.analysis.sense_groups import links_of, sense_groups
 from wordkin.analysis.use_profiles import SEARCHED, Profiles
 from wordkin.analysis.word_contexts import WordContexts
-from wordkin.errors import WordkinError, check_integer
+from wordkin.errors import WordkinError, check_integer, word_list
 from wordkin.io.paths import PathLike
 from wordkin.model.model import Model
 from wordkin.options import with_options
 from wordkin.results import Neighbors, Table, Tabular
 from wordkin.runtime.progress import note
 from wordkin.scorers.opening import as_scorer
-from wordkin.scorers.query import word_list
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import MAX_K
 from wordkin.sparse import reciprocal

@@ -18,11 +18,11 @@ from wordkin.change.chance import Bootstrap, deals
 from wordkin.change.texts import UNITS, Text, largest_unit
 from wordkin.corpus.function_words import common_function_words
 from wordkin.corpus.sources import Corpus
-from wordkin.errors import WordkinError, check_choice, counted, some_of
+from wordkin.errors import WordkinError, check_choice, counted, some_of, word_list
 from wordkin.model.model import Model
 from wordkin.options import declared
 from wordkin.runtime.progress import log, note
-from wordkin.scorers.query import Query, word_list
+from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
 from wordkin.settings import APPLIES_TO, Tokenizing
 from wordkin.tags import split_tag

@@ -21,12 +21,12 @@ from wordkin.change.keywords import (
 from wordkin.change.periods import Periods, open_periods
 from wordkin.change.plot import Line, Plot
 from wordkin.corpus.sources import Corpus
-from wordkin.errors import check_integer, counted
+from wordkin.errors import check_integer, counted, word_list
 from wordkin.io.paths import PathLike
 from wordkin.options import with_options
 from wordkin.results import Table
 from wordkin.runtime.progress import note
-from wordkin.scorers.query import Query, word_list
+from wordkin.scorers.query import Query
 from wordkin.settings import MAX_K
 from wordkin.tags import split_tag
 

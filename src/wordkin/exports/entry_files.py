@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import wordkin
 from wordkin import kwargs
-from wordkin.errors import WordkinError, check_integer, printable
+from wordkin.errors import WordkinError, check_integer, printable, word_list
 from wordkin.exports.articles import Article, Compiler, as_table
 from wordkin.exports.export import FORMATS, format_of
 from wordkin.exports.labelled import Labelled
@@ -20,7 +20,6 @@ from wordkin.relations.relations import Relations
 from wordkin.results import Table, write_table
 from wordkin.runtime.progress import note
 from wordkin.scorers.opening import as_scorer
-from wordkin.scorers.query import word_list
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
 from wordkin.settings import MAX_K, ArticleOptions, EntryFileOptions, EntryOptions

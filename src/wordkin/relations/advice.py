@@ -11,9 +11,9 @@ import numpy as np
 
 from wordkin.errors import WordkinError
 from wordkin.relations.features import Pairs
-from wordkin.relations.places import places_on
+from wordkin.relations.material import Material
 from wordkin.relations.ranker import Judged, judge
-from wordkin.relations.shortlists import Material, Shortlists, padded
+from wordkin.relations.shortlists import Shortlists, padded
 from wordkin.relations.verdicts import NONE, Verdicts, decided, labelled, verdicts_of
 from wordkin.results import RELATIONS
 from wordkin.runtime.cache import file_stamp
@@ -61,12 +61,10 @@ class Sources:
 
         def make() -> WordnetLinks:
             links = WordnetLinks(lexicon or Lexicon(open_graph(given, encoding)), self.material)
+            language = self.material.model.settings.reading.language
             if not links.known_words:
                 note(f"{links.title} has none of the model's words, so it adds nothing.")
-            elif (language := self.material.model.settings.reading.language) and links.language not in (
-                "",
-                language,
-            ):
+            elif language and links.language not in ("", language):
                 note(f"The language of {links.title} is {links.language!r}, and the model's is {language!r}.")
             return links
 
@@ -177,6 +175,6 @@ class Advisers:
             verdicts = labelled(verdicts, wordnet.labels(lists, links))
         if made := [(line, *each) for line, own in enumerate(decisions) for each in own.items()]:
             lines, rows, relations = np.array(made).T
-            places = places_on(lists, lines, rows)
+            places = lists.places(lines, rows)
             verdicts = decided(verdicts, (lines[places >= 0], places[places >= 0]), relations[places >= 0])
         return verdicts

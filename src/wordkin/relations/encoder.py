@@ -18,16 +18,16 @@ from wordkin.io.output import replacing
 from wordkin.io.paths import PathLike
 from wordkin.relations.encoder_files import EncoderFiles, embed, locate
 from wordkin.relations.features import Pairs
+from wordkin.relations.material import Material
 from wordkin.relations.ranker import BASE, ENCODER, LEARNED, SYNONYM, Judged, judge, ranker_of, read_weights
-from wordkin.relations.shortlists import IS_NAME, Material, Shortlists
+from wordkin.relations.shortlists import Shortlists
 from wordkin.runtime.cache import WAY_OUT, cached, file_stamp, lasting_folder
 from wordkin.runtime.progress import note
-from wordkin.tags import split_tag
 
 LAYOUT = 1  # raised whenever the cached arrays change
 _PUT_FORWARD, _CROWD = 40, 20
 TOTAL = "total"  # the features that are the first stage's log-odds
-MOST_WORDS, _COMMON = 200_000, 10_000  # rarer names than these are not embedded
+_MOST_WORDS, _COMMON = 200_000, 10_000  # rarer names than these are not embedded
 _RANKED = 200  # of a head word's nearest. Any further word has the next rank.
 _REFERENCE = 8_000  # the words among which each word's usual closeness is measured
 _MOST_CACHED = 12
@@ -40,12 +40,9 @@ class Encoder:
     def __init__(self, name: PathLike, material: Material, threads: int | None) -> None:
         files, model = locate(name), material.model
         self.material, self.files = material, files.paths
-        self.rows = np.flatnonzero((material.names < IS_NAME) | (np.arange(len(model.words)) < _COMMON))
-        self.rows = self.rows[:MOST_WORDS].astype(np.int32)
-        texts = [model.words[row] for row in self.rows.tolist()]
-        if model.settings.wording.split_pos:
-            texts = [split_tag(text)[0] for text in texts]
-        codes, self.usual = _kept(files, [_MENTION.format(text.replace("_", " ")) for text in texts], threads)
+        self.rows = material.without_rare_names(_COMMON)[:_MOST_WORDS].astype(np.int32)
+        texts = [_MENTION.format(material.spellings[row].replace("_", " ")) for row in self.rows.tolist()]
+        codes, self.usual = _kept(files, texts, threads)
         self.codes, self.scales = _with_scales(codes)
         self.places = np.full(len(model.words) + 1, -1)
         self.places[self.rows] = np.arange(len(self.rows))

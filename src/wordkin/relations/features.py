@@ -24,10 +24,9 @@ from wordkin.patterns import (
     RIGHT,
     RIGHT_CLASS,
 )
-from wordkin.relations.places import places_on
-from wordkin.relations.shortlists import NEAREST, Material, Shortlists
+from wordkin.relations.material import Material
+from wordkin.relations.shortlists import NEAREST, Shortlists
 from wordkin.settings import PRIMARY
-from wordkin.tags import split_tag
 
 Features = Iterator[tuple[str, np.ndarray]]  # each broadcasts to the shape of the shortlists
 
@@ -93,21 +92,17 @@ class Pairs:
     @cached_property
     def counts(self) -> np.ndarray:
         """For each of PATTERNS, how often each pair is seen in it."""
-        cells = self.material.patterns(self.lists.heads).tocoo()
-        partners, patterns = np.divmod(cells.col, len(PATTERNS))
-        places = places_on(self.lists, cells.row, partners)
+        seen = self.lists.patterns or self.material.patterns(self.lists.heads)
+        places = self.lists.places(seen.lines, seen.partners)
         found, counts = places >= 0, np.zeros((len(PATTERNS), *self.shape), np.float32)
-        counts[patterns[found], cells.row[found], places[found]] = cells.data[found]
+        counts[seen.patterns[found], seen.lines[found], places[found]] = seen.counts[found]
         return counts
 
     @cached_property
     def _words(self) -> tuple[list[str], np.ndarray]:
         """The distinct words, and the places among them of each pair's two."""
         rows, places = np.unique(np.concatenate(self.rows), return_inverse=True)
-        words = [self.model.words[row] for row in rows.tolist()]
-        if self.model.settings.wording.split_pos:
-            words = [split_tag(word)[0] for word in words]
-        return words, places.reshape(2, *self.shape)
+        return [self.material.spellings[row] for row in rows.tolist()], places.reshape(2, *self.shape)
 
     def of_words(self, measure: Callable[[str], float]) -> np.ndarray:
         """Of each pair's head word, and of its other word."""

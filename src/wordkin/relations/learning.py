@@ -13,12 +13,11 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from wordkin.relations.places import places_on
+from wordkin.relations.material import Material
 from wordkin.relations.ranker import BASE, LEARNED, REVIEW, SYNONYM, Judged
-from wordkin.relations.shortlists import NEAREST, Material, Shortlists, padded
+from wordkin.relations.shortlists import JUDGED_AT_ONCE, NEAREST, Shortlists, padded
 
 MOST_LEARNED = 2000  # of the decisions, the last in the file
-
 
 # How far each kind of weight is expected to move, in log-odds.
 _LENIENCY = 1.5  # it also starts there, since a person accepts more than a wordnet confirms
@@ -58,12 +57,12 @@ class Evidence:
         for head, other in sorted(set(pairs) - self._pairs.keys()):
             new.setdefault(head, []).append(other)
         heads = np.array(sorted(new, key=lambda head: len(new[head])), np.int32)
-        for start in range(0, len(heads), 128):
-            batch = heads[start : start + 128]
+        for start in range(0, len(heads), JUDGED_AT_ONCE):
+            batch = heads[start : start + JUDGED_AT_ONCE]
             more = padded([new[head] for head in batch.tolist()])
             judged = self._judge(self.nearest(batch, threads), more)
             lines, others = np.nonzero(more >= 0)[0], more[more >= 0]
-            found = _terms(judged)[:, :, lines, places_on(judged.pairs.lists, lines, others)].T
+            found = _terms(judged)[:, :, lines, judged.pairs.lists.places(lines, others)].T
             self._pairs.update(
                 zip(zip(batch[lines].tolist(), others.tolist(), strict=True), found, strict=True)
             )

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordkin.corpus.language import cue_words
+from wordkin.model.model import HOMOGRAPH, LONG_FORM
+from wordkin.model.variants import ABBREVIATION, Variant
 from wordkin.patterns import PATTERNS
 from wordkin.relations.ranker import BASE, ENCODER, LEARNED, REVIEW, SYNONYM, Judged
 from wordkin.relations.verdicts import Verdicts
@@ -71,8 +73,18 @@ def reasons_for(verdicts: Verdicts, place: int, relation: str, lesson: "Lesson |
 
 
 def decision_reason(accepted: bool) -> Table:
-    said = "accepted" if accepted else "rejected"
-    return Table.from_rows([{"reason": f"{said} in your review", "share": 1.0}], COLUMNS)
+    return _sole_reason("accepted in your review" if accepted else "rejected in your review")
+
+
+def variant_reason(word: str, variant: Variant) -> Table:
+    if variant.kind not in (ABBREVIATION, LONG_FORM, HOMOGRAPH):
+        return _sole_reason(f"also written “{variant.text}”")
+    short, long = sorted((word, variant.text), key=len)
+    return _sole_reason(f"the text defines “{short}” as “{long}”")
+
+
+def _sole_reason(said: str) -> Table:
+    return Table.from_rows([{"reason": said, "share": 1.0}], COLUMNS)
 
 
 def _pattern(judged: Judged, place: int, name: str, count: int) -> dict[str, Any]:

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wordkin.errors import WordkinError, check_integer
-from wordkin.model.model import HOMOGRAPH, LONG_FORM
-from wordkin.model.variants import ABBREVIATION, Variant
+from wordkin.errors import WordkinError, check_integer, word_list
+from wordkin.model.model import HOMOGRAPH
+from wordkin.model.variants import Variant
 from wordkin.relations.advice import Advisers, Reviewed, Sources
-from wordkin.relations.places import best_of_lines
-from wordkin.relations.reasons import COLUMNS, decision_reason, reasons_for
-from wordkin.relations.shortlists import Shortlists, padded
+from wordkin.relations.reasons import decision_reason, reasons_for, variant_reason
+from wordkin.relations.shortlists import JUDGED_AT_ONCE, Shortlists, best_of_lines, padded
 from wordkin.relations.verdicts import NONE, Verdicts
 from wordkin.results import ENTRY_COLUMNS, RELATIONS, Reasons, Table, Thesaurus
 from wordkin.runtime.progress import note, stage
@@ -23,7 +22,7 @@ from wordkin.settings import MAX_K, EntryOptions
 if TYPE_CHECKING:
     from wordkin.scorers.query import Query
 
-_SEARCHED, _JUDGED = 20_000, 128  # head words at once
+_SEARCHED = 20_000  # head words at once
 _VARIANT = RELATIONS.index("variant")
 
 
@@ -86,38 +85,29 @@ class Relations:
         head, reviewed = self._head(word), self.advisers.reviewed()
         [(heads, verdicts)] = self._verdicts([head], reviewed)
         entry = self._entries(heads, verdicts, k, reviewed)
-        shortlist = verdicts.judged.pairs.lists.others[0].tolist()
-        variants = {variant.text: variant for variant in self._variants(head, reviewed)}
-        decisions = reviewed.on(self.model.words[head.row], head.text)
-
-        def reasons(neighbor: str, relation: str) -> Table:
-            if reviewed.accepts(head.text, neighbor):
-                return decision_reason(True)
-            if neighbor in variants:
-                return _variant_reason(head, variants[neighbor])
-            if (row := self.model.index[neighbor]) in decisions:
-                return decision_reason(True)
-            return reasons_for(verdicts, shortlist.index(row), relation, reviewed.lesson)
-
-        chief = (next(iter(table), {}) for table in map(reasons, entry["neighbor"], entry["relation"]))
+        tables = (self._why(head, neighbor, reviewed, verdicts).table for neighbor in entry["neighbor"])
+        chief = (next(iter(table), {}) for table in tables)
         return Table(entry.columns | Table.from_rows(chief, ("reason", "count")).columns)
 
     def why(self, word1: str, word2: str) -> Reasons:
         """What the second word is to the first, and the reasons."""
-        head, reviewed = self._head(word1), self.advisers.reviewed()
-        text = self._resolve(word2) or self.query.require(word2)
+        return self._why(self._head(word1), word2, self.advisers.reviewed())
+
+    def _why(self, head: Head, word: str, reviewed: Reviewed, verdicts: Verdicts | None = None) -> Reasons:
+        """By a decision, or else as a variant, or else by the ranker. `verdicts` must have the word."""
+        text = self._resolve(word) or self.query.require(word)
         if (accepted := reviewed.accepts(head.text, text)) is False:
-            return Reasons(head.text, text, None, 0.0, decision_reason(accepted))
+            return Reasons(head.text, text, None, 0.0, decision_reason(False))
         if variant := next((one for one in self._variants(head, reviewed) if one.text == text), None):
-            if accepted:
-                return Reasons(head.text, text, "variant", 1.0, decision_reason(accepted))
-            return Reasons(head.text, text, "variant", _confidence(variant), _variant_reason(head, variant))
-        row = self._head(word2).row
+            reasons = decision_reason(True) if accepted else variant_reason(head.text, variant)
+            return Reasons(head.text, text, "variant", _confidence(head, variant, reviewed), reasons)
+        row = self._head(word).row
         if row == head.row:
-            raise WordkinError(f"{word1!r} and {word2!r} count as one word. Give two different words.")
-        with one_blas_thread():
-            lists = self.material.nearest(np.array([head.row], np.int32), self.query.threads)
-            verdicts = self._judge([head], lists, padded([[row]]), reviewed)
+            raise WordkinError(f"{word!r} and {head.text!r} count as one word. Give two different words.")
+        if verdicts is None:
+            with one_blas_thread():
+                lists = self.material.nearest(np.array([head.row], np.int32), self.query.threads)
+                verdicts = self._judge([head], lists, padded([[row]]), reviewed)
         place = verdicts.judged.pairs.lists.others[0].tolist().index(row)
         relation = None if verdicts.relations[0, place] == NONE else RELATIONS[verdicts.relations[0, place]]
         if row in reviewed.on(self.model.words[head.row], head.text):
@@ -131,9 +121,7 @@ class Relations:
     def _heads(self, words: Iterable[str] | None) -> list[Head]:
         if words is None:
             return [Head(word, self.model.index[word]) for word in self.query.heads[: self.options.top]]
-        if not isinstance(words, Iterable):
-            raise WordkinError(f"words must be a list of words, not {words!r}.")
-        return list(dict.fromkeys(map(self._head, [words] if isinstance(words, str) else words)))
+        return list(dict.fromkeys(map(self._head, word_list(words, "words"))))
 
     def _head(self, word: str) -> Head:
         if isinstance(word, str) and self.query.resolve(word) is None and (text := self._resolve(word)):
@@ -156,7 +144,7 @@ class Relations:
         if head.text in self.model.index or not self._allowed[head.row]:
             return []
         variants = self._variants(head, reviewed)
-        return [(head.row, _sureness(head, one, reviewed)) for one in variants if one.row == head.row]
+        return [(head.row, _confidence(head, one, reviewed)) for one in variants if one.row == head.row]
 
     # Judging
 
@@ -186,7 +174,7 @@ class Relations:
         lists, more = self.material.nearest(rows, self.query.threads), np.empty((len(rows), 0), np.int32)
         if self.options.among is not None:  # which may hold none of the nearest
             more = self.material.nearest(rows, self.query.threads, np.flatnonzero(self._allowed)).others
-        parts = [slice(start, start + _JUDGED) for start in range(0, len(rows), _JUDGED)]
+        parts = [slice(start, start + JUDGED_AT_ONCE) for start in range(0, len(rows), JUDGED_AT_ONCE)]
         judged = in_threads(
             lambda part: self._judge(heads[part], lists[part], more[part], reviewed),
             parts,
@@ -210,7 +198,7 @@ class Relations:
         variants = [(line, one) for line, one in variants if self._passes(one)]
         for line, variant in variants:
             listed[line] &= others[line] != variant.row
-        sure = [_sureness(heads[line], variant, reviewed) for line, variant in variants]
+        sure = [_confidence(heads[line], variant, reviewed) for line, variant in variants]
         lines = np.append(np.nonzero(listed)[0], [line for line, _ in variants]).astype(int)
         relations = np.append(verdicts.relations[listed], [_VARIANT] * len(variants)).astype(int)
         confidences, merits = (
@@ -240,19 +228,8 @@ class Relations:
         return self.options.among is None and variant.text not in self.query.excluded
 
 
-def _confidence(variant: Variant) -> float:
-    """Laplace's rule of succession, on the times that the text defines it or spells it so."""
+def _confidence(head: Head, variant: Variant, reviewed: Reviewed) -> float:
+    """Unless it was accepted, Laplace's rule of succession on the times that the text defines it or spells it so."""
+    if reviewed.accepts(head.text, variant.text):
+        return 1.0
     return (variant.frequency + 1) / (variant.frequency + 2)
-
-
-def _sureness(head: Head, variant: Variant, reviewed: Reviewed) -> float:
-    return 1.0 if reviewed.accepts(head.text, variant.text) else _confidence(variant)
-
-
-def _variant_reason(head: Head, variant: Variant) -> Table:
-    if variant.kind in (ABBREVIATION, LONG_FORM, HOMOGRAPH):
-        short, long = sorted((head.text, variant.text), key=len)
-        row = {"reason": f"the text defines “{short}” as “{long}”"}
-    else:
-        row = {"reason": f"also written “{variant.text}”"}
-    return Table.from_rows([row | {"share": 1.0}], COLUMNS)

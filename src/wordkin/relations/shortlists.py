@@ -1,46 +1,22 @@
 """The words that are considered for a head word's entry: its nearest, and some that other evidence puts forward."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import repeat
-from operator import methodcaller
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.corpus.forms import Dictionary, owner
-from wordkin.corpus.function_words import common_function_words
-from wordkin.corpus.language import language_of
-from wordkin.errors import WordkinError
-from wordkin.measures.engine.engines import Engine
-from wordkin.model.model import Model, take_rows
-from wordkin.model.variants import Variants
-from wordkin.patterns import ENDINGS, PAIRS, PATTERNS, TRAITS
-from wordkin.relations.places import best_of_lines, places_on
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-    from wordkin.scorers.rows import RowQuery
-
 NEAREST = 80  # these come first in a shortlist, and every word on it is judged against them
-IS_NAME = 0.5
-_PARTNERS, _CLASS_CONTEXTS, _SHORTEST_STEM = 20, 200, 3
-_FEWEST_TOKENS = 10_000  # in less text, every word is common
-_COMMON = 12_000  # a rarer name gets on a shortlist only as a partner
-# What a pattern adds to a word's claim to a place among the partners.
-_CLAIMS = {
-    "brackets": 30,
-    "bracket-end": 20,
-    "in-brackets": 8,
-    "or-gloss": 10,
-    "or": 4,
-    "parallel": 2,
-    "varied": 1,
-    "and": 1,
-}
+JUDGED_AT_ONCE = 128  # shortlists
+
+
+class PatternCounts(NamedTuple):
+    """How often the head word of each line is seen with each partner, in each of PATTERNS."""
+
+    lines: np.ndarray
+    partners: np.ndarray
+    patterns: np.ndarray
+    counts: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +26,7 @@ class Shortlists:
     heads: np.ndarray
     others: np.ndarray
     scores: np.ndarray  # higher is closer
+    patterns: PatternCounts | None = None  # once they have been read
 
     def __getitem__(self, lines: slice | np.ndarray) -> "Shortlists":
         return Shortlists(self.heads[lines], self.others[lines], self.scores[lines])
@@ -64,180 +41,26 @@ class Shortlists:
         heads = self.heads.repeat(self.others.shape[1])
         return heads, np.where(self.listed.ravel(), self.others.ravel(), heads)
 
+    def places(self, lines: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Where each word stands on its line, or -1."""
+        keys = (np.arange(len(self.heads))[:, None] << 32 | self.others.astype(np.uint32)).ravel()
+        order, wanted = keys.argsort(), lines.astype(np.int64) << 32 | rows
+        found = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
+        return np.where(keys[found] == wanted, found % self.others.shape[1], -1)
 
-class Material:
-    """What is known of a model's words, each part made when it is first needed."""
+    def best_of(self, lines: np.ndarray, rows: np.ndarray, merits: np.ndarray, k: int) -> np.ndarray:
+        """Of some words for each line, the `k` best, laid out as `others` is."""
+        best, ranks = best_of_lines(lines, merits, k)
+        more = np.full((len(self.heads), ranks.max(initial=-1) + 1), -1, np.int32)
+        more[lines[best], ranks] = rows[best]
+        return more
 
-    def __init__(self, query: "RowQuery", model: Model) -> None:
-        self.query, self.model = query, model
-        self._columns: dict[str, np.ndarray] = {}
-        self._engines: dict[tuple[bool, str], Engine] = {}
 
-    @property
-    def has_evidence(self) -> bool:
-        return bool(self.model.evidence)
-
-    @cached_property
-    def names(self) -> np.ndarray:
-        """How far each word is a name, a number or an id."""
-        if "names" in self.model.arrays:
-            return self._by_word("names", 1)
-        if self.model.tags is not None:
-            return np.isin(self.model.tags, ("PROPN", "NUM")).astype(np.float32)
-        return np.array([any(map(str.isdigit, word)) for word in self.model.words], np.float32)
-
-    @cached_property
-    def traits(self) -> Mapping[str, np.ndarray]:
-        return dict(zip(TRAITS, self._by_word("traits", 2).T / np.float32(255), strict=True))
-
-    @cached_property
-    def codes(self) -> np.ndarray:
-        return self._by_word("reduced", 2)
-
-    @cached_property
-    def tags(self) -> np.ndarray:
-        """A number for each word's part of speech. Without tags, all have the same."""
-        return np.unique(self.model.tags or np.zeros(len(self.model.words)), return_inverse=True)[1]
-
-    @cached_property
-    def is_function_word(self) -> np.ndarray:
-        """Only the very commonest: stop lists also have `large` and `begin`."""
-        model = self.model
-        shares = model.frequencies / max(model.frequencies.sum(dtype=float), _FEWEST_TOKENS)
-        found = common_function_words(
-            lambda rows: (model.words[row] for row in rows),
-            shares,
-            model.settings.reading.language,
-            strict=True,
-        )
-        return np.isin(np.arange(len(shares)), [model.index[word] for word in found])
-
-    @cached_property
-    def variants(self) -> Variants:
-        return Variants(self.model)
-
-    @property
-    def has_forms(self) -> bool:
-        """Whether `buys` and `buying` are words of their own."""
-        settings = self.model.settings
-        return not (settings.folds_forms or settings.wording.lemmas or settings.wording.lemmatize)
-
-    @cached_property
-    def lemmas(self) -> np.ndarray:
-        """A number that the forms of one word share, in a model that keeps them apart."""
-        settings, words = self.model.settings, self.model.words
-        if not self.has_forms or not settings.reading.language:
-            return np.arange(len(words))
-        dictionary, numbers = Dictionary(settings.reading), dict[str, int]()
-        lemmas = (dictionary.lemma(owner(word) or word) or owner(word) or word for word in words)
-        return np.array([numbers.setdefault(lemma, len(numbers)) for lemma in lemmas])
-
-    @cached_property
-    def negations(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The language's negative prefixes and suffixes."""
-        affixes = language_of(self.model.settings.reading).negations.split()
-        return tuple(a for a in affixes if a[0] != "-"), tuple(a[1:] for a in affixes if a[0] == "-")
-
-    def negated(self, heads: np.ndarray) -> np.ndarray:
-        """For each head word, the words that are it with a negative prefix added or taken off."""
-        return padded([self._negated.get(head, ()) for head in heads.tolist()])
-
-    @cached_property
-    def _negated(self) -> dict[int, list[int]]:
-        index, prefixes, found = self.model.index, self.negations[0], defaultdict[int, list[int]](list)
-        for word in filter(methodcaller("startswith", prefixes), self.model.words):
-            for stem in (word.removeprefix(prefix) for prefix in prefixes if word.startswith(prefix)):
-                if len(stem) >= _SHORTEST_STEM and stem in index:
-                    found[index[stem]].append(index[word])
-                    found[index[word]].append(index[stem])
-        return dict(found)
-
-    @cached_property
-    def form_counts(self) -> np.ndarray:
-        return self.model.evidence[ENDINGS].lengths
-
-    @cached_property
-    def class_profiles(self) -> np.ndarray:
-        """The roots of each word's shares of the commonest contexts, whose dot product is their overlap."""
-        counts = self.model.primary.counts.to_scipy()[:, :_CLASS_CONTEXTS].astype(np.float32).toarray()
-        return np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(min=1e-30))
-
-    def columns_of(self, view: str) -> np.ndarray:
-        """For each word, its columns in a weighted view: one, or one for each side. Too high if it has none."""
-        if view not in self._columns:
-            contexts, relations = self.model.view(view).contexts, self.model.view(view).relations
-            width = len(set(relations[:2])) if relations else 1
-            names = [name.partition(":")[2] for name in contexts[::width]] if relations else contexts
-            rows = np.fromiter(map(self.model.index.get, names, repeat(-1)), np.int64, len(names))
-            columns = np.full((len(self.model.words) + 1, width), 2**16 - 1)
-            columns[rows] = np.arange(len(rows) * width).reshape(-1, width)
-            self._columns[view] = columns
-        return self._columns[view]
-
-    def _by_word(self, name: str, dimensions: int) -> np.ndarray:
-        if name not in self.model.arrays or self.model.arrays[name].ndim != dimensions:
-            raise WordkinError(f"This model's array of {name} is damaged. Build it again.")
-        return self.model.arrays[name]
-
-    def dots(self, name: str, pairs: tuple[np.ndarray, np.ndarray], *, view: bool = False) -> np.ndarray:
-        """Of two words' rows in a matrix of the evidence, or in a weighted view."""
-        if (view, name) not in self._engines:
-            rows = (self.model.weighted if view else self.model.evidence)[name]
-            self._engines[view, name] = Engine.of_dots(rows)
-        return self._engines[view, name].pairs(*pairs, 1).astype(np.float32)
-
-    def patterns(self, heads: np.ndarray) -> "csr_array":
-        """The head words' rows of PAIRS, in their order."""
-        rows, places = np.unique(heads, return_inverse=True)
-        if self.model.evidence[PAIRS].n_columns != len(self.model.words) * len(PATTERNS):
-            raise WordkinError("This model's patterns are damaged. Build it again.")
-        return take_rows(self.model.evidence[PAIRS], rows).to_scipy()[places]
-
-    def scores(self, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-        """By the model's default scoring, with 0 where it has none."""
-        return np.nan_to_num(self.query.row_pairs(firsts, seconds))
-
-    # Shortlists
-
-    def nearest(self, heads: np.ndarray, threads: int, among: np.ndarray | None = None) -> Shortlists:
-        others, scores = np.full((len(heads), NEAREST), -1, np.int32), np.zeros((len(heads), NEAREST))
-        found, merits = self.query.nearest_rows(
-            heads, self._searched if among is None else among, NEAREST, threads
-        )
-        others[:, : found.shape[1]] = np.where(merits > 0, found, -1)
-        scores[:, : found.shape[1]] = np.nan_to_num(merits).clip(min=0)
-        return Shortlists(heads, others, scores)
-
-    @cached_property
-    def _searched(self) -> np.ndarray:
-        return np.flatnonzero((self.names < IS_NAME) | (np.arange(len(self.names)) < _COMMON))
-
-    def with_partners(self, lists: Shortlists) -> Shortlists:
-        """With the words that each head word is most tellingly seen with in a pattern, and its negations."""
-        lists = self.joined(lists, self.negated(lists.heads))
-        if not self.has_evidence:
-            return lists
-        cells, n_words = self.patterns(lists.heads).tocoo(), len(self.model.words)
-        partners, patterns = np.divmod(cells.col, len(PATTERNS))
-        keys, places = np.unique(cells.row * np.int64(n_words) + partners, return_inverse=True)
-        claims = np.bincount(
-            places, cells.data * np.array([_CLAIMS.get(name, 0) for name in PATTERNS])[patterns]
-        )
-        lines, partners = np.divmod(keys, n_words)
-        new = (claims > 1) & (places_on(lists, lines, partners) < 0)
-        lines, partners, claims = lines[new], partners[new], claims[new]
-        best, ranks = best_of_lines(lines, claims / np.sqrt(self.model.frequencies[partners]), _PARTNERS)
-        more = np.full((len(lists.heads), _PARTNERS), -1, np.int32)
-        more[lines[best], ranks] = partners[best]
-        return self.joined(lists, more)
-
-    def joined(self, lists: Shortlists, more: np.ndarray) -> Shortlists:
-        """With more words on each line, which must be distinct. One that is there already leaves a gap."""
-        present = (more[:, :, None] == lists.others[:, None, :]).any(axis=2) | (more == lists.heads[:, None])
-        added = Shortlists(lists.heads, np.where(present, -1, more).astype(np.int32), np.zeros(more.shape))
-        added.scores[added.listed] = self.scores(*(side[added.listed.ravel()] for side in added.pairs))
-        others, scores = np.hstack([lists.others, added.others]), np.hstack([lists.scores, added.scores])
-        return replace(lists, others=others, scores=scores.clip(min=0))
+def best_of_lines(lines: np.ndarray, merits: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `k` best items of each line, and their ranks."""
+    order = np.lexsort((-merits, lines))
+    ranks = np.arange(len(order)) - lines[order].searchsorted(lines[order])
+    return order[ranks < k], ranks[ranks < k]
 
 
 def padded(lines: Sequence[Sequence[int]]) -> np.ndarray:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.relations.features import looks_inflected, respelled
+from wordkin.relations.features import Pairs, looks_inflected, respelled
+from wordkin.relations.material import IS_NAME
 from wordkin.relations.ranker import DERIVED, LEARNED, OPPOSITE, SIBLING, SYNONYM, Judged
-from wordkin.relations.shortlists import IS_NAME
 from wordkin.results import RELATIONS
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ NONE = -1  # too far off to be listed
 _LEAST_SYNONYM, _LEAST_OPPOSITE, _LEAST_SIBLING, _LEAST_DERIVED, _LEAST_VARIANT = 0.08, 0.1, 0.12, 0.15, 0.25
 _LEAST_FIRST_OPPOSITE = 0.05
 _RELATED = 20  # of the nearest, those that are nothing else
+_FIRM = 0.45  # a wordnet's label with this confidence wins, whatever the ranker says
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ def verdicts_of(judged: Judged) -> Verdicts:
     listed = lists.listed & (lemmas[pairs.others] != lemmas[pairs.heads])
     listed &= pairs.material.is_function_word[pairs.others] <= pairs.material.is_function_word[pairs.heads]
     near = np.arange(pairs.shape[1]) < _RELATED
-    name = (names[pairs.others] >= IS_NAME) & (names[pairs.heads] < IS_NAME)
+    name = _is_name(pairs)
     first = (p[OPPOSITE] == p[OPPOSITE].max(axis=1, keepdims=True)) & (p[OPPOSITE] >= _LEAST_FIRST_OPPOSITE)
     # An opposite among the synonyms does more harm than a synonym among the opposites.
     opposite = ~name & (first | (p[OPPOSITE] >= _LEAST_OPPOSITE)) & (2 * p[OPPOSITE] >= p[SYNONYM])
@@ -57,13 +58,9 @@ def verdicts_of(judged: Judged) -> Verdicts:
     holds = [listed & condition for condition, _ in rules.values()]
     relations = np.select(holds, [RELATIONS.index(relation) for relation in rules], NONE)
     confidences = np.select(holds, [confidence for _, confidence in rules.values()], 1 - p.sum(axis=0))
-    by_closeness = np.isin(relations, [RELATIONS.index("related"), RELATIONS.index("name")])
-    merits = np.where(by_closeness, lists.scores, confidences)
+    merits = np.where(_is(relations, "related", "name"), lists.scores, confidences)
     synonymy = p[SYNONYM] * (listed & ~name & ~opposite & ~derived)
     return Verdicts(judged, relations, confidences, merits, synonymy)
-
-
-_FIRM = 0.45  # a wordnet's label with this confidence wins, whatever the ranker says
 
 
 def labelled(verdicts: Verdicts, labels: "Labels") -> Verdicts:
@@ -74,9 +71,7 @@ def labelled(verdicts: Verdicts, labels: "Labels") -> Verdicts:
     counts = (labels.trust > 0) & (~_is(old, "variant") | _is(said, "synonym"))
     if labels.source.language:  # a taxonomy is the user's own, and always wins
         counts &= confidences >= np.where(_is(old, *LEARNED), verdicts.confidences, 0).clip(max=_FIRM)
-        # A wordnet has every river under `river`.
-        pairs, names = verdicts.judged.pairs, verdicts.judged.pairs.material.names
-        counts &= (names[pairs.others] < IS_NAME) | (names[pairs.heads] >= IS_NAME)
+        counts &= ~_is_name(verdicts.judged.pairs)  # a wordnet has every river under `river`
     synonymy = np.select(
         [_is(said, "synonym"), _is(said, "opposite")],
         [confidences, 0],
@@ -101,6 +96,12 @@ def decided(verdicts: Verdicts, at: tuple[np.ndarray, np.ndarray], made: np.ndar
     relations[at] = np.where(_is(made, "synonym") & _is(relations[at], "variant"), relations[at], made)
     confidences[at], merits[at], synonymy[at] = made != NONE, np.inf, _is(made, "synonym", "variant")
     return replace(verdicts, relations=relations, confidences=confidences, merits=merits, synonymy=synonymy)
+
+
+def _is_name(pairs: Pairs) -> np.ndarray:
+    """Whether the other word is a name, and the head word is none."""
+    names = pairs.material.names
+    return (names[pairs.others] >= IS_NAME) & (names[pairs.heads] < IS_NAME)
 
 
 def _is(relations: np.ndarray, *names: str) -> np.ndarray:

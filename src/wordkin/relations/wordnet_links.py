@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 
 from wordkin.model.model import Model
-from wordkin.relations.places import best_of_lines, places_on
-from wordkin.relations.shortlists import NEAREST, Material, Shortlists
+from wordkin.relations.material import Material
+from wordkin.relations.shortlists import NEAREST, Shortlists, best_of_lines
 from wordkin.results import RELATIONS
 from wordkin.sparse import expand_ranges
-from wordkin.tags import split_tag
 from wordkin.wordnet.graph import POS, Graph, Inventory, Link, normal_form
 from wordkin.wordnet.lexicon import POS_TAGS, Lexicon
 
@@ -47,12 +46,10 @@ class Links:
 class WordnetLinks:
     def __init__(self, lexicon: Lexicon, material: Material) -> None:
         self.graph, self.material, self.inventory = lexicon.graph, material, Inventory(lexicon.graph)
-        self.title, self.language = (
-            self.graph.about["title"],
-            self.graph.about["language"],
-        )  # a taxonomy has none
+        self.title = self.graph.about["title"]
+        self.language = self.graph.about["language"]  # a taxonomy has none
         self.files = list(map(Path, self.graph.about["files"]))
-        self._entries = _entries(lexicon, material.model)
+        self._entries = _entries(lexicon, material)
         self._rows, self._synsets, self._shares = _senses(self.graph, self._entries, material.model)
         self._merits = _of_best(self._shares, self._rows)
         self._by_synset = self._synsets.argsort(kind="stable")
@@ -84,7 +81,7 @@ class WordnetLinks:
         for same in self._entries, self.material.lemmas:  # `Bank` and `banks` are not synonyms of `bank`
             links = links[same[links.others] != same[lists.heads[links.lines]]]
 
-        places = places_on(lists, links.lines, links.others)
+        places = lists.places(links.lines, links.others)
         near = np.flatnonzero((places >= 0) & (places < NEAREST))
         pairs = links.lines[near] * NEAREST + places[near]
         # A neighbour has one vote, which its links share, and a nearer one counts for more.
@@ -94,8 +91,7 @@ class WordnetLinks:
         weights = links.weights * np.sqrt(_of_best(support, lines))[links.senses]
 
         keys = links.lines * len(self.material.model.words) + links.others
-        order = np.lexsort((-weights, keys))
-        best = order[np.diff(keys[order], prepend=-1) != 0]
+        best = best_of_lines(keys, weights, 1)[0]
         senses = self._synsets[cells][links.senses]
         return Links(links.lines, links.others, links.relations, senses, weights)[best]
 
@@ -129,20 +125,17 @@ class WordnetLinks:
 
     def candidates(self, lists: Shortlists, links: Links) -> np.ndarray:
         """The wordnet's own synonyms, opposites, broader and narrower words, where the corpus uses them alike."""
-        new = np.isin(links.relations, _OWN) & (places_on(lists, links.lines, links.others) < 0)
+        new = np.isin(links.relations, _OWN) & (lists.places(links.lines, links.others) < 0)
         links = links[new & (_FULL * links.weights >= _LEAST_TRUST)]
         links = links[best_of_lines(links.lines, links.weights, _SCORED)[0]]
         scores = self.material.scores(lists.heads[links.lines], links.others.astype(np.int32))
         trust, closeness = self._trust(lists, links, scores)
         trust *= closeness >= _ALIKE
         links, trust = links[trust >= _LEAST_TRUST], trust[trust >= _LEAST_TRUST]
-        kept, ranks = best_of_lines(links.lines, trust, _PUT_FORWARD)
-        more = np.full((len(lists.heads), ranks.max(initial=-1) + 1), -1, np.int32)
-        more[links.lines[kept], ranks] = links.others[kept]
-        return more
+        return lists.best_of(links.lines, links.others, trust, _PUT_FORWARD)
 
     def labels(self, lists: Shortlists, links: Links) -> "Labels":
-        places = places_on(lists, links.lines, links.others)
+        places = lists.places(links.lines, links.others)
         links, at = links[places >= 0], (links.lines[places >= 0], places[places >= 0])
         relations, senses = np.full((2, *lists.others.shape), -1)
         trust = np.zeros(lists.others.shape)
@@ -183,9 +176,9 @@ class Labels:
         return f"{what} in {self.source.title}" + (f", in the sense “{gloss}”" if gloss else "")
 
 
-def _entries(lexicon: Lexicon, model: Model) -> np.ndarray:
+def _entries(lexicon: Lexicon, material: Material) -> np.ndarray:
     """The wordnet's number for each of the model's words, or -1."""
-    words = [split_tag(word)[0] for word in model.words] if model.settings.wording.split_pos else model.words
+    model, words = material.model, material.spellings
     entries = np.array([lexicon.index.get(normal_form(word), -1) for word in words], np.int64)
     for form, lemma in model.folded.items():  # as where a taxonomy has `drills`
         if form in lexicon.index and entries[model.index[lemma]] < 0:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.errors import WordkinError, check_integer
+from wordkin.errors import WordkinError, check_integer, word_list
 from wordkin.results import Explanation, Kind, Neighbors, Thesaurus
 from wordkin.runtime.memory import memory_limit
 from wordkin.runtime.progress import stage
@@ -29,17 +29,6 @@ MAX_SCORES = 500_000_000  # in one matrix: 4 GB
 _SCORES_AT_ONCE = 1 << 21
 
 Against = Callable[[Sequence[str]], np.ndarray]  # gives each word a row of scores with some fixed candidates
-
-
-def word_list(words: Iterable[str], name: str) -> list[str]:
-    """Words in the order given, with any repeats. A string is one word."""
-    if not isinstance(words, Iterable):
-        raise WordkinError(f"{name} must be a list of words, not {words!r}.")
-    words = [words] if isinstance(words, str) else list(words)
-    for word in words:
-        if not isinstance(word, str):
-            raise WordkinError(f"A word must be a string, not {word!r}.")
-    return words
 
 
 class Query(ABC):

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 import numpy as np
 
 from wordkin import kwargs
-from wordkin.errors import UnknownWordError, WordkinError, near_spellings, some_of
+from wordkin.errors import UnknownWordError, WordkinError, near_spellings, some_of, word_list
 from wordkin.options import declared, with_options
 from wordkin.results import Explanation, Neighbors, Thesaurus
 from wordkin.runtime.progress import note
-from wordkin.scorers.query import Query, word_list
+from wordkin.scorers.query import Query
 from wordkin.settings import ScoringOptions, ThesaurusOptions
 
 if TYPE_CHECKING:

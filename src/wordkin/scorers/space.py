@@ -161,7 +161,7 @@ class Space(Scorer):
     @cached_property
     def _sources(self) -> "Sources":
         from wordkin.relations.advice import Sources
-        from wordkin.relations.shortlists import Material
+        from wordkin.relations.material import Material
 
         return Sources(Material(cast("RowQuery", self.using()), self.model))
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkin.errors import UnknownWordError, WordkinError, check_integer, check_number, some_of
+from wordkin.errors import UnknownWordError, WordkinError, check_integer, check_number, some_of, word_list
 from wordkin.measures.engine.ranking import closest
 from wordkin.model.word_vectors import lengths
 from wordkin.results import Neighbors
 from wordkin.scorers.listing import Listing
-from wordkin.scorers.query import Query, word_list
+from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Addends, Scorer
 from wordkin.settings import MAX_K, MeasureOptions, ReadingSettings, Settings
 
