@@ -6,11 +6,20 @@
 import inspect
 import re
 import typing
+from collections import Counter, defaultdict
+from dataclasses import dataclass, fields, is_dataclass, replace
+from enum import Enum
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
+
+from typer.models import ArgumentInfo
 
 import wordkin as wk
 from wordkin import settings
-from wordkin.options import Options, declared
+from wordkin.cli.commands import JOBS, groups_of
+from wordkin.cli.main import COMMANDS
+from wordkin.options import Options, declared, flag, group_of
 
 DOCS = Path(__file__).parent
 
@@ -39,122 +48,332 @@ def weightings():
     return table(rows, ("weighting", "definition", "parameters"))
 
 
-def option(name, annotation, default):
-    kind, info = (
-        typing.get_args(annotation)[:2] if hasattr(annotation, "__metadata__") else (annotation, None)
-    )
-    metavar, text = getattr(info, "metavar", None), getattr(info, "help", None) or ""
-    if info is None or type(info).__name__ == "ArgumentInfo":
-        return {"name": f"`{metavar or name.upper()}`", "meaning": text, "usage": metavar or name.upper()}
-    flags = [flag for flag in (info.default, *(info.param_decls or ())) if isinstance(flag, str)]
-    flags = ", ".join(flags or ["--" + name.replace("_", "-")])
-    value = "" if bool in (kind, *typing.get_args(kind)) else f" {metavar or name.upper()}"
-    required = default is inspect.Parameter.empty
-    text += f" Default: {default}." if default and not required else ""
-    return {
-        "name": f"`{flags}{value}`",
-        "meaning": text,
-        "usage": f"{flags.split(', ')[-1]}{value}" * required,
-    }
+# What the two references have in common
 
 
-# The options that many commands and functions share are listed once, under these headings.
-SHARED = {
-    "Scorer options": settings.ScorerOptions,
-    "Scoring options": settings.ScoringOptions,
-    "Word filters": settings.WordFilters,
-    "Pair filters": settings.PairFilters,
-}
+@dataclass(frozen=True)
+class Row:
+    """An option, as a reference lists it."""
+
+    name: str
+    value: str  # its type in Python, or what stands for its value on the command line
+    meaning: str
 
 
-def option_rows(options):
-    return [
+SCORING = declared(settings.ScoringOptions)
+# Signatures spell these out. The other scoring options would hide what is a call's own.
+USUAL_SCORING = ("measure", "weighting", "pos", "threads")
+
+
+def takes_scoring(groups):
+    return any(issubclass(group, settings.ScoringOptions) for group in groups)
+
+
+def anchor(title):
+    return "#" + re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+
+
+def wrapped(opening, items, separator):
+    """Lines of at most 110 characters, broken between items."""
+    lines = [opening]
+    for item in items:
+        if len(lines[-1]) + len(item) + len(separator) > 110:
+            lines.append("    ")
+        lines[-1] += item + separator
+    return "\n".join(line.rstrip() for line in lines)
+
+
+class Glossary:
+    """Gives each option's meaning once: under the one call that takes it, or else in a table for all."""
+
+    def __init__(self, rows_by_call, scoring, layout):
+        self.scoring, self.layout, self.takers = scoring, layout, defaultdict(list)
+        for call, rows in rows_by_call.items():
+            for row in rows:
+                self.takers[row].append(call)
+
+    def own(self, call):
+        return self.layout(
+            [row for row, calls in self.takers.items() if calls == [call] and row not in self.scoring]
+        )
+
+    def sections(self):
+        shared = [row for row, calls in self.takers.items() if len(calls) > 1 and row not in self.scoring]
+        meanings = Counter(row.name for row in [*shared, *self.scoring])
+
+        def told_apart(row):
+            calls = ", ".join(f"`{call}`" for call in self.takers[row])
+            return replace(row, meaning=f"In {calls}: {row.meaning}") if meanings[row.name] > 1 else row
+
+        shared = sorted(map(told_apart, shared), key=lambda row: row.name.lstrip("-"))
+        return ["## Scoring options", self.layout(self.scoring), "## Shared options", self.layout(shared)]
+
+
+def reference(jobs, glossary):
+    """An index, and a section for each job. `jobs` has the text under each of a job's headings."""
+    index = [
         {
-            "name": f"`{about.flag} {about.placeholder}`".replace(" `", "`"),
-            "meaning": about.meaning,
-            "usage": "",
+            "job": f"[{job}]({anchor(job)})",
+            "names": ", ".join(
+                f"[`{re.sub(r'^(wk.|wordkin )', '', name)}`]({anchor(name)})" for name in texts
+            ),
         }
-        for about in options
+        for job, texts in jobs.items()
     ]
+    parts = [table(index, ("job", "names"))]
+    for job, texts in jobs.items():
+        parts += [f"## {job}", *(f"### {name}\n\n{text}" for name, text in texts.items())]
+    return paragraphs(*parts, *glossary.sections())
 
 
-def shared_in(groups):
-    return [
-        heading for heading, shared in SHARED.items() if any(issubclass(group, shared) for group in groups)
-    ]
+def paragraphs(*parts):
+    return "\n\n".join(filter(None, parts))
 
 
-def links(headings, page=""):
-    return ", ".join(
-        f"[{heading.lower()}]({page}#{heading.lower().replace(' ', '-')})" for heading in headings
+# The commands
+
+
+def flag_row(about):
+    return Row(about.flag, about.placeholder, about.meaning)
+
+
+def flag_table(rows):
+    cells = [{"option": f"`{f'{row.name} {row.value}'.strip()}`", "meaning": row.meaning} for row in rows]
+    return table(cells, ("option", "meaning")) if rows else ""
+
+
+def command_parameter(parameter):
+    """A parameter that a command declares itself: its row, and how the usage shows it."""
+    kind, info = (typing.get_args(parameter.annotation) or (parameter.annotation, ArgumentInfo()))[:2]
+    required = parameter.default is parameter.empty
+    text = (info.help or "") + (
+        f" Default: {parameter.default}." if parameter.default and not required else ""
     )
+    value = info.metavar or parameter.name.upper()
+    if isinstance(info, ArgumentInfo):
+        return Row(value, "", text), value if required else f"[{value.strip('[]')}]"
+    flags = [name for name in (info.default, *(info.param_decls or ())) if isinstance(name, str)]
+    flags = flags or [flag(parameter.name)]
+    kind = (*typing.get_args(kind), kind)[0]  # without its `| None`
+    if kind is bool:
+        value = ""
+    elif inspect.isclass(kind) and issubclass(kind, Enum):
+        value = "|".join(choice.value for choice in kind)
+    elif kind is int:
+        value = info.metavar or "N"
+    usage = f"{flags[-1]} {value}".strip()
+    return Row(", ".join(flags), value, text), usage if required else f"[{usage}]"
 
 
-def command_section(name, function):
-    from wordkin.cli.commands import groups_of
-
+def command_options(function):
+    """The rows of a command's options, and the items of its usage."""
     groups = groups_of(function)
     own = {n: p for n, p in inspect.signature(function).parameters.items() if n not in groups}
-    headings = shared_in(groups.values())
-    listed = {*own, *(option for heading in headings for option in declared(SHARED[heading]))}
-    further = {
-        n: about for group in groups.values() for n, about in declared(group).items() if n not in listed
-    }
-    rows = [option(p.name, p.annotation, p.default) for p in own.values()] + option_rows(further.values())
-    usage = " ".join([f"wordkin {name}", *(row["usage"] for row in rows if row["usage"])])
-    text = inspect.getdoc(function) + (f"\n\nIt also takes the {links(headings)}." if headings else "")
-    options = table([row for row in rows if row["meaning"] or not row["usage"]], ("name", "meaning"))
-    return f"## wordkin {name}\n\n`{usage}`\n\n{text}\n\n{options}"
+    further = {n: about for group in groups.values() for n, about in declared(group).items() if n not in own}
+    scoring = takes_scoring(groups.values())
+    rows = [
+        flag_row(about)
+        for n, about in further.items()
+        if not scoring or n in USUAL_SCORING or n not in SCORING
+    ]
+    listed = [
+        *map(command_parameter, own.values()),
+        *((row, f"[{row.name} {row.value}".strip() + "]") for row in rows),
+    ]
+    usage = sorted((item for _, item in listed), key=lambda item: item.startswith("[-"))
+    return [row for row, _ in listed if row.meaning], usage + (["[SCORING OPTIONS]"] if scoring else [])
 
 
 def commands():
-    from wordkin.cli.main import COMMANDS
+    options = {name: command_options(function) for name, function in COMMANDS.items()}
+    scoring = [flag_row(about) for about in SCORING.values()]
+    glossary = Glossary({name: rows for name, (rows, _) in options.items()}, scoring, flag_table)
 
-    shared = (
-        f"## {heading}\n\n{table(option_rows(declared(group).values()), ('name', 'meaning'))}"
-        for heading, group in SHARED.items()
-    )
-    return "\n\n".join([*shared, *(command_section(name, COMMANDS[name]) for name in sorted(COMMANDS))])
+    def text(name):
+        usage = wrapped(f"wordkin {name} ", options[name][1], " ")
+        return paragraphs(f"```text\n{usage}\n```", inspect.getdoc(COMMANDS[name]), glossary.own(name))
+
+    def members(families):
+        return [name for family in families.split() for name in COMMANDS if name.split()[0] == family]
+
+    jobs = {job: {f"wordkin {name}": text(name) for name in members(names)} for job, names in JOBS.items()}
+    return reference(jobs, glossary)
 
 
-def entry(name, thing):
-    """A heading with the signature, and the docstring. Shared options are links, and the rest are in the signature."""
-    if not callable(thing):
-        return f"`{name}`: {' '.join((inspect.getdoc(thing) or '').split())}".removesuffix(": ")
-    from wordkin.options import group_of
+# The Python API
 
-    plain = inspect.unwrap(thing)
-    own = inspect.signature(plain).parameters
-    groups = [group_of(list(own.values())[-1].annotation)] if hasattr(thing, "__signature__") else []
-    headings = shared_in(groups)
-    hidden = {option for heading in headings for option in declared(SHARED[heading])} - own.keys() | {"self"}
-    parameters = [
-        p.replace(annotation=p.empty)
-        for p in inspect.signature(thing).parameters.values()
-        if p.name not in hidden
+API_JOBS = {  # every public name, and the methods that take options
+    "Make a model": "build build_many load merge import_counts parse",
+    "Score words and find neighbours": "Scorer Scorer.most_similar Scorer.score Scorer.score_pairs Scorer.explain "
+    "Scorer.matrix Scorer.distances Scorer.thesaurus Scorer.thesaurus_parts filtered_thesaurus Scorer.using Query",
+    "Kinds of scorer": "Space WordNet Hybrid Hybrid.fit Concepts Vectors",
+    "Synonyms, senses and classes": "Space.synonyms entries Space.explain Space.relations Relations "
+    "senses facet clusters neighborhood",
+    "See a word in the corpus": "sketch examples lines Space.collocates Space.anti_collocations",
+    "Review, search rules and files": "Review propose rules import_synonyms export save_entries save_table",
+    "Compare corpora and periods": "keywords compare trends",
+    "Evaluate and study": "evaluate read_rated_pairs list_data get_data study_contexts study_measures",
+    "Add a measure": "list_measures register_measure register_weighting sum_union sum_shared sum_own named",
+    "Errors and progress": "WordkinError UnknownWordError show_progress",
+    "Results": "Table Thesaurus Explanation Reasons Rule",
+}
+# Members that only wordkin's own packages call.
+PLUMBING = {
+    "Scorer": "require_space tagged form why_unknown unknown query files",
+    "Space": "reading",
+    "Concepts": "rows",
+    "Relations": "files",
+    "Review": "pair words",
+    "Thesaurus": "get resolve",
+    "Senses": "voting check_word",
+    "SenseGroup": "columns",
+    "Neighborhood": "query",
+}
+# To name one of these, even at its default, is to ask for a literal model. So a signature shows None.
+LITERAL = list(declared(settings.ContextSettings).values())
+MADE_BY_USERS = ("Hybrid", "Concepts", "Review")
+
+
+def short_type(annotation):
+    """As a reader would write it: `ndarray` and `Path`, not `numpy.ndarray` and `os.PathLike[str]`."""
+    text = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
+    text = re.sub(r"ForwardRef\('(.*?)'\)", r"\1", text).replace("os.PathLike[str]", "Path")
+    return " | ".join(dict.fromkeys(re.sub(r"\b(\w+\.)+(?=\w)", "", text).split(" | ")))
+
+
+def keyword_row(about):
+    meaning = re.sub(r"--([a-z-]+)", lambda match: f"`{match[1].replace('-', '_')}`", about.help)
+    meaning = meaning.removesuffix(" May be repeated.")
+    meaning += f" One of: {', '.join(about.choices)}." if about.choices else ""
+    if about in LITERAL and about.default:
+        meaning += f" In a literal model, the default is {about.default}."
+    return Row(about.name, short_type(about.annotation.removesuffix(" | None")), meaning)
+
+
+def keyword_table(rows):
+    cells = [{"option": f"`{row.name}`", "type": f"`{row.value}`", "meaning": row.meaning} for row in rows]
+    return table(cells, ("option", "type", "meaning")) if rows else ""
+
+
+def group_behind(function):
+    """The group that `with_options` has put into a function's signature, if any."""
+    if "__signature__" not in vars(getattr(function, "__func__", function)):
+        return None
+    *_, rest = inspect.signature(inspect.unwrap(function)).parameters.values()
+    return group_of(rest.annotation)
+
+
+def call_options(function):
+    """The rows of a call's declared options, and the items of its signature, with the defaults that apply."""
+    group = group_behind(function)
+    options, scoring = (declared(group), takes_scoring([group])) if group else ({}, False)
+    own = inspect.signature(inspect.unwrap(function)).parameters
+    rows, items = [], []
+    for name, parameter in inspect.signature(function).parameters.items():
+        added = name in options and name not in own
+        if name == "self" or (added and scoring and name in SCORING and name not in USUAL_SCORING):
+            continue
+        if parameter.kind is parameter.KEYWORD_ONLY and "*" not in items:
+            items.append("*")
+        if added:
+            rows.append(keyword_row(options[name]))
+        if added and options[name].default != () and options[name] not in LITERAL:
+            parameter = parameter.replace(default=options[name].default)
+        if parameter.kind is parameter.VAR_KEYWORD and scoring:
+            parameter = parameter.replace(name="scoring")
+        items.append(str(parameter.replace(annotation=parameter.empty)).replace("'", '"'))
+    return rows, items
+
+
+def signature(name, function, items):
+    result = inspect.signature(function).return_annotation
+    telling = result not in (None, "None", typing.Any) and not re.search(r"Callable|\[None]", str(result))
+    ending = f") -> {short_type(result)}" if telling else ")"
+    line = f"{name}({', '.join(items)}{ending}"
+    return line if len(line) <= 110 else f"{name}(\n{wrapped('    ', items, ', ')}\n{ending}"
+
+
+def member_table(cls):
+    """A class's fields, properties and plain methods. Those that take options have headings of their own."""
+    hidden = PLUMBING.get(cls.__name__, "").split()
+    if cls is not wk.Scorer and issubclass(cls, wk.Scorer):
+        hidden += dir(wk.Scorer)
+    rows = []
+    for name in vars(cls):
+        member = getattr(cls, name, None)
+        if name[0] == "_" or name in hidden:
+            continue
+        if isinstance(member, property | cached_property):
+            shown = name
+        elif inspect.isroutine(member) and not group_behind(member):
+            shown = f"{name}({', '.join(call_options(member)[1])})"
+            shown = f"wk.{cls.__name__}.{shown}" if inspect.ismethod(member) else shown
+        else:
+            continue
+        rows.append({"member": f"`{shown}`", "meaning": " ".join((inspect.getdoc(member) or "").split())})
+    named = [
+        f"`{field.name}`"
+        for field in (fields(cls) if is_dataclass(cls) else ())
+        if field.name not in hidden and field.name[0] != "_"
     ]
-    if headings:
-        parameters = [p.replace(name="options") if p.kind is p.VAR_KEYWORD else p for p in parameters]
-    text = " ".join((inspect.getdoc(plain) or "").split())
-    text += f" It takes the {links(headings, 'commands.md')}." if headings else ""
-    return f"`{name}{inspect.Signature(parameters)}`\\\n{text}".removesuffix("\\\n")
+    named += [row["member"] for row in rows if not row["meaning"]]
+    rows = [row for row in rows if row["meaning"]]
+    return paragraphs(named and f"It has {', '.join(named)}.", rows and table(rows, ("member", "meaning")))
+
+
+def short(name):
+    """`space.synonyms` for a method, since it is called on an object."""
+    return name[0].lower() + name[1:] if "." in name else name
+
+
+def heading(name):
+    return short(name) if "." in name else f"wk.{name}"
+
+
+def result_classes(functions):
+    """The classes that these return but `wk` does not name, each followed by that of its items if it is a list."""
+    for function in functions:
+        result = inspect.signature(function).return_annotation
+        items = [item for base in getattr(result, "__orig_bases__", ()) for item in typing.get_args(base)]
+        for cls in filter(inspect.isclass, [result, *items]):
+            if cls.__module__.startswith("wordkin.") and cls.__name__ not in wk.__all__:
+                yield cls
 
 
 def api():
-    things = {name: getattr(wk, name) for name in sorted(wk.__all__, key=str.lower)}
-    sections = ["## Functions", *(entry(f"wk.{n}", f) for n, f in things.items() if not inspect.isclass(f))]
-    for name, cls in ((name, cls) for name, cls in things.items() if inspect.isclass(cls)):
-        own = [
-            n
-            for n in vars(cls)
-            if n[0] != "_"
-            and not (cls is not wk.Scorer and issubclass(cls, wk.Scorer) and hasattr(wk.Scorer, n))
-        ]
-        members = [
-            entry(n, m) for n in own if inspect.isroutine(m := getattr(cls, n)) or isinstance(m, property)
-        ]
-        sections += filter(None, [f"## wk.{name}", inspect.getdoc(cls), *members])
-    return "\n\n".join(sections)
+    things = {name: attrgetter(name)(wk) for names in API_JOBS.values() for name in names.split()}
+    with_options = {
+        f"{name}.{member}"
+        for name, cls in things.items()
+        if inspect.isclass(cls)
+        for member, method in vars(cls).items()
+        if inspect.isfunction(method) and member[0] != "_" and group_behind(method)
+    }
+    if missing := {*wk.__all__, *with_options} - things.keys():
+        raise SystemExit(f"Add {', '.join(sorted(missing))} to API_JOBS in docs/generate.py.")
+    options = {name: call_options(thing) for name, thing in things.items() if not inspect.isclass(thing)}
+    options["build_many"] = [], ["corpus", "models", "*", "texts=None", "**build_options"]
+    scoring = [keyword_row(about) for about in SCORING.values()]
+    glossary = Glossary({short(name): rows for name, (rows, _) in options.items()}, scoring, keyword_table)
+
+    def text(name):
+        thing = things[name]
+        if not inspect.isclass(thing):
+            code = f"```py\n{signature(heading(name), thing, options[name][1])}\n```"
+            return paragraphs(code, inspect.getdoc(inspect.unwrap(thing)), glossary.own(short(name)))
+        items = call_options(thing.__init__)[1] if name in MADE_BY_USERS else None
+        code = items and f"```py\n{signature(heading(name), thing.__init__, items)}\n```"
+        # A query's methods are the scorer's.
+        return paragraphs(code, inspect.getdoc(thing), thing is not wk.Query and member_table(thing))
+
+    jobs = {job: {heading(name): text(name) for name in names.split()} for job, names in API_JOBS.items()}
+    for cls in result_classes(things[name] for name in options):
+        about = cls.__doc__ and not cls.__doc__.startswith(f"{cls.__name__}(")  # a dataclass makes one up
+        jobs["Results"][cls.__name__] = paragraphs(about and inspect.getdoc(cls), member_table(cls))
+    return reference(jobs, glossary)
+
+
+# The options' types
 
 
 def keywords():
