@@ -116,6 +116,12 @@ def test_a_narrow_terminal_cuts_no_word(cli, tmp_path, monkeypatch):
     assert "left:mississippi" in cli("explain", tmp_path / "m.wk", "a", "b", "--format=table").out
 
 
+def test_a_commands_help_shows_no_python_types(cli):
+    text = cli("entry", "--help").out
+    assert re.search(r"(?m)^  \[WORD\.\.\.\]  +Quote", text)
+    assert re.search(r"(?m)^  -k N  +Neighbours", text)
+
+
 def test_help_lists_every_command_once_under_its_job(cli):
     from wordkin.cli.main import COMMANDS
 

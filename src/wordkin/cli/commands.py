@@ -140,6 +140,20 @@ class Strict(TyperCommand):
         }
         return ["[OPTIONS]", *(name if needed else f"[{name.strip('[]')}]" for name, needed in names.items())]
 
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Without the Python types that Typer would show, as in `WORD... <list[str]>` and `-k <int>`."""
+        for kind in "argument", "option":
+            records = [
+                param.get_help_record(ctx) for param in self.get_params(ctx) if param.param_type_name == kind
+            ]
+            rows = [
+                (name.partition(" <")[0].upper() if kind == "argument" else name.replace("<int>", "N"), text)
+                for name, text in filter(None, records)
+            ]
+            if rows:
+                with formatter.section(f"{kind.capitalize()}s"):
+                    formatter.write_dl(rows)
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         greedy = {
             flag
