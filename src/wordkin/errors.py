@@ -1,6 +1,7 @@
 """Errors that a user can cause, the checks that raise them, and text that is safe to show."""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
@@ -102,7 +103,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
+        # This Python's pip finds wordkin installed, from a clone, a wheel or a URL, and adds only the extra.
         raise WordkinError(
             f"This needs {module.partition('.')[0]}, from wordkin's {extra!r} extra. "
-            f'In the wordkin folder, run: pip install ".[{extra}]"'
+            f'Run: {sys.executable} -m pip install "wordkin[{extra}]"'
         ) from error
