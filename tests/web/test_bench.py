@@ -80,6 +80,38 @@ def test_a_review_from_the_keyboard(visit, client, review_file):
     expect(page.locator("#worklist .neighbor")).to_have_attribute("data-decision", "")
 
 
+def test_an_answer_that_a_decision_overtakes_is_not_believed(visit, client, review_file):
+    review_file.write_text(PROPOSED)
+    page, held = visit(client, "?page=review"), []
+    expect(page.locator("#row h2")).to_have_text("cat and dog")
+
+    def hold(route):
+        held.append((route, route.fetch()))
+        page.evaluate("document.body.dataset.held = 'yes'")
+
+    wk.Review(review_file).reject("bus", "van")
+    page.route("**/api/decisions?*", hold, times=1)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("body")).to_have_attribute("data-held", "yes")
+    press(page, "a")
+    expect(page.get_by_role("status")).to_contain_text("Accepted dog for cat")
+    [(route, old)] = held
+    route.fulfill(response=old)
+    expect(page.locator("#worklist [data-decision=reject] .name")).to_have_text(["bus → van"])
+    expect(page.locator("#tally small")).to_have_text(["3", "1", "1", "5"])
+    expect(page.locator("#worklist [data-decision=accept] .name")).to_have_text(["cat ⇄ dog"])
+
+
+def test_the_tally_follows_directions_that_join(visit, client, review_file):
+    review_file.write_text("word\tneighbor\tdecision\ncat\tdog\taccept\ndog\tcat\t\n")
+    page = visit(client, "?page=review")
+    expect(page.locator("#tally small")).to_have_text(["1", "1", "0", "2"])
+    press(page, "a")
+    expect(page.locator("#tally small")).to_have_text(["0", "1", "0", "1"])
+    press(page, "u")
+    expect(page.locator("#tally small")).to_have_text(["1", "1", "0", "2"])
+
+
 def test_proposals_are_made_from_the_page(visit, start, tuned, review_file):
     page = visit(start({"default": tuned}), "?page=review")
     expect(page.locator("#worklist")).to_contain_text("Nothing yet")

@@ -112,8 +112,13 @@ class Review:
 
     def decisions(self) -> Mapping[Pair, str]:
         """`accept` or `reject` for each decided `(word, neighbor)`."""
-        self._note_lost()
-        return MappingProxyType(self._read().decisions)
+        return MappingProxyType(self.snapshot().decisions)
+
+    def snapshot(self) -> State:
+        """The file's `rows` and `decisions` by pair, from one reading. Later changes leave it as it is."""
+        state, lost = self._compared()
+        self._note(lost)
+        return state
 
     def decision(self, word: str, neighbor: str) -> str | None:
         return self.decisions().get(self.pair(word, neighbor))
@@ -199,8 +204,7 @@ class Review:
     def table(self) -> Table:
         """Every row: `word`, `neighbor`, `decision`, its `line`, the word that is `unknown`, if any, and then
         the file's other columns. An empty cell is None."""
-        self._note_lost()
-        file = self._read().file
+        file = self.snapshot().file
         own: dict[str, list[object]] = {
             "word": [row.word for row in file.rows],
             "neighbor": [row.neighbor for row in file.rows],
@@ -313,7 +317,7 @@ class Review:
             return lines, recorded | made
 
         self._update(edit)
-        self._note_lost()
+        self._note(self.lost())
         return count
 
     def _set(self, pair: Pair, decision: str | None, undoing: Change | None = None) -> Change:
@@ -362,9 +366,6 @@ class Review:
         if lost:
             raise WordkinError(self._describe(lost))
         return state.decisions
-
-    def _note_lost(self) -> None:
-        self._note(self.lost())
 
     def _note(self, lost: list[Change]) -> None:
         if lost and lost != self._noted:

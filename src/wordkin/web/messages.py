@@ -137,6 +137,7 @@ class LinesRequest(ReadingRequest):
 class DecisionsRequest(StrictRequest):
     word: list[Word] = Field(min_length=1, max_length=MAX_ROWS)
     reverse: bool = False
+    counts: bool = False
 
 
 class WorklistRequest(StrictRequest):

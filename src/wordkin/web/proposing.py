@@ -7,7 +7,6 @@ from wordkin.errors import check_choice
 from wordkin.runtime.progress import reporting_to
 from wordkin.web.explorer import Explorer, Held
 from wordkin.web.messages import ProposalBody, answer
-from wordkin.web.worklist import first_rows
 
 _HEADS = 2000  # where no words are named
 
@@ -44,7 +43,7 @@ def _rules(explorer: Explorer, body: ProposalBody) -> int:
     source, review = explorer.reviewed, explorer.review
     queries, reading = body.words or explorer.queries, explorer.reading(source)
     found = wk.rules(source.require_space(), queries, review=review, **reading)
-    listed = first_rows(review, review.table())
+    listed = review.snapshot().rows
     pairs = zip(found["word"], found["neighbor"], strict=True)
     new = [number for number, pair in enumerate(pairs) if pair not in listed and pair[::-1] not in listed]
     return review.propose(found.take(new[: body.k])) if new else 0

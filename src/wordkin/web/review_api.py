@@ -10,7 +10,7 @@ from wordkin.review.review import Change, with_implied
 from wordkin.web import messages
 from wordkin.web.explorer import Held
 from wordkin.web.messages import answer, refusal
-from wordkin.web.worklist import worklist_page
+from wordkin.web.worklist import Worklist
 
 router = APIRouter(prefix="/api")
 
@@ -27,21 +27,22 @@ def review(explorer: Held, request: Annotated[messages.PageRequest, Query()]) ->
 @router.get("/worklist")
 def worklist(explorer: Held, request: Annotated[messages.WorklistRequest, Query()]) -> Response:
     """A page of the pairs that match, each once: the page with `word` and `neighbor`, or else the first."""
-    return answer(worklist_page(explorer.review, request))
+    return answer(Worklist(explorer.review.snapshot()).page(request))
 
 
 @router.get("/decisions")
 def decisions(explorer: Held, request: Annotated[messages.DecisionsRequest, Query()]) -> Response:
     """What holds for the words' pairs. A rejection is `implied` if it was made for the reverse pair."""
-    forms, made = list(map(explorer.review.form, request.word)), explorer.review.decisions()
+    forms, state = list(map(explorer.review.form, request.word)), explorer.review.snapshot()
     asked = {*forms, *request.word}  # a search rule's words are filed as typed
-    own = {pair: decision for pair, decision in made.items() if not asked.isdisjoint(pair)}
+    own = {pair: decision for pair, decision in state.decisions.items() if not asked.isdisjoint(pair)}
     rows = [
         {"word": pair[0], "neighbor": pair[1], "decision": decision, "implied": pair not in own}
         for pair, decision in with_implied(own).items()
         if request.reverse or pair[0] in asked
     ]
-    return answer({"word": forms[0], "words": sorted(asked), "decisions": rows})
+    counts = {"pairs": Worklist(state).counts()} if request.counts else {}
+    return answer({"word": forms[0], "words": sorted(asked), "decisions": rows} | counts)
 
 
 @router.post("/decide")

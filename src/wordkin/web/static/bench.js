@@ -1,8 +1,7 @@
 // The review bench: one page of the file's pairs, and what is left to do. A decision redraws none of it.
 
 import { FILTERS, NO_SELECTION, ONE_LIST, go, link, onBench } from "./address.js";
-import { get } from "./api.js";
-import { decisionButtons, decisionOn, learn, readDecisions } from "./decisions.js";
+import { decisionButtons, learn, readDecisions, readReview } from "./decisions.js";
 import { bar, byId, count, fill, h, isWide, options, percent, plural, score, term } from "./dom.js";
 import { panel } from "./panel.js";
 import { focusRow, pairRow, selectedRow } from "./rows.js";
@@ -42,14 +41,9 @@ const tabs = Object.entries(STATES).map(([name, label], n) =>
 const [done, summary] = [h("progress", { "aria-label": "Decided" }), h("p.note")];
 fill(byId("tally"), summary, done, h("nav.tabs", { "aria-label": "Pairs to show" }, tabs));
 
-/** The server's counts, less what has been decided on this page since. */
-function showTally() {
-  const counts = { ...page.pairs };
-  for (const row of page.rows) {
-    counts[row.decision ?? "undecided"]--;
-    counts[decisionOn(row.word, row.neighbor) ?? "undecided"]++;
-  }
-  counts.all = counts.undecided + counts.accept + counts.reject;
+/** Only the server counts, since a decision can also settle the reverse pair, join it or part from it. */
+function showTally(pairs) {
+  const counts = { ...pairs, all: pairs.undecided + pairs.accept + pairs.reject };
   Object.keys(STATES).forEach((name, n) => (tabs[n].lastChild.textContent = count(counts[name])));
   Object.assign(done, { max: counts.all || 1, value: counts.all - counts.undecided });
   fill(summary, `${count(counts.undecided)} of ${plural(counts.all, "pair")} left in `, h("code", page.file));
@@ -74,7 +68,7 @@ function nothing({ total, filters }) {
 }
 
 const showList = panel("worklist", async ({ filters, at }) => {
-  const found = await get("worklist", { ...filters, ...at, k: ROWS });
+  const found = await readReview("worklist", { ...filters, ...at, k: ROWS });
   const { rows, start, matches, earlier, later } = found;
   const turn = (label, pair) => pair && link(h("a.button", label), toPair(pair));
   const range = `${count(start + 1)} to ${count(start + rows.length)} of ${count(matches)}`;
@@ -149,7 +143,7 @@ async function load(now, filters) {
   if (!(await showList({ filters, at }, { again: true }))) return;
   page = byId("worklist").firstChild.page;
   if (!page) return; // the list shows a problem
-  showTally();
+  showTally(page.pairs);
   fill(relations, options([["", "any relation"], ...page.relations], filters.relation)).hidden =
     !page.relations.length;
   const first = rowAt(at) ?? rowAt({ word: at.neighbor, neighbor: at.word }) ?? page.rows[0];
@@ -177,22 +171,14 @@ export function restartBench(changes = {}) {
   go({ ...NOWHERE, ...changes }, { replace: true });
 }
 
-/** Bring the marks up to date. With `counts`, the file may also have been changed elsewhere. */
-export async function rereadBench({ counts = false } = {}) {
-  const own = page;
-  if (!own) return;
-  showTally();
-  const words = [...new Set(own.rows.map(({ word }) => word))];
-  const [, totals] = await Promise.all([
-    words.length && readDecisions(words),
-    counts && get("worklist", { k: 1 }),
-  ]);
-  if (own !== page) return;
-  if (totals) {
-    page.pairs = totals.pairs;
-    for (const each of page.rows) each.decision = decisionOn(each.word, each.neighbor);
-  }
-  showTally();
+/** Bring the marks and the tally up to date, both from one answer. */
+export async function rereadBench() {
+  if (!page) return;
+  const words = [...new Set(page.rows.map(({ word }) => word))];
+  const { pairs } = await (words.length
+    ? readDecisions(words, { counts: true })
+    : readReview("worklist", { k: 1 }));
+  if (page) showTally(pairs);
 }
 
 const filter =

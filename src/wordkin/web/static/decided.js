@@ -32,7 +32,7 @@ export async function showDecided(now) {
   }
   if (!now) return;
   const found = await readDecisions([now.word]);
-  if (!found || now.word !== shownFor) return;
+  if (now.word !== shownFor) return;
   for (const { word, neighbor, implied } of found.decisions) {
     if (!implied) listed.set(keyOf(word, neighbor), [word, neighbor]);
   }

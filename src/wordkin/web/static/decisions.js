@@ -18,15 +18,11 @@ export const describe = (change) => [PAST[change.after], " ", named(change)];
 // Marks
 
 const holding = new Map(); // from a pair's key to its `word`, `neighbor`, `decision`, and whether that is `implied`
-let turn = 0;
 
 /** Take note of decisions that came with another answer. */
 export function learn(decisions) {
-  turn++;
   for (const each of decisions) holding.set(keyOf(each.word, each.neighbor), each);
 }
-
-export const decisionOn = (word, neighbor) => holding.get(keyOf(word, neighbor))?.decision ?? null;
 
 function mark(buttons) {
   const { decision, implied } = holding.get(keyOf(buttons.dataset.word, buttons.dataset.neighbor)) ?? {};
@@ -40,11 +36,9 @@ const markAll = (within = document) => within.querySelectorAll(".decide").forEac
 
 addEventListener("drawn", ({ target }) => markAll(target));
 
-/** Read what the file has now for pairs with these words, and mark them. Null if something newer is known. */
-export async function readDecisions(words) {
-  const own = ++turn;
-  const found = await get("decisions", { word: words, reverse: true });
-  if (own !== turn) return null;
+/** Read what the file has now for pairs with these words, and mark them. */
+export async function readDecisions(words, { counts = false } = {}) {
+  const found = await readReview("decisions", { word: words, reverse: true, counts });
   const asked = new Set(found.words);
   for (const [key, { word, neighbor }] of holding)
     if (asked.has(word) || asked.has(neighbor)) holding.delete(key);
@@ -53,11 +47,29 @@ export async function readDecisions(words) {
   return found;
 }
 
-// Writes
+// Reads and writes
 
 const steps = JSON.parse(sessionStorage.getItem(UNDO) ?? "[]"); // this tab's changes, in groups that undo as one
-let [queue, shown] = [Promise.resolve(), Promise.resolve()];
+let [queue, shown, reading] = [Promise.resolve(), Promise.resolve(), Promise.resolve()];
 let unfinished = 0;
+
+/**
+ * Ask about the review file. The answer is never older than one before it, nor than a write of this tab:
+ * reads go one at a time, and one that a write overlaps is made again. So a write never waits for a read.
+ */
+export function readReview(name, query) {
+  async function read() {
+    for (;;) {
+      const writes = queue;
+      await writes;
+      const found = writes === queue && (await get(name, query));
+      if (writes === queue) return found;
+    }
+  }
+  const answer = reading.then(read);
+  reading = answer.catch(() => {});
+  return answer;
+}
 
 /** Run writes in the order of the keys that asked for them, however fast those come. */
 export function inTurn(name, subject, write) {
@@ -68,7 +80,8 @@ export function inTurn(name, subject, write) {
     .finally(() => unfinished--)
     .then(() => mended(name), failed)
     .then(() => sessionStorage.setItem(UNDO, JSON.stringify(steps.slice(-MOST_UNDONE))));
-  shown = queue.then(() => pause(FRAME)).then(() => dispatchEvent(new Event("reviewed")));
+  const own = queue;
+  shown = own.then(() => pause(FRAME)).then(() => own === queue && dispatchEvent(new Event("reviewed")));
 }
 
 /** Resolves when the writes that have been asked for are done and shown. */

@@ -1,7 +1,7 @@
 // The offer to settle decisions that the review file has lost.
 
-import { get, post } from "./api.js";
-import { describe, inTurn } from "./decisions.js";
+import { post } from "./api.js";
+import { describe, inTurn, readReview } from "./decisions.js";
 import { h, plural } from "./dom.js";
 import { panel } from "./panel.js";
 
@@ -25,6 +25,6 @@ const show = panel("lost", ({ total, latest }) =>
 );
 
 export async function showLost() {
-  const { changes } = await get("lost").catch(() => ({ changes: [] })); // the page gives the reason
+  const { changes } = await readReview("lost").catch(() => ({ changes: [] })); // the page gives the reason
   await show(changes.length ? { total: changes.length, latest: changes.slice(-SHOWN) } : null);
 }

@@ -94,12 +94,10 @@ async function render() {
 /** The review file may have been changed by this tab, or else by another or in an editor. */
 async function rereadReview({ type } = {}) {
   if (!catalogue.models) return;
+  const marks = Promise.all([showDecided(isWordPage() ? state() : null), rereadBench()]);
   if (type) showLost();
   try {
-    await Promise.all([
-      showDecided(isWordPage() ? state() : null),
-      rereadBench({ counts: type === "focus" }),
-    ]);
+    await marks;
     mended("review");
   } catch (error) {
     if (!error.passing) fail("review", error.message);
