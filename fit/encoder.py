@@ -2,7 +2,7 @@
 
     python fit/encoder.py WORDNET HELD_OUT ENCODER MODEL...
 
-The arguments are those of fit/ranker.py, and the encoder's name or folder. docs/advice.md names the encoder behind
+The arguments are those of fit/ranker.py, and the encoder's name or folder. docs/entries.md names the encoder behind
 the weights that ship.
 """
 

@@ -47,10 +47,21 @@ def test_examples_run(page, workplace, tmp_path, monkeypatch):
     assert done.returncode == 0, done.stderr
 
 
-@each(PAGES)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each([*PAGES, ROOT / "CHANGELOG.md"])
+def test_links_lead_to_files_and_headings(page):
+    def exists(link):
+        name, _, anchor = link.partition("#")
+        target = page.parent / (name or page.name)
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    links = re.findall(r"\]\((?!https?:)([^)]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not exists(link)] == []
 
 
 @each([page for page in PAGES if "<!-- end -->" in page.read_text(encoding="utf-8")])
