@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import spearmanr
 
 import wordkin as wk
-from wordkin.scorers.hybrid import Surprise
+from wordkin.scorers.surprise import Surprise
 
 KINDS = {"pet": "cat dog hamster", "tool": "hammer saw drill", "fruit": "apple pear plum"}
 CORPUS = ["cat", "dog", "hammer", "saw", "drill", "apple", "pear", "plum", "pet", "tool", "zorp", "blick"]
@@ -36,6 +36,14 @@ def test_surprise_is_the_rarity_of_a_score_in_bits():
     assert surprise(np.array([-5, 0, 2048, 3072, 3584.0])).tolist() == [0, 0, 1, 2, 3]
     assert Surprise.among(np.arange(4096.0), "distance")(np.array([math.inf, 1023])).tolist() == [0, 2]
     assert (np.diff(surprise(np.array([4000, 4095, 1e4, 1e9]))) > 0).all()
+
+
+@pytest.mark.parametrize("sample", [np.random.default_rng(0).lognormal(0, 4, 9000), np.ones(5)])
+def test_surprise_is_linear_between_its_knots(sample):
+    surprise = Surprise.among(sample, "similarity")
+    scores = np.array([-math.inf, 0, math.nan, *surprise.knots, *sample[sample < surprise.knots[-1]]])
+    expected = np.where(np.isnan(scores), math.nan, np.interp(scores, surprise.knots, surprise.bits))
+    np.testing.assert_allclose(surprise(scores), expected)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e-12, 0), (1e9, 0), (3, -100), (-2, 7)])

@@ -6,7 +6,6 @@ Fisher's way to combine tests and needs no training.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress, islice
 from typing import TYPE_CHECKING, Unpack, cast
@@ -15,13 +14,17 @@ import numpy as np
 
 from wordkin import kwargs
 from wordkin.errors import WordkinError, check_choice
+from wordkin.measures.engine import search
 from wordkin.options import declared, with_options
-from wordkin.results import Explanation, Kind, Table
+from wordkin.results import Explanation, Table, Thesaurus
+from wordkin.scorers.hybrid_engine import HybridEngine, PartScores, Terms
 from wordkin.scorers.hybrid_weights import PARTS, Fit, check_weights, fit_weights, shares, weighted_mean
 from wordkin.scorers.network import NetworkQuery, WordNet
 from wordkin.scorers.query import Against, Query
+from wordkin.scorers.rows import RowQuery
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
+from wordkin.scorers.surprise import Surprise
 from wordkin.settings import HsoOptions, MeasureOptions, ScoringOptions, ThesaurusOptions
 from wordkin.wordnet.measures import MEASURES
 
@@ -33,8 +36,6 @@ HIERARCHY_MEASURE = "jc"  # the best of them in Budanitsky and Hirst's compariso
 # Surprise is measured among the pairs of two samples of the most frequent words.
 _FREQUENT, _SAMPLES = 10_000, (200, 1000)
 _SHOWN = 5
-
-_LEAST_ABOVE = 32  # a quantile with fewer of the sample beyond it is mostly chance
 
 
 class Combined(Scorer):
@@ -127,7 +128,7 @@ class Hybrid(Combined):
     def _prepare(self, corpus: ThesaurusOptions, hierarchy: ThesaurusOptions) -> "Parts":
         return Parts(
             self,
-            self.space.query(corpus),
+            cast(RowQuery, self.space.query(corpus)),
             cast(NetworkQuery, self.wordnet.query(hierarchy)),
             self._definitions,
         )
@@ -140,59 +141,33 @@ class Hybrid(Combined):
 
 
 class Parts:
-    """The three parts with their options fixed. Arrays have a first axis in the order of PARTS."""
+    """The three parts with their options fixed, and what is worth keeping between queries."""
 
     def __init__(
-        self, hybrid: Hybrid, corpus: Query, hierarchy: NetworkQuery, definitions: "Definitions"
+        self, hybrid: Hybrid, corpus: RowQuery, hierarchy: NetworkQuery, definitions: "Definitions"
     ) -> None:
         self.hybrid, self.corpus, self.hierarchy, self.definitions = hybrid, corpus, hierarchy, definitions
 
-    def scores(self, firsts: Sequence[str], seconds: Sequence[str]) -> list[np.ndarray]:
-        senses = self.hierarchy.senses(firsts), self.hierarchy.senses(seconds)
-        return [
-            self.corpus.pairs(firsts, seconds),
-            self.hierarchy.scores(*senses),
-            self.definitions.scores(*senses),
-        ]
+    def terms(self, words: Sequence[str]) -> Terms:
+        senses = self.hierarchy.senses(words)
+        return Terms(self.corpus.rows_of(words), senses, self.definitions.profiles(senses))
 
-    def bits(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
-        return self._in_bits(self.scores(firsts, seconds))
-
-    def against(self, candidates: Sequence[str]) -> Against:
-        """A function that gives the bits of words with each of these candidates."""
-        right = self.hierarchy.senses(candidates)
-        by_definitions = self.definitions.against(right)
-
-        def rows(words: Sequence[str]) -> np.ndarray:
-            left = self.hierarchy.senses(words)
-            return self._in_bits(
-                [
-                    self.corpus.matrix(words, candidates),
-                    self.hierarchy.cross(left, right),
-                    by_definitions(left),
-                ]
-            )
-
-        return rows
+    @cached_property
+    def vocabulary(self) -> Terms:
+        return self.terms(self.hybrid.words)
 
     @cached_property
     def of_pos(self) -> np.ndarray:
-        words = self.hybrid.words
-        return (
-            np.arange(len(words))
-            if self.hierarchy.pos is None
-            else np.flatnonzero(self.hierarchy.senses(words).known)
-        )
+        if self.hierarchy.pos is None:
+            return np.arange(len(self.hybrid.words))
+        return np.flatnonzero(self.vocabulary.senses.known)
+
+    def scores(self, terms: Terms) -> PartScores:
+        return PartScores(self.corpus, self.hierarchy, terms)
 
     @cached_property
-    def against_all(self) -> Against:
-        return self.against([self.hybrid.words[place] for place in self.of_pos.tolist()])
-
-    def _in_bits(self, scores: list[np.ndarray]) -> np.ndarray:
-        return np.array([surprise(part) for surprise, part in zip(self._surprises, scores, strict=True)])
-
-    @cached_property
-    def _surprises(self) -> list["Surprise"]:
+    def surprises(self) -> list[Surprise]:
+        """In the order of PARTS."""
         frequent = list(self.hybrid.words[:_FREQUENT])
         firsts, seconds, distinct = _sample(frequent)
         in_corpus = Surprise.among(self.corpus.matrix(firsts, seconds)[distinct], self.corpus.kind)
@@ -200,10 +175,12 @@ class Parts:
         # A small corpus may share too few words with the wordnet to show what is usual in it.
         firsts, seconds, distinct = _sample(known if len(known) >= _SAMPLES[0] else self.hybrid.wordnet.words)
         left, right = self.hierarchy.senses(firsts), self.hierarchy.senses(seconds)
+        distinct &= left.known[:, np.newaxis] & right.known
+        ours, theirs = (self.definitions.profiles(side).to_scipy() for side in (left, right))
         return [
             in_corpus,
             Surprise.among(self.hierarchy.cross(left, right)[distinct], self.hierarchy.kind),
-            Surprise.among(self.definitions.against(right)(left)[distinct], "similarity"),
+            Surprise.among((ours @ theirs.T).toarray()[distinct], "similarity"),
         ]
 
     def reasons(self, word1: str, word2: str) -> list[str]:
@@ -231,6 +208,13 @@ def _sample(words: Sequence[str]) -> tuple[list[str], list[str], np.ndarray]:
     return [words[i] for i in rows], [words[i] for i in columns], rows[:, None] != columns
 
 
+def _numbered(words: Sequence[str], index: Mapping[str, int]) -> tuple[list[str], np.ndarray]:
+    """The distinct words that `index` lacks, and each word's place if those follow its own."""
+    others = [word for word in dict.fromkeys(words) if word not in index]
+    after = {word: place for place, word in enumerate(others, len(index))}
+    return others, np.array([after[word] if word in after else index[word] for word in words], np.int32)
+
+
 class HybridQuery(Query):
     def __init__(self, hybrid: Hybrid, options: ThesaurusOptions, parts: Parts) -> None:
         name = f"hybrid ({parts.corpus.name}, {parts.hierarchy.name})"
@@ -241,24 +225,46 @@ class HybridQuery(Query):
     def of_pos(self) -> np.ndarray:
         return self.parts.of_pos
 
+    def _engine(self, terms: Terms, heads: np.ndarray) -> HybridEngine:
+        return HybridEngine(self.parts.scores(terms), self.parts.surprises, self.weights, heads)
+
     def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
-        return weighted_mean(self.parts.bits(firsts, seconds), self.weights)
+        words, places = _numbered([*firsts, *seconds], {})
+        engine = self._engine(self.parts.terms(words), places)
+        return engine.pairs(places[: len(firsts)], places[len(firsts) :], self.threads)
 
     def _against(self, candidates: Sequence[str]) -> Against:
-        bits = self.parts.against(candidates)
-        return lambda words: weighted_mean(bits(words), self.weights)
+        right = self.parts.terms(candidates)
 
-    def _against_all(self) -> Against:
-        return lambda words: weighted_mean(self.parts.against_all(words), self.weights)
+        def rows(words: Sequence[str]) -> np.ndarray:
+            columns, heads = np.split(np.arange(len(right) + len(words), dtype=np.int32), [len(right)])
+            engine = self._engine(right + self.parts.terms(words), heads)
+            return search.score_matrix(engine, heads, columns, self.threads)
+
+        return rows
+
+    def nearest(self, words: Sequence[str], among: Sequence[str] | None, k: int) -> Thesaurus:
+        if among is None:
+            names, index = self.scorer.words, self.scorer.index
+            terms, columns = self.parts.vocabulary, self.of_pos
+        else:
+            names = self._in_order_of_ties(among)
+            index = {word: place for place, word in enumerate(names)}
+            terms, columns = self.parts.terms(names), np.arange(len(names))
+        others, heads = _numbered(words, index)
+        engine = self._engine(terms + self.parts.terms(others), heads)
+        found = search.nearest(engine, self.kind, heads, columns.astype(np.int32), k, self.threads)
+        return Thesaurus(words, names, *found, self.kind, self.resolve)
 
     def _explain(self, word1: str, word2: str) -> Explanation:
-        parts = self.parts
-        bits = parts.bits([word1], [word2])
+        parts, (first, second) = self.parts, np.array([[0], [1]], np.int32)
+        terms = parts.terms([word1, word2])
+        bits = self._engine(terms, first).bits(first, second, 1)
         weights, score = shares(bits, self.weights)[:, 0], float(weighted_mean(bits, self.weights)[0])
         evidence = {
             "source": PARTS,
             "measure": [parts.corpus.name, parts.hierarchy.name, "overlap"],
-            "own score": np.concatenate(parts.scores([word1], [word2])),
+            "own score": parts.scores(terms).pairs(first, second, 1)[:, 0],
             "bits": bits[:, 0],
             "weight": weights,
             "score": np.nan_to_num(bits[:, 0]) * weights,
@@ -266,35 +272,3 @@ class HybridQuery(Query):
         }
         rule = "At n bits, one pair of common words in 2^n is as close. The weighted bits add up to the score"
         return Explanation(word1, word2, self.name, score, rule, Table(evidence), {"score": score})
-
-
-@dataclass(frozen=True, eq=False)
-class Surprise:
-    """−log2 of the share of a sample that is at least as close, interpolated between quantiles."""
-
-    sign: float
-    knots: np.ndarray
-    bits: np.ndarray
-
-    @classmethod
-    def among(cls, sample: np.ndarray, kind: Kind) -> "Surprise":
-        sign = 1.0 if kind == "similarity" else -1.0
-        merits = np.sort(sign * sample[np.isfinite(sample)])
-        if not len(merits):
-            return cls(sign, np.zeros(1), np.zeros(1))
-        halvings = np.arange(0, max(np.log2(len(merits) / _LEAST_ABOVE), 4), 0.5)
-        knots = np.unique(merits[(len(merits) * (1 - 2**-halvings)).astype(int)])
-        # Scores that only rounding tells apart would make a cliff between them.
-        tolerance = 1e-9 * np.abs(knots).max()
-        knots = knots[np.diff(knots, prepend=-np.inf) > tolerance]
-        as_close = len(merits) - np.searchsorted(merits, knots - tolerance)
-        return cls(sign, knots, np.log2(len(merits) / as_close))
-
-    def __call__(self, scores: np.ndarray) -> np.ndarray:
-        merits = self.sign * scores
-        bits = np.where(np.isnan(merits), np.nan, np.interp(merits, self.knots, self.bits))
-        # Past the sample's reach the order is kept, but no one part may run away with a sum.
-        beyond = merits > self.knots[-1]
-        step = self.knots[-1] - self.knots[max(len(self.knots) - 3, 0)] or abs(self.knots[-1]) or 1
-        bits[beyond] += np.log2(1 + (merits[beyond] - self.knots[-1]) / step)
-        return bits

@@ -1,6 +1,6 @@
 """The weights of a hybrid's parts: checking them, applying them, and fitting them to ratings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from wordkin.errors import WordkinError, check_integer
 from wordkin.results import Table
+from wordkin.runtime.jit import kernel
 
 PARTS = ("corpus", "hierarchy", "definitions")
 
@@ -41,9 +42,24 @@ def shares(bits: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return present * (1 + STAND_IN * (1 - total) / np.where(total > 0, total, 1))
 
 
-def weighted_mean(bits: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    share = shares(bits, weights)
-    return np.where(share.any(axis=0), np.where(share > 0, bits * share, 0).sum(axis=0), np.nan)
+def weighted_mean(bits: np.ndarray | Sequence[np.ndarray], weights: np.ndarray) -> np.ndarray:
+    """The parts' bits, an array for each, times their `shares`. NaN where no part with a weight has a score."""
+    lacking = np.arange(8) >> np.arange(3)[:, np.newaxis] & 1  # column n lacks the parts that are bits of n
+    share, mean = shares(np.where(lacking, np.nan, 0), weights), np.empty(bits[0].shape)
+    share[:, ~share.any(axis=0)] = np.nan
+    _add_shares(*(part.ravel() for part in bits), share, mean.ravel())
+    return mean
+
+
+@kernel(nogil=True, _nrt=False)
+def _add_shares(a: np.ndarray, b: np.ndarray, c: np.ndarray, share: np.ndarray, mean: np.ndarray) -> None:
+    for i in range(len(mean)):
+        n = np.uint64(np.isnan(a[i]) + 2 * np.isnan(b[i]) + 4 * np.isnan(c[i]))
+        mean[i] = (
+            (a[i] if share[0, n] > 0 else 0.0) * share[0, n]
+            + (b[i] if share[1, n] > 0 else 0.0) * share[1, n]
+            + (c[i] if share[2, n] > 0 else 0.0) * share[2, n]
+        )
 
 
 @dataclass(frozen=True)
@@ -56,7 +72,7 @@ class Fit:
 
 
 def fit_weights(bits: np.ndarray, ratings: Iterable[float], folds: int) -> Fit:
-    from wordkin.statistics import spearman  # loads SciPy and Numba, which scoring does not need
+    from wordkin.statistics import spearman  # loads SciPy, which scoring does not need
 
     def agreement(scores: np.ndarray, ratings: np.ndarray) -> np.ndarray:
         return np.nan_to_num(spearman(scores, ratings))  # a constant agrees with nothing

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -12,7 +12,8 @@ import numpy as np
 from wordkin.errors import UnknownWordError, WordkinError, check_choice, check_integer, printable
 from wordkin.io.paths import PathLike
 from wordkin.options import declared
-from wordkin.results import Explanation, Table
+from wordkin.results import Explanation, Table, Thesaurus
+from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads
 from wordkin.scorers.query import Against, Query
 from wordkin.scorers.scorer import Scorer
@@ -25,6 +26,8 @@ from wordkin.wordnet.measures import DEFAULT_MEASURE, MEASURES, NetworkMeasure
 from wordkin.wordnet.readers.locating import open_graph
 
 PAIRS_AT_ONCE = 1 << 15
+_ROW_SCORES_AT_ONCE = 1 << 19
+_FEW = 3  # for this many words, listing the candidates by synset costs more than it saves
 
 
 class WordNet(Scorer):
@@ -198,6 +201,20 @@ class Route(Protocol):
     def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         """The score of each pair. Pairs that follow each other with one first item are the fastest."""
 
+    def against(self, right: SenseLists) -> Callable[[SenseLists], np.ndarray]:
+        """A function that gives each item a row of scores with `right`."""
+
+    def tiles(
+        self, senses: SenseLists, heads: np.ndarray
+    ) -> Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]:
+        """`against`, for a search: items of `senses` that have a sense, by number. Rows are among `heads`."""
+
+    def near(self, left: SenseLists, right: SenseLists, k: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each of `left`, some items of `right` with their scores, in arrays that the next may reuse.
+
+        They include the `k` nearest, and all that tie with those.
+        """
+
     def route(self, left: SenseLists, right: SenseLists) -> tuple[Table, str, dict[str, float]]: ...
 
 
@@ -225,18 +242,59 @@ class NetworkQuery(Query):
         return self._in_batches(len(left), lambda batch: self.engine.scores(left[batch], right[batch]))
 
     def _against(self, candidates: Sequence[str]) -> Against:
-        right = self.senses(candidates)
-        return lambda words: self.cross(self.senses(words), right)
+        return self._rows_against(self.senses(candidates))
 
     def _against_all(self) -> Against:
-        right = self.senses(None)[self.of_pos]
-        return lambda words: self.cross(self.senses(words), right)
+        return self._rows_against(self.senses(None)[self.of_pos])
+
+    def _rows_against(self, right: SenseLists) -> Against:
+        indexed = cache(partial(self.engine.against, right))
+        step = max(_ROW_SCORES_AT_ONCE // max(len(right), 1), 1)
+
+        def rows(words: Sequence[str]) -> np.ndarray:
+            left = self.senses(words)
+            if len(left) <= _FEW:
+                return self.cross(left, right)
+            score, scores = indexed(), np.empty((len(left), len(right)))
+
+            def fill(start: int) -> None:
+                scores[start : start + step] = score(left[start : start + step])
+
+            list(in_threads(fill, range(0, len(left), step), self.threads))
+            return scores
+
+        return rows
+
+    def nearest(self, words: Sequence[str], among: Sequence[str] | None, k: int) -> Thesaurus:
+        from wordkin.measures.engine.ranking import Shortlists
+
+        if len(words) <= _FEW:
+            return super().nearest(words, among, k)
+        if among is None:
+            names, index = self.scorer.words, self.scorer.index
+            right, columns = self.senses(None)[self.of_pos], self.of_pos.astype(np.int32)
+        else:
+            names = self._in_order_of_ties(among)
+            index = {word: place for place, word in enumerate(names)}
+            right, columns = self.senses(names), np.arange(len(names), dtype=np.int32)
+        own = [[index[form] for form in self._own_forms(word) if form in index] for word in words]
+        lists, nobody = Shortlists(len(words), min(k, len(columns)), self.kind), np.full(1, -1, np.int32)
+        with stage("Finding neighbours", len(words)) as advance:
+            near = self.engine.near(self.senses(words), right, k + max(map(len, own)))
+            for i, (items, scores) in enumerate(near):
+                places = columns[items]
+                for place in own[i]:
+                    scores[places == place] = np.nan
+                lists.offer(i, nobody, places, scores[np.newaxis])
+                advance(1)
+        lists.finish()
+        return Thesaurus(words, names, lists.ids, lists.merits, self.kind, self.resolve)
 
     def _own_forms(self, word: str) -> Sequence[str]:
         return self.lexicon.own_forms(word)
 
     def cross(self, left: SenseLists, right: SenseLists) -> np.ndarray:
-        """The score of every item of one list with every item of the other."""
+        """The score of every item of one list with every item of the other, pair by pair."""
 
         def work(batch: slice) -> np.ndarray:
             rows, columns = np.divmod(np.arange(batch.start, batch.stop), len(right))

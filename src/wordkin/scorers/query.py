@@ -215,7 +215,7 @@ class Query(ABC):
         if among is None:
             columns, against = self.of_pos, self._against_all()
         else:
-            names = sorted(among, key=lambda word: (index.get(word, len(index)), word))  # the order of ties
+            names = self._in_order_of_ties(among)
             index = {word: place for place, word in enumerate(names)}
             columns, against = np.arange(len(names)), self._against(names)
         places = np.full((len(words), min(k, len(columns))), -1, np.int32)
@@ -231,6 +231,10 @@ class Query(ABC):
                 places[batch], scores[batch] = closest(rows, k, self.kind)
                 advance(len(rows))
         return Thesaurus(words, names, np.append(columns, -1)[places], scores, self.kind, self.resolve)
+
+    def _in_order_of_ties(self, words: Iterable[str]) -> list[str]:
+        index = self.scorer.index
+        return sorted(words, key=lambda word: (index.get(word, len(index)), word))
 
     def nearest_in_parts(
         self, words: Sequence[str], among: Sequence[str] | None, k: int, memory: int | str | None

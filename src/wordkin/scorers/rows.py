@@ -89,14 +89,14 @@ class RowQuery(Query):
                 rows[n] = index[found]
         return np.where(self.method.defined[rows], rows, -1)
 
-    def _rows_of_pos(self, words: Sequence[str]) -> np.ndarray:
+    def rows_of(self, words: Sequence[str]) -> np.ndarray:
         rows = self._rows(words)
         return np.where(self._has_pos[rows], rows, -1) if self.options.pos else rows
 
     def _candidate_rows(self, among: Sequence[str] | None) -> np.ndarray:
         if among is None:
             return np.flatnonzero(self.method.defined & self._has_pos).astype(np.int32)
-        rows = self._rows_of_pos(among)
+        rows = self.rows_of(among)
         return rows[rows >= 0]
 
     def _stand_in(self, rows: np.ndarray) -> np.ndarray:
@@ -104,16 +104,16 @@ class RowQuery(Query):
         return np.where(rows < 0, np.int32(len(self.scorer.words) - 1), rows)
 
     def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
-        rows1, rows2 = self._rows_of_pos(firsts), self._rows_of_pos(seconds)
+        rows1, rows2 = self.rows_of(firsts), self.rows_of(seconds)
         known, scores = (rows1 >= 0) & (rows2 >= 0), np.full(len(rows1), np.nan)
         scores[known] = self.method.engine(self.threads).pairs(rows1[known], rows2[known], self.threads)
         return scores
 
     def _against(self, candidates: Sequence[str]) -> Against:
-        engine, columns = self.method.engine(self.threads), self._rows_of_pos(candidates)
+        engine, columns = self.method.engine(self.threads), self.rows_of(candidates)
 
         def scores_of(words: Sequence[str]) -> np.ndarray:
-            rows = self._rows_of_pos(words)
+            rows = self.rows_of(words)
             scores = search.score_matrix(engine, self._stand_in(rows), self._stand_in(columns), self.threads)
             scores[rows < 0] = scores[:, columns < 0] = np.nan
             return scores

@@ -5,9 +5,9 @@ The search spreads out from the first word one link at a time. A path's state is
 allowed in reverse, so a second search finds those that end at the first word, and the better one counts.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 
 import numpy as np
@@ -19,6 +19,8 @@ from wordkin.wordnet.lexicon import Lexicon, SenseLists
 from wordkin.wordnet.measures import hso
 
 MAX_LINKS = 5
+_FEW_HEADS = 1024
+_SCORES_AT_ONCE = 1 << 19
 SHAPES = ("U", "D", "H", "UD", "UH", "UHD", "DH", "HD")
 DIRECTIONS = {
     "U": (Link.HYPERNYM, Link.MERONYM),
@@ -39,34 +41,93 @@ class Chains:
         self.lexicon, self.graph, self.c, self.k = lexicon, lexicon.graph, c, k
         self._worth = hso(np.arange(MAX_LINKS + 1.0)[:, None], CHANGES, c, k)  # by links and states
         self._worth[:min_links] = self._worth[:, 0] = 0
+        self._forms = cache(lambda term: [form.lower() for form in lexicon.base_forms(term)])
 
     def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
         best, linked, _ = self._run(_searches(self.graph), left, right)
-        best[(linked & HORIZONTAL) > 0] = np.inf
-        for i in np.flatnonzero((linked > 0) & (best < np.inf)):
-            if self._is_compound(left.terms[left.term[i]], right.terms[right.term[i]]):
-                best[i] = np.inf
+        pairs = np.flatnonzero(linked)
+        best[pairs[self._is_strong(left[pairs], right[pairs], linked[pairs])]] = np.inf
         best[np.isinf(best)] = 2 * self.c
         best[~(left.known & right.known)] = np.nan
         return best
+
+    def against(self, right: SenseLists) -> Callable[[SenseLists], np.ndarray]:
+        synsets, items = right.flat()
+        start = np.append(0, np.cumsum(np.bincount(synsets, minlength=len(self.graph))))
+        having, unknown = (start, items[np.argsort(synsets)]), np.flatnonzero(~right.known)
+
+        def rows(left: SenseLists) -> np.ndarray:
+            best, marks = np.zeros((len(left), len(right))), self._marks()
+            linked = np.zeros(best.shape, np.uint8)
+            for search in _searches(self.graph):
+                _best_rows(*search.arrays, self._worth, left.arrays, having, *marks, best, linked)
+            i, j = np.divmod(np.flatnonzero(linked > 0), len(right))
+            strong = self._is_strong(left[i], right[j], linked[i, j])
+            best[i[strong], j[strong]] = best[best == np.inf] = 2 * self.c
+            best[~left.known] = best[:, unknown] = np.nan
+            return best
+
+        return rows
+
+    def tiles(
+        self, senses: SenseLists, heads: np.ndarray
+    ) -> Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]:
+        """Spreading out from a word costs far more than a tile's row, so it is done once for all of its tiles."""
+        levels = np.unique([0, 2 * self.c, *self._worth.ravel()])  # every score, so that a byte names one
+        places = np.zeros(len(senses), np.intp)
+        places[heads] = np.arange(len(heads))
+
+        def table(sources: np.ndarray, others: np.ndarray) -> np.ndarray:
+            rows, codes = self.against(senses[others]), np.empty((len(sources), len(others)), np.uint8)
+            step = max(_SCORES_AT_ONCE // len(others), 1)
+            for start in range(0, len(sources), step):
+                scores, some = rows(senses[sources[start : start + step]]), codes[start : start + step]
+                scored = np.flatnonzero(scores != 0)
+                some[:] = levels.searchsorted(0)
+                some.ravel()[scored] = levels.searchsorted(scores.ravel()[scored])
+            return codes
+
+        # Of the heads and the candidates, it spreads out from the fewer.
+        known, few = np.flatnonzero(senses.known), len(heads) <= _FEW_HEADS
+        from_heads = cache(lambda: table(heads, known))
+
+        def against(candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+            codes = from_heads()[:, known.searchsorted(candidates)] if few else table(candidates, heads).T
+            return lambda words: levels.take(codes[places[words]])
+
+        return against
+
+    def near(self, left: SenseLists, right: SenseLists, k: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        rows, items = self.against(right), np.arange(len(right), dtype=np.int32)
+        step = max(_SCORES_AT_ONCE // max(len(right), 1), 1)
+        for start in range(0, len(left), step):
+            for scores in rows(left[start : start + step]):
+                yield items, scores
+
+    def _marks(self) -> tuple[np.ndarray, np.ndarray]:
+        """The `states` and `reached` of `_spread`, before its first call."""
+        reached = np.empty((MAX_LINKS + 1, len(self.graph) + 2), np.int32)
+        reached[:, 0] = 0
+        return np.zeros((MAX_LINKS + 1, len(self.graph)), np.uint8), reached
 
     def _run(
         self, searches: Iterable["_Search"], left: SenseLists, right: SenseLists
     ) -> tuple[np.ndarray, ...]:
         best, linked = np.zeros(len(left)), np.zeros(len(left), np.uint8)
-        states = np.zeros((MAX_LINKS + 1, len(self.graph)), np.uint8)
-        reached = np.empty((MAX_LINKS + 1, len(self.graph) + 2), np.int32)
-        reached[:, 0] = 0
+        states, reached = self._marks()
         for search in searches:
-            _best_paths(
-                *(search.row, search.target, search.follow, self._worth, left.arrays, right.arrays),
-                *(states, reached, best, linked),
-            )
+            _best_paths(*search.arrays, self._worth, left.arrays, right.arrays, states, reached, best, linked)
         return best, linked, states
 
+    def _is_strong(self, left: SenseLists, right: SenseLists, linked: np.ndarray) -> np.ndarray:
+        """Of pairs that single links join, in the states `linked`."""
+        strong = (linked & HORIZONTAL) > 0
+        firsts, seconds = (map(side.terms.__getitem__, side.term[~strong].tolist()) for side in (left, right))
+        strong[~strong] = list(map(self._is_compound, firsts, seconds))
+        return strong
+
     def _is_compound(self, term1: str, term2: str) -> bool:
-        forms1, forms2 = (map(str.lower, self.lexicon.base_forms(term)) for term in (term1, term2))
-        return any(a != b and (a in b or b in a) for a, b in product(forms1, forms2))
+        return any(a != b and (a in b or b in a) for a, b in product(self._forms(term1), self._forms(term2)))
 
     def route(self, left: SenseLists, right: SenseLists) -> tuple[Table, str, dict[str, float]]:
         """The path between two single senses, what to say of it, and the terms of the formula."""
@@ -112,6 +173,10 @@ class _Search:
     target: np.ndarray
     follow: np.ndarray  # [direction, states]: the states after one more link. A path starts with states 0.
 
+    @property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self.row, self.target, self.follow
+
     @classmethod
     def of(cls, graph: Graph, *, backward: bool) -> "_Search":
         directions = _directions(graph.link_kind)
@@ -155,6 +220,21 @@ def _best_paths(row, target, follow, worth, left, right, states, reached, best, 
             linked[i] |= states[1, synsets2[b]]
             for n in range(1, MAX_LINKS + 1):
                 best[i] = max(best[i], worth[n, states[n, synsets2[b]]])
+
+
+@kernel(nogil=True)
+def _best_rows(row, target, follow, worth, left, having, states, reached, best, linked):  # type: ignore[no-untyped-def]
+    """`_best_paths` from each of `left` to many items. `having` lists the items that have each synset."""
+    (synsets, start, end), (first, items) = left, having
+    for i in range(len(best)):
+        _spread(row, target, follow, synsets[start[i] : end[i]], states, reached)
+        for n in range(MAX_LINKS + 1):
+            for synset in reached[n, 1 : reached[n, 0] + 1]:
+                score = worth[n, states[n, synset]] if n else np.inf
+                for cell in range(first[synset], first[synset + 1]):
+                    best[i, items[cell]] = max(best[i, items[cell]], score)
+                    if n == 1:
+                        linked[i, items[cell]] |= states[1, synset]
 
 
 @kernel(nogil=True)

@@ -5,20 +5,18 @@ Its profile adds the definitions of the synsets that it links to. Two senses sco
 profiles. Unlike the is-a measures, this reaches across parts of speech and from `doctor` to `hospital`.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
-from wordkin.sparse import expand_ranges, row_norms, scaled_rows, unit_rows
+from wordkin.sparse import Rows, expand_ranges, row_norms, scaled_rows, unit_rows
 from wordkin.wordnet.graph import Graph
 from wordkin.wordnet.lexicon import Lexicon, SenseLists
 
 # A synset with more links, such as `city`, is not defined by them. This also keeps profiles linear in size.
 MAX_DEFINING_LINKS = 100
-PAIRS_AT_ONCE = 20_000
-_FEW = 8
+_SYNSETS_AT_ONCE = 20_000
 
 
 def factors(graph: Graph) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -45,8 +43,8 @@ def factors(graph: Graph) -> tuple[sparse.csr_array, sparse.csr_array]:
 
 def profile_lengths(graph: Graph) -> np.ndarray:
     spread, definitions = factors(graph)
-    batches = range(0, len(graph), PAIRS_AT_ONCE)
-    return np.concatenate([row_norms(spread[i : i + PAIRS_AT_ONCE] @ definitions) for i in batches])
+    batches = range(0, len(graph), _SYNSETS_AT_ONCE)
+    return np.concatenate([row_norms(spread[i : i + _SYNSETS_AT_ONCE] @ definitions) for i in batches])
 
 
 class Definitions:
@@ -55,7 +53,6 @@ class Definitions:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon, self.graph = lexicon, lexicon.graph
         self._spread, self._definitions = factors(self.graph)
-        self._defined = self._definitions.T.tocsr()
 
     def _shares(self, senses: SenseLists) -> sparse.csr_array:
         cells, items = expand_ranges(senses.start, senses.end)
@@ -67,28 +64,9 @@ class Definitions:
     def _profiles(self, senses: SenseLists) -> sparse.csr_array:
         return self._shares(senses) @ self._spread @ self._definitions
 
-    def scores(self, left: SenseLists, right: SenseLists) -> np.ndarray:
-        scores = np.empty(len(left))
-        for start in range(0, len(left), PAIRS_AT_ONCE):
-            batch = slice(start, start + PAIRS_AT_ONCE)
-            scores[batch] = self._profiles(left[batch]).multiply(self._profiles(right[batch])).sum(axis=1)
-        return np.where(left.known & right.known, scores, np.nan)
-
-    def against(self, right: SenseLists) -> Callable[[SenseLists], np.ndarray]:
-        """A function that scores terms with each of `right`."""
-        shares = self._shares(right).T.tocsr()
-        profiles = cache(lambda: self._profiles(right).T.tocsr())
-
-        def rows(left: SenseLists) -> np.ndarray:
-            # For a few terms it is quicker to go back through the factors than to write out every profile.
-            if len(left) <= _FEW:
-                scores = (self._profiles(left) @ self._defined @ self._spread @ shares).toarray()
-            else:
-                scores = (self._profiles(left) @ profiles()).toarray()
-            scores[~left.known] = scores[:, ~right.known] = np.nan
-            return scores
-
-        return rows
+    def profiles(self, senses: SenseLists) -> Rows:
+        """A row for each term. Two terms score the dot product of theirs."""
+        return Rows.from_scipy(self._profiles(senses).tocsc().tocsr())  # the quickest way to sort the rows
 
     def shared(self, left: SenseLists, right: SenseLists, most: int) -> Sequence[str]:
         """The senses that add most to the score of two terms."""

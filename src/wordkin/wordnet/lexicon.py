@@ -56,6 +56,16 @@ class SenseLists:
     def __getitem__(self, items: slice | np.ndarray) -> "SenseLists":
         return replace(self, term=self.term[items], start=self.start[items], end=self.end[items])
 
+    def __add__(self, other: "SenseLists") -> "SenseLists":
+        return SenseLists(
+            [*self.terms, *other.terms],
+            np.append(self.synsets, other.synsets),
+            np.append(self.counts, other.counts),
+            np.append(self.term, other.term + len(self.terms)),
+            np.append(self.start, other.start + len(self.synsets)),
+            np.append(self.end, other.end + len(self.synsets)),
+        )
+
     @property
     def known(self) -> np.ndarray:
         return self.end > self.start
