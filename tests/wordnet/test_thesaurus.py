@@ -41,6 +41,7 @@ def hybrid(net, monkeypatch):
     """Blocks are small, so that some tiles have only words of the wordnet, some none, and some both kinds."""
     monkeypatch.setattr(search, "BLOCK", 16)
     monkeypatch.setattr("wordkin.measures.engine.engines.Engine.tile_rows", 8)
+    monkeypatch.setattr("wordkin.scorers.concept_engine.ClosestConcepts.tile_rows", 8)
     monkeypatch.setattr(chains, "_FEW_HEADS", 40)
     counts = np.random.default_rng(1).poisson(0.6, (len(CORPUS), 30))
     counts[[4, 60]] = 0
@@ -100,6 +101,14 @@ def test_a_hybrids_thesaurus_by_each_option(hybrid, options):
 def test_a_hybrid_whose_wordnet_has_none_of_the_words(net):
     space = wk.Space.from_counts(np.random.default_rng(2).poisson(1, (25, 9)), CORPUS[55:], "abcdefghi")
     check(wk.Hybrid(space, net), 3)
+
+
+@pytest.mark.parametrize("size", [None, 3])
+@pytest.mark.parametrize(
+    "options", [{}, {"measure": "skew"}, {"pos": "n"}, {"words": ["w3/NOUN", "w60"]}], ids=str
+)
+def test_a_thesaurus_of_concepts(hybrid, size, options):
+    check(wk.Concepts(hybrid.space, hybrid.wordnet, concept_size=size), 5, **options)
 
 
 def test_the_command_lists_the_same(cli, hybrid, tmp_path):

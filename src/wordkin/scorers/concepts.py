@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
+from typing import cast
 
 import numpy as np
 
@@ -12,15 +13,16 @@ from wordkin.errors import WordkinError, check_integer
 from wordkin.model.model import Model
 from wordkin.results import Explanation, Table
 from wordkin.runtime.progress import stage
+from wordkin.scorers.concept_engine import ClosestConcepts
 from wordkin.scorers.hybrid import Combined
 from wordkin.scorers.network import WordNet
-from wordkin.scorers.query import Against, Query
+from wordkin.scorers.query import Query
+from wordkin.scorers.rows import RowQuery
 from wordkin.scorers.space import Space
+from wordkin.scorers.terms import TermQuery
 from wordkin.settings import MeasureOptions, ThesaurusOptions
-from wordkin.sparse import Rows, expand_ranges
-from wordkin.wordnet.lexicon import pos_number
-
-_WORDS_AT_ONCE = 32  # each has several concepts, and each of those a row of scores
+from wordkin.sparse import Rows
+from wordkin.wordnet.lexicon import SenseLists, pos_number
 
 
 class Concepts(Combined):
@@ -101,69 +103,52 @@ class Concepts(Combined):
         between = ThesaurusOptions.pick(options.keywords(MeasureOptions) | {"threads": options.threads})
         self.space.query(between)  # so that a mistake is reported before the profiles are estimated
         pos = pos_number(options.pos)
-        return ConceptQuery(self, options, self.profiles.query(between), pos)
+        return ConceptQuery(self, options, cast(RowQuery, self.profiles.query(between)), pos)
 
-    def rows(self, terms: Sequence[str], pos: int | None) -> tuple[np.ndarray, np.ndarray]:
-        """The rows in `profiles` of each term's concepts, and where each term's rows start."""
-        synsets, items = self.wordnet.lexicon.senses(terms, pos).flat()
-        rows = self._estimate[1][synsets]
-        return rows[rows >= 0], np.searchsorted(items[rows >= 0], np.arange(len(terms) + 1))
+    def senses(self, pos: int | None) -> SenseLists:
+        """Those of each of `words`."""
+        return (
+            self._senses[self._senses.known] if pos is None else self.wordnet.lexicon.senses(self.words, pos)
+        )
+
+    def rows(self, synsets: np.ndarray) -> np.ndarray:
+        """Each synset's row in `profiles`, or -1."""
+        return self._estimate[1][synsets]
 
 
-class ConceptQuery(Query):
+class ConceptQuery(TermQuery[SenseLists]):
     def __init__(
-        self, concepts: Concepts, options: ThesaurusOptions, between: Query, pos: int | None
+        self, concepts: Concepts, options: ThesaurusOptions, between: RowQuery, pos: int | None
     ) -> None:
         super().__init__(concepts, options, f"concept {between.name}", between.kind, between.symmetric)
         self.concepts, self.between, self.pos = concepts, between, pos
-        self._closer = np.fmax if self.kind == "similarity" else np.fmin
 
     @property
     def of_pos(self) -> np.ndarray:
-        words = self.concepts.words
-        return (
-            np.arange(len(words))
-            if self.pos is None
-            else np.flatnonzero(self.concepts.wordnet.lexicon.senses(words, self.pos).known)
-        )
+        return np.flatnonzero(self._vocabulary.known)
 
-    def _names(self, rows: np.ndarray) -> list[str]:
-        return list(map(self.concepts.profiles.words.__getitem__, rows.tolist()))
+    def _look_up(self, terms: Sequence[str]) -> SenseLists:
+        return self.concepts.wordnet.lexicon.senses(terms, self.pos)
 
-    def _closest(self, scores: np.ndarray, start: np.ndarray) -> np.ndarray:
-        """The closest in each run of the last axis, or NaN for an empty run."""
-        closest, filled = np.full((*scores.shape[:-1], len(start) - 1), np.nan), np.diff(start) > 0
-        if filled.any():
-            closest[..., filled] = self._closer.reduceat(scores, start[:-1][filled], axis=-1)
-        return closest
+    @cached_property
+    def _vocabulary(self) -> SenseLists:
+        return self.concepts.senses(self.pos)
 
-    def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
-        (rows1, start1), (rows2, start2) = (self.concepts.rows(side, self.pos) for side in (firsts, seconds))
-        pair = np.repeat(np.arange(len(firsts)), np.diff(start1))
-        cells2, cells1 = expand_ranges(start2[pair], start2[pair + 1])
-        size = len(self.concepts.profiles.words)
-        distinct, each = np.unique(rows1[cells1] * size + rows2[cells2], return_inverse=True)
-        scores = self.between.pairs(*map(self._names, np.divmod(distinct, size)))
-        return self._closest(scores[each], np.searchsorted(pair[cells1], np.arange(len(firsts) + 1)))
+    def _engine(self, terms: SenseLists, heads: np.ndarray) -> ClosestConcepts:
+        return ClosestConcepts(self.between.method.engine(self.threads), self.kind, *self._rows(terms))
 
-    def _against(self, candidates: Sequence[str]) -> Against:
-        columns, start = self.concepts.rows(candidates, self.pos)
-        distinct, each = np.unique(columns, return_inverse=True)
-        names = self._names(distinct)
+    def _rows(self, terms: SenseLists) -> tuple[np.ndarray, np.ndarray]:
+        """The rows in `profiles` of each term's concepts that can be scored, and where each term's rows start."""
+        synsets, items = terms.flat()
+        rows = self.concepts.rows(synsets)
+        usable = (rows >= 0) & self.between.method.defined[rows]
+        return rows[usable], np.searchsorted(items[usable], np.arange(len(terms) + 1))
 
-        def rows(words: Sequence[str]) -> np.ndarray:
-            scores = np.full((len(words), len(candidates)), np.nan)
-            for i in range(0, len(words), _WORDS_AT_ONCE):
-                own, own_start = self.concepts.rows(words[i : i + _WORDS_AT_ONCE], self.pos)
-                if len(own) and names:
-                    by_word = self._closest(self.between.matrix(self._names(own), names).T, own_start).T
-                    scores[i : i + _WORDS_AT_ONCE] = self._closest(by_word[:, each], start)
-            return scores
-
-        return rows
+    def _names(self, word: str) -> list[str]:
+        return [self.concepts.profiles.words[row] for row in self._rows(self._look_up([word]))[0].tolist()]
 
     def _explain(self, word1: str, word2: str) -> Explanation:
-        names1, names2 = (self._names(self.concepts.rows([word], self.pos)[0]) for word in (word1, word2))
+        names1, names2 = self._names(word1), self._names(word2)
         scores = self.between.matrix(names1, names2) if names1 and names2 else np.empty(0)
         if np.isnan(scores).all():
             rule = "No two of their concepts have a score: the corpus says too little about them"

@@ -14,17 +14,17 @@ import numpy as np
 
 from wordkin import kwargs
 from wordkin.errors import WordkinError, check_choice
-from wordkin.measures.engine import search
 from wordkin.options import declared, with_options
-from wordkin.results import Explanation, Table, Thesaurus
+from wordkin.results import Explanation, Table
 from wordkin.scorers.hybrid_engine import HybridEngine, PartScores, Terms
 from wordkin.scorers.hybrid_weights import PARTS, Fit, check_weights, fit_weights, shares, weighted_mean
 from wordkin.scorers.network import NetworkQuery, WordNet
-from wordkin.scorers.query import Against, Query
+from wordkin.scorers.query import Query
 from wordkin.scorers.rows import RowQuery
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
 from wordkin.scorers.surprise import Surprise
+from wordkin.scorers.terms import TermQuery
 from wordkin.settings import HsoOptions, MeasureOptions, ScoringOptions, ThesaurusOptions
 from wordkin.wordnet.measures import MEASURES
 
@@ -208,14 +208,7 @@ def _sample(words: Sequence[str]) -> tuple[list[str], list[str], np.ndarray]:
     return [words[i] for i in rows], [words[i] for i in columns], rows[:, None] != columns
 
 
-def _numbered(words: Sequence[str], index: Mapping[str, int]) -> tuple[list[str], np.ndarray]:
-    """The distinct words that `index` lacks, and each word's place if those follow its own."""
-    others = [word for word in dict.fromkeys(words) if word not in index]
-    after = {word: place for place, word in enumerate(others, len(index))}
-    return others, np.array([after[word] if word in after else index[word] for word in words], np.int32)
-
-
-class HybridQuery(Query):
+class HybridQuery(TermQuery[Terms]):
     def __init__(self, hybrid: Hybrid, options: ThesaurusOptions, parts: Parts) -> None:
         name = f"hybrid ({parts.corpus.name}, {parts.hierarchy.name})"
         super().__init__(hybrid, options, name, "similarity", parts.corpus.symmetric)
@@ -228,33 +221,12 @@ class HybridQuery(Query):
     def _engine(self, terms: Terms, heads: np.ndarray) -> HybridEngine:
         return HybridEngine(self.parts.scores(terms), self.parts.surprises, self.weights, heads)
 
-    def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
-        words, places = _numbered([*firsts, *seconds], {})
-        engine = self._engine(self.parts.terms(words), places)
-        return engine.pairs(places[: len(firsts)], places[len(firsts) :], self.threads)
+    def _look_up(self, terms: Sequence[str]) -> Terms:
+        return self.parts.terms(terms)
 
-    def _against(self, candidates: Sequence[str]) -> Against:
-        right = self.parts.terms(candidates)
-
-        def rows(words: Sequence[str]) -> np.ndarray:
-            columns, heads = np.split(np.arange(len(right) + len(words), dtype=np.int32), [len(right)])
-            engine = self._engine(right + self.parts.terms(words), heads)
-            return search.score_matrix(engine, heads, columns, self.threads)
-
-        return rows
-
-    def nearest(self, words: Sequence[str], among: Sequence[str] | None, k: int) -> Thesaurus:
-        if among is None:
-            names, index = self.scorer.words, self.scorer.index
-            terms, columns = self.parts.vocabulary, self.of_pos
-        else:
-            names = self._in_order_of_ties(among)
-            index = {word: place for place, word in enumerate(names)}
-            terms, columns = self.parts.terms(names), np.arange(len(names))
-        others, heads = _numbered(words, index)
-        engine = self._engine(terms + self.parts.terms(others), heads)
-        found = search.nearest(engine, self.kind, heads, columns.astype(np.int32), k, self.threads)
-        return Thesaurus(words, names, *found, self.kind, self.resolve)
+    @property
+    def _vocabulary(self) -> Terms:
+        return self.parts.vocabulary
 
     def _explain(self, word1: str, word2: str) -> Explanation:
         parts, (first, second) = self.parts, np.array([[0], [1]], np.int32)

@@ -27,8 +27,6 @@ class Terms:
         return len(self.rows)
 
     def __add__(self, other: "Terms") -> "Terms":
-        if not len(other):
-            return self
         ours, theirs = self.profiles, other.profiles
         profiles = Rows(
             np.append(ours.indptr, theirs.indptr[1:] + ours.indptr[-1]),

@@ -270,13 +270,8 @@ class NetworkQuery(Query):
 
         if len(words) <= _FEW:
             return super().nearest(words, among, k)
-        if among is None:
-            names, index = self.scorer.words, self.scorer.index
-            right, columns = self.senses(None)[self.of_pos], self.of_pos.astype(np.int32)
-        else:
-            names = self._in_order_of_ties(among)
-            index = {word: place for place, word in enumerate(names)}
-            right, columns = self.senses(names), np.arange(len(names), dtype=np.int32)
+        names, index, columns = self._in_order_of_ties(among)
+        right = self.senses(None if among is None else names)[columns]
         own = [[index[form] for form in self._own_forms(word) if form in index] for word in words]
         lists, nobody = Shortlists(len(words), min(k, len(columns)), self.kind), np.full(1, -1, np.int32)
         with stage("Finding neighbours", len(words)) as advance:

@@ -5,7 +5,7 @@ Each kind of scorer adds only its arithmetic, in the abstract methods at the end
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -211,13 +211,8 @@ class Query(ABC):
         """The `k` nearest of each word, with no filter but `pos`. Both lists hold distinct, resolved words."""
         from wordkin.measures.engine.ranking import closest
 
-        names, index = self.scorer.words, self.scorer.index
-        if among is None:
-            columns, against = self.of_pos, self._against_all()
-        else:
-            names = self._in_order_of_ties(among)
-            index = {word: place for place, word in enumerate(names)}
-            columns, against = np.arange(len(names)), self._against(names)
+        names, index, columns = self._in_order_of_ties(among)
+        against = self._against_all() if among is None else self._against(names)
         places = np.full((len(words), min(k, len(columns))), -1, np.int32)
         scores = np.full(places.shape, np.nan)
         step = max(_SCORES_AT_ONCE // max(len(columns), 1), 1)
@@ -232,9 +227,15 @@ class Query(ABC):
                 advance(len(rows))
         return Thesaurus(words, names, np.append(columns, -1)[places], scores, self.kind, self.resolve)
 
-    def _in_order_of_ties(self, words: Iterable[str]) -> list[str]:
+    def _in_order_of_ties(
+        self, among: Sequence[str] | None
+    ) -> tuple[Sequence[str], Mapping[str, int], np.ndarray]:
+        """A list of words, the place of each, and the places of those that are candidates."""
         index = self.scorer.index
-        return sorted(words, key=lambda word: (index.get(word, len(index)), word))
+        if among is None:
+            return self.scorer.words, index, self.of_pos.astype(np.int32)
+        names = sorted(among, key=lambda word: (index.get(word, len(index)), word))
+        return names, {word: place for place, word in enumerate(names)}, np.arange(len(names), dtype=np.int32)
 
     def nearest_in_parts(
         self, words: Sequence[str], among: Sequence[str] | None, k: int, memory: int | str | None
