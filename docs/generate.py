@@ -229,8 +229,8 @@ PLUMBING = {
     "SenseGroup": "columns",
     "Neighborhood": "query",
 }
-# To name one of these, even at its default, is to ask for a literal model. So a signature shows None.
-LITERAL = list(declared(settings.ContextSettings).values())
+# To name one of these, even at its default, is to ask for a literal or a reduced model. So a signature shows None.
+CHOOSING = [*declared(settings.ContextSettings).values(), *declared(settings.Reduction).values()]
 MADE_BY_USERS = ("Hybrid", "Concepts", "Review")
 
 
@@ -245,8 +245,8 @@ def keyword_row(about):
     meaning = re.sub(r"--([a-z-]+)", lambda match: f"`{match[1].replace('-', '_')}`", about.help)
     meaning = meaning.removesuffix(" May be repeated.")
     meaning += f" One of: {', '.join(about.choices)}." if about.choices else ""
-    if about in LITERAL and about.default:
-        meaning += f" In a literal model, the default is {about.default}."
+    if about in CHOOSING and about.default is not None and about.kind is not bool:
+        meaning += f" Default, where it applies: {about.default}."
     return Row(about.name, short_type(about.annotation.removesuffix(" | None")), meaning)
 
 
@@ -277,7 +277,7 @@ def call_options(function):
             items.append("*")
         if added:
             rows.append(keyword_row(options[name]))
-        if added and options[name].default != () and options[name] not in LITERAL:
+        if added and options[name].default != () and options[name] not in CHOOSING:
             parameter = parameter.replace(default=options[name].default)
         if parameter.kind is parameter.VAR_KEYWORD and scoring:
             parameter = parameter.replace(name="scoring")
@@ -352,7 +352,7 @@ def api():
     if missing := {*wk.__all__, *with_options} - things.keys():
         raise SystemExit(f"Add {', '.join(sorted(missing))} to API_JOBS in docs/generate.py.")
     options = {name: call_options(thing) for name, thing in things.items() if not inspect.isclass(thing)}
-    options["build_many"] = [], ["corpus", "models", "*", "texts=None", "**build_options"]
+    options["build_many"] = [], ["corpus", "models", "*", "texts=None", "**shared"]  # those of `build`
     scoring = [keyword_row(about) for about in SCORING.values()]
     glossary = Glossary({short(name): rows for name, (rows, _) in options.items()}, scoring, keyword_table)
 

@@ -238,7 +238,7 @@ class Thesaurus(Mapping[str, Neighbors], Tabular):
 
 @dataclass(frozen=True, repr=False)
 class Reasons(Tabular):
-    """What the second word is to the first: one of `RELATIONS`, or None if it is too far off.
+    """What the second word is to the first: a relation such as `synonym`, or None if it is too far off.
 
     `table` has each `reason` with its `share`, which is negative if it speaks against. A `count` comes with the
     `pattern` that `lines` finds so many times.

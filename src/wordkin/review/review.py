@@ -132,7 +132,7 @@ class Review:
         return [pair for pair, decision in with_implied(self._complete()).items() if decision == REJECT]
 
     def rulings(self) -> dict[Pair, tuple[bool, str]]:
-        """Whether each decided pair was accepted, and the one of `RELATIONS` that its row names, if any. An error
+        """Whether each decided pair was accepted, and the relation that its row names, if any. An error
         while decisions are lost."""
         self._complete()
         state, found = self._read(), {}

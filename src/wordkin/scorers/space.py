@@ -199,7 +199,7 @@ class Space(Scorer):
     ) -> Table:
         """Contexts that one of `neighbors` favours and `word` avoids (Mohammad and Hirst §4.7).
 
-        By default the neighbours are its 5 nearest under the options that begin differently.
+        By default these are its 5 nearest, less those that begin with its first four letters.
         """
         query = self.using(**options)
         word = query.require(word)
