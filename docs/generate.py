@@ -229,8 +229,12 @@ PLUMBING = {
     "SenseGroup": "columns",
     "Neighborhood": "query",
 }
-# To name one of these, even at its default, is to ask for a literal or a reduced model. So a signature shows None.
-CHOOSING = [*declared(settings.ContextSettings).values(), *declared(settings.Reduction).values()]
+# To name one of these, even at its default, is to ask for a kind of model or protocol. So a signature shows None.
+CHOOSING = [
+    about
+    for group in (settings.ContextSettings, settings.Reduction, settings.ProtocolOptions)
+    for about in declared(group).values()
+]
 MADE_BY_USERS = ("Hybrid", "Concepts", "Review")
 
 
