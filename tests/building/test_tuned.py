@@ -10,7 +10,10 @@ import pytest
 
 import wordkin as wk
 from wordkin.building import tuned
+from wordkin.building.folding import Forms, find_lemmas
+from wordkin.corpus.forms import Dictionary
 from wordkin.counting import workers
+from wordkin.settings import Tokenizing
 
 FOOTER = "This page was printed by the river otter press. All rights reserved. Write to us."
 ANIMALS = {"dog": "barks", "cat": "purrs", "horse": "gallops", "rabbit": "hops", "tiger": "roars"}
@@ -122,6 +125,18 @@ def test_lines_show_every_form(space):
 @pytest.mark.parametrize("options", [{"keep_forms": True}, {"window": 2}])
 def test_forms_can_be_kept(corpus, options):
     assert {"dog", "dogs", "dog's"} <= set(wk.build(corpus, language="en", **options).words)
+
+
+@pytest.mark.parametrize(("language", "folds"), [("fr", True), ("en", False)])
+def test_unlike_contexts_keep_a_plural_apart_unless_its_neighbours_agree_with_it(language, folds):
+    words = [*(f"w{n}" for n in range(300)), "table", "tables", "action", "actions"]
+    seen = np.full(len(words), 100)
+    _, lemmas = find_lemmas(
+        Forms(words, seen, np.zeros(len(words)), seen),
+        Dictionary(Tokenizing(language=language)),
+        lambda _: lambda forms, lemmas: np.where(forms == lemmas + 1, 0.1, 0.2),
+    )
+    assert lemmas[300:].tolist() == ([300, 300, 302, 302] if folds else [300, 301, 302, 303])
 
 
 def test_forms_fold_without_a_dictionary():

@@ -200,6 +200,7 @@ class _Pairs:
         name = (self.capitalised[self.form] > 0.75) & apart
         outnumbers = ((own > 15 * (of_lemma + 1)) & (2 * own > family)) | (own == family)
         unlike = (self.cosines < self.chance) & (self.seen >= _WELL_SEEN) & (self.form >= _FUNCTION_WORDS)
+        unlike &= not dictionary.agrees
         listed = self.listed & ~name & ~outnumbers & ~unlike
         guessed = ~self.listed & self._alike() & (self.capitalised[[self.form, self.lemma]] < 0.5).all(axis=0)
         # The dictionary has `buying` and `bigger` as words of their own. They may be forms too, but the bar is higher.

@@ -26,6 +26,7 @@ class Dictionary:
         self._lemmas = (_kept_lemmas if _keepers else read_lemmas)(settings.language)
         self._keep_case, self._language = settings.keep_case, language_of(settings)
         self.own_words = frozenset(self._language.own_words.split())
+        self.agrees = self._language.agrees
 
     def __bool__(self) -> bool:
         return bool(self._lemmas)

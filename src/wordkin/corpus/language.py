@@ -40,6 +40,8 @@ class Language:
     capital_nouns: bool = False  # so a capital tells a noun from a verb, and lemmas need it
     auxiliaries: str = ""  # verbs that begin a sentence more often than the nouns that look like them
     own_words: str = ""  # forms that are mostly words of their own, though their contexts do not show it
+    # Articles and adjectives agree with a noun, so `hommes` has other contexts than `homme` and is its form still.
+    agrees: bool = False
     # Its words for `or`, `and` and `to` (as in `from X to Y`), which show how two words relate.
     cues: str = ""
     negations: str = ""  # prefixes that make a word its opposite, and suffixes, each after a hyphen
@@ -50,6 +52,7 @@ class Language:
 LANGUAGES = {
     "az": Language(dotless_i=True),
     "ca": Language(
+        agrees=True,
         cues="o i a",
         negations="in im des",
         respellings=(("ŀ", "l·"),),
@@ -72,9 +75,10 @@ LANGUAGES = {
         own_words="belongings clothes customs earnings glasses goods means media odds outskirts premises remains "
         "savings shorts surroundings thanks us",
     ),
-    "es": Language(cues="o y a", negations="in im des"),
+    "es": Language(agrees=True, cues="o y a", negations="in im des"),
     "fa": Language(respellings=(("ي", "ی"), ("ك", "ک"))),  # from Arabic keyboards
     "fr": Language(
+        agrees=True,
         cues="ou et à",
         negations="in im il ir dé dés mal mé",
         respellings=(("oeu", "œu"), ("oeil", "œil")),
@@ -85,6 +89,7 @@ LANGUAGES = {
         "celui-ci celui-là celle-ci celle-là ceux-ci ceux-là celles-ci celles-là",
     ),
     "it": Language(
+        agrees=True,
         cues="o e a",
         negations="in im dis s",
         elided="c ch d gl l m n s t v un all coll dall dell nell sull agl dagl degl negl sugl quell quest "
@@ -94,7 +99,7 @@ LANGUAGES = {
     "lb": Language(elided="d", capital_nouns=True, auxiliaries="sinn hunn ginn"),
     "nl": Language(cues="of en tot", negations="on in niet- -loos"),
     "pl": Language(cues="lub i do", negations="nie"),
-    "pt": Language(cues="ou e a", negations="in im des"),
+    "pt": Language(agrees=True, cues="ou e a", negations="in im des"),
     "ro": Language(
         cues="sau și la",
         negations="ne in im",
@@ -132,6 +137,7 @@ def counted_alike(one: Tokenizing, other: Tokenizing) -> bool:
             capital_nouns=False,
             auxiliaries="",
             own_words="",
+            agrees=False,
             cues="",
             negations="",
             segmenter=None,
