@@ -57,6 +57,16 @@ def test_synonyms_beat_neighbours_on_held_out_words(shared_data):
     assert abs(np.mean([ours[word][0][1] for word in heads]) - share(ours, "synonym")) < 0.1
 
 
+def test_words_that_are_spelled_alike_by_chance_are_no_variants():
+    variants = ["colour color", "grey gray", "centre center", "defence defense"]
+    pairs = [*variants, "lose love", "remain retain", "arena area", "hole hose", "1970 1950"]
+    words, chance = " ".join(pairs).split(), np.random.default_rng(0)
+    words += [f"{a}{b}ux" for a in "bdfgk" for b in "aeiou"]
+    texts = [f"w{n // 2 * 5 + chance.integers(8)} {words[n]}" for n in chance.integers(len(words), size=3000)]
+    rows = wk.entries(wk.build(texts=texts, window=1), words[: 2 * len(pairs) : 2])
+    assert [f"{row['word']} {row['neighbor']}" for row in rows if row["relation"] == "variant"] == variants
+
+
 def test_an_entry_has_each_word_once_and_ranks_each_relation(space):
     table = wk.entries(space, top=300, k=3)
     assert list(table.columns) == ["word", "neighbor", "relation", "rank", "confidence"]

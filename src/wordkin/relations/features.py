@@ -4,6 +4,8 @@ No feature names a word, and most compare a pair with the head word's nearest, s
 corpora of any size and language. After a change here, `fit/ranker.py` must be run again.
 """
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from operator import methodcaller
@@ -34,6 +36,18 @@ _TINY = np.float32(1e-6)
 # The patterns that get more than one weight.
 _TELLING = ("or", "and", "brackets", "in-brackets", "parallel", "varied")
 _FEW = 4  # of the nearest, where comparing all of them with each other would be slow
+_SHORT = 7  # letters. A longer word seldom has another one edit away, unless the two are akin.
+_SPELLINGS = (  # of one sound
+    ("ou", "o"),
+    ("[ao]e", "e"),
+    ("re$", "er"),
+    ("ey$", "ay"),
+    ("y", "i"),
+    ("z|c(?=[ei])", "s"),
+    ("c", "k"),
+    (r"([^\W\d])\1", r"\1"),
+    ("(?<=.)e(?=ing|able|ment)", ""),
+)
 
 
 class Pairs:
@@ -117,6 +131,23 @@ class Pairs:
         scorers = Prefix.similarity, Postfix.similarity, OSA.distance
         found = (cpdist(*both, scorer=scorer, dtype=np.float32).reshape(self.shape) for scorer in scorers)
         return (*self.of_words(len).clip(min=1), *found)
+
+    @cached_property
+    def alike_by_chance(self) -> np.ndarray:
+        """Short words one edit apart, where the edit changes the sound and is no added ending: `lose`, `love`."""
+        first, second, start, _, edits = self.spelling
+        found = (edits == 1) & (start < np.minimum(first, second)) & (np.maximum(first, second) <= _SHORT)
+        words, places = self._words
+        found[found] = [_sounds(words[a]) != _sounds(words[b]) for a, b in places[:, found].T.tolist()]
+        return found
+
+
+def _sounds(word: str) -> str:
+    """What `colour` has in common with `color`, `grey` with `gray`, and `café` with `cafe`."""
+    word = "".join(filter(str.isalnum, unicodedata.normalize("NFD", word.lower())))
+    for spellings, sound in _SPELLINGS:
+        word = re.sub(spellings, sound, word)
+    return word
 
 
 def closeness(pairs: Pairs) -> Features:

@@ -44,6 +44,9 @@ def judge(pairs: Pairs) -> Judged:
     for name, weights in read_weights()[ranker_of(pairs)].items():
         part = parts.setdefault(name.partition("/")[0], np.zeros((len(LEARNED), *pairs.shape), np.float32))
         part += weights[:, None, None] * (1 if name == BASE else features[name])
+    # Words of one stem are often akin, but what `lose` shares with `love` is no stem.
+    for spelled in parts["spelling"]:
+        np.minimum(spelled, pairs.mean(spelled), out=spelled, where=pairs.alike_by_chance)
     return Judged(pairs, features, parts)
 
 

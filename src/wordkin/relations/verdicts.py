@@ -47,7 +47,7 @@ def verdicts_of(judged: Judged) -> Verdicts:
     if pairs.material.has_forms:  # of which no dictionary has all, and a model of 0.1.0 has no language
         derived |= ~name & looks_inflected(pairs)
     rules = {  # the first that holds decides
-        "variant": (respelled(pairs) & (p[SYNONYM] >= _LEAST_VARIANT), p[SYNONYM]),
+        "variant": (respelled(pairs) & ~pairs.alike_by_chance & (p[SYNONYM] >= _LEAST_VARIANT), p[SYNONYM]),
         "name": (name & near, names[pairs.others]),
         "opposite": (opposite, p[OPPOSITE]),
         "derived": (derived, p[DERIVED]),
