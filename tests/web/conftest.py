@@ -1,9 +1,11 @@
 """A small corpus, real servers on loopback, and the browsers."""
 
 import random
+import re
 import shutil
+import time
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from threading import Thread
 
@@ -16,6 +18,7 @@ from wordkin.web.server import Server
 
 MARKUP = "<script>alert(1)</script>"
 IMAGE = "<img/src=x/onerror=alert(2)>"
+PATIENCE = 120_000  # milliseconds: a measure may have to be compiled, on a busy machine
 
 # A line is a thing and some of its topic's contexts, with one that the thing alone has.
 TOPICS = [
@@ -152,7 +155,7 @@ BROWSERS = {
 def launch():
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)  # a measure may have to be compiled
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
 
         @cache
@@ -172,22 +175,86 @@ def browser(request, launch):
     return launch(getattr(request, "param", "chromium"))
 
 
+def wait_until_drawn(page):
+    page.locator("body:has(main:not([hidden])):not(:has([aria-busy=true]))").wait_for()
+
+
 @pytest.fixture
-def visit(browser):
-    """Open an address in a new tab. A script error, a dialog or an outside request fails the test."""
-    faults = []
+def visit(browser, monkeypatch):
+    """Open an address in a new tab. A script error, a dialog or an outside request fails the test.
+
+    Opening and every click wait until the page is drawn. Otherwise a click could land on what is about to be
+    replaced, or be lost to a part that arrives between the press and the release.
+    """
+    from playwright.sync_api import Locator
+
+    faults, click = [], Locator.click
+
+    def click_when_drawn(locator):
+        locator.wait_for()
+        wait_until_drawn(locator.page)
+        click(locator)
+
+    monkeypatch.setattr(Locator, "click", click_when_drawn)
     with ExitStack() as stack:
 
         def open_tab(client, query="", **settings):
             context = browser.new_context(**{"viewport": {"width": 1360, "height": 900}, **settings})
             stack.callback(context.close)
+            context.set_default_timeout(PATIENCE)
             page, origin = context.new_page(), str(client.base_url)
             page.on("pageerror", lambda error: faults.append(error))
             page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
             page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
             page.on("request", lambda sent: origin in sent.url or faults.append(sent.url))
             page.goto(client.address + query.replace("?", "&", 1))
+            page.wait_until_drawn = partial(wait_until_drawn, page)
+            page.wait_until_drawn()
             return page
 
         yield open_tab
     assert faults == []
+
+
+class Held:
+    """Keeps the next answer to a matching request from the page, so that a test can set the order of events."""
+
+    def __init__(self, page, request):
+        self.page, self.asked, self.answered = page, False, None
+        page.route(re.compile(f"/api/{request}"), self._keep)
+
+    def _keep(self, route):
+        if self.asked:
+            return route.fallback()
+        self.asked = True
+        self.answered = route, route.fetch(timeout=PATIENCE)
+
+    def wait(self):
+        """Until the server has answered."""
+        deadline = time.monotonic() + PATIENCE / 1000
+        while self.answered is None:
+            assert time.monotonic() < deadline, "the page has not asked"
+            self.page.wait_for_timeout(10)  # Playwright runs handlers only within its own calls
+
+    def release(self):
+        self.wait()
+        route, response = self.answered
+        with self.page.expect_event("requestfinished", lambda request: request == route.request):
+            route.fulfill(response=response)
+
+
+@pytest.fixture
+def hold():
+    return Held
+
+
+# A busy machine may put half a second between two keys, which the page rightly takes for a pause.
+KEYS_AT_ONCE = """(keys) => {
+  for (const key of keys)
+    document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+}"""
+
+
+@pytest.fixture
+def at_once():
+    return lambda page, keys: page.evaluate(KEYS_AT_ONCE, keys)

@@ -80,23 +80,16 @@ def test_a_review_from_the_keyboard(visit, client, review_file):
     expect(page.locator("#worklist .neighbor")).to_have_attribute("data-decision", "")
 
 
-def test_an_answer_that_a_decision_overtakes_is_not_believed(visit, client, review_file):
+def test_an_answer_that_a_decision_overtakes_is_not_believed(visit, hold, client, review_file):
     review_file.write_text(PROPOSED)
-    page, held = visit(client, "?page=review"), []
-    expect(page.locator("#row h2")).to_have_text("cat and dog")
-
-    def hold(route):
-        held.append((route, route.fetch()))
-        page.evaluate("document.body.dataset.held = 'yes'")
-
+    page = visit(client, "?page=review")
     wk.Review(review_file).reject("bus", "van")
-    page.route("**/api/decisions?*", hold, times=1)
+    old = hold(page, "decisions")
     page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(page.locator("body")).to_have_attribute("data-held", "yes")
+    old.wait()
     press(page, "a")
     expect(page.get_by_role("status")).to_contain_text("Accepted dog for cat")
-    [(route, old)] = held
-    route.fulfill(response=old)
+    old.release()
     expect(page.locator("#worklist [data-decision=reject] .name")).to_have_text(["bus → van"])
     expect(page.locator("#tally small")).to_have_text(["3", "1", "1", "5"])
     expect(page.locator("#worklist [data-decision=accept] .name")).to_have_text(["cat ⇄ dog"])
@@ -110,6 +103,40 @@ def test_the_tally_follows_directions_that_join(visit, client, review_file):
     expect(page.locator("#tally small")).to_have_text(["0", "1", "0", "1"])
     press(page, "u")
     expect(page.locator("#tally small")).to_have_text(["1", "1", "0", "2"])
+
+
+def test_a_list_on_its_way_neither_takes_keys_nor_moves_the_place(visit, hold, at_once, client, review_file):
+    review_file.write_text(PROPOSED)
+    page = visit(client, "?page=review&word=fox&neighbor=wolf")
+    accepted = hold(page, "worklist")
+    at_once(page, "2a")
+    accepted.wait()
+    page.go_back()
+    accepted.release()
+    page.wait_until_drawn()
+    expect(selected(page)).to_have_text("fox → wolf")
+    at_once(page, "rua")  # the last is meant for the row that the undo has yet to select
+    expect(page.get_by_role("status")).to_contain_text("Undone: wolf for fox")
+    press(page, "b")
+    expect(page.get_by_role("status")).to_contain_text("Accepted wolf for fox, in both")
+    assert wk.Review(review_file).accepted() == [("fox", "wolf"), ("wolf", "fox")]
+
+
+def test_a_proposal_that_ends_late_leaves_the_page_alone(visit, hold, client):
+    page = visit(client, "?page=review&tool=propose")
+    page.get_by_label("What").select_option("neighbors")
+    proposal = hold(page, "propose")
+    page.get_by_text("Add to the review").click()
+    page.get_by_role("combobox", name="Word", exact=True).fill("cat")
+    press(page, "Enter")
+    expect(page.locator("#heading h1")).to_have_text("cat")
+    outcome = hold(page, "progress")
+    proposal.release()
+    outcome.release()
+    page.get_by_text("40 occurrences").click()
+    page.get_by_role("link", name="Review").click()
+    page.get_by_role("button", name="Propose").click()
+    expect(page.locator(".outcome")).to_contain_text("Added 100 pairs")
 
 
 def test_proposals_are_made_from_the_page(visit, start, tuned, review_file):
@@ -179,7 +206,7 @@ def test_an_export_shows_its_progress_and_its_failure(visit, client, monkeypatch
     def slow_export(*arguments, **options):
         with stage("Finding neighbours", 10) as advance:
             advance(3)
-            seen.wait(60)
+            seen.wait(300)
         raise wk.WordkinError("The disk is full.")
 
     monkeypatch.setattr(wk, "export", slow_export)

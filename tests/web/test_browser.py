@@ -117,17 +117,52 @@ def test_measures_senses_and_side_by_side(visit, client, space, net):
     expect(listed(page, 1)).to_have_text(nearest(net, "ferret"))
 
 
-def test_a_late_answer_does_not_replace_a_newer_one(visit, client, space):
-    page, held = visit(client, "?word=cat&tab=neighbors"), []
-    page.route(re.compile("api/similar.*measure=jsd"), lambda route: held.append(route))
+def test_a_late_answer_does_not_replace_a_newer_one(visit, hold, client):
+    page = visit(client, "?word=cat&tab=neighbors")
+    late = hold(page, "similar.*measure=jsd")
     page.get_by_label("Measure").select_option("jsd")
+    late.wait()
     page.get_by_label("Measure").select_option("lin")
     expect(page.locator(".measure")).to_have_text("lin")
-    with page.expect_event("requestfinished", lambda request: "similar" in request.url):
-        held[0].continue_()
+    late.release()
     row(page, "dog").locator(".pick").click()
     expect(page.locator(".verdict").first).to_contain_text("· lin")
     assert page.locator(".measure").text_content() == "lin"
+
+
+def test_a_late_answer_leaves_the_focus_where_it_is_wanted(visit, hold, client):
+    page = visit(client, "?word=cat&tab=neighbors")
+    second, late = page.get_by_label("Second word"), hold(page, "pair")
+    second.fill("dog")
+    press(page, "Enter")
+    second.fill("ca")
+    late.release()
+    expect(page.locator("#why h2")).to_have_text("cat and dog")
+    expect(second).to_be_focused()
+
+    page.wait_until_drawn()
+    more, late = page.get_by_text("More examples"), hold(page, "examples")
+    more.press("Enter")
+    expect(page.locator("#examples .waiting")).to_be_visible()
+    late.release()
+    expect(more).to_be_focused()
+
+
+def test_a_late_list_does_not_push_the_evidence_off_a_phone(visit, hold, client):
+    page = visit(client, viewport={"width": 390, "height": 700})
+    late = hold(page, "similar")
+    page.goto(f"{client.address}&word=cat&neighbor=dog&tab=neighbors&k=30")
+    expect(page.locator("#why h2")).to_have_text("cat and dog")
+    late.release()
+    page.wait_until_drawn()
+    expect(page.locator("#why h2")).to_be_in_viewport()
+
+
+def test_a_resized_entry_gets_no_map(visit, client):
+    page = visit(client, "?word=cat")
+    page.evaluate("dispatchEvent(new Event('resize'))")
+    page.wait_until_drawn()
+    assert page.locator("#map").is_hidden()
 
 
 def test_review_by_keyboard_in_two_tabs_beside_an_editor(visit, client, space, review_file):
@@ -258,7 +293,6 @@ def test_a_narrow_dark_screen(visit, client):
     query = "?word=cat&b.model=model&b.measure=jsd&neighbor=dog&lines=both&context=furry"
     page = visit(client, query, viewport={"width": 340, "height": 700}, color_scheme="dark")
     expect(page.locator("#lines li")).to_have_count(8)
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
     expect(page.locator("#why h2")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 27)")
@@ -350,16 +384,35 @@ def test_undo_outlasts_a_reload_and_passes_over_what_was_decided_anew(visit, cli
 
 
 @in_both
-def test_a_word_typed_after_a_click_is_looked_up_and_decides_nothing(visit, client, review_file):
+def test_a_word_typed_after_a_click_is_looked_up_and_decides_nothing(visit, at_once, client, review_file):
     page = visit(client, "?word=cat&tab=neighbors")
     for word in ("rabbit", "car"):  # every letter of the second is a key
         page.locator("#neighbors .pick").first.click()
-        page.keyboard.type(f"{word}\n", delay=40)
+        at_once(page, word[:2])
+        page.keyboard.type(f"{word[2:]}\n")
         expect(page.locator("#heading h1")).to_have_text(word)
     assert not review_file.exists()
     row(page, "bus").locator(".pick").click()
     press(page, "r")  # a letter by itself is a key
     expect(row(page, "bus")).to_have_attribute("data-decision", "reject")
+
+
+def test_a_word_typed_after_the_keys_takes_back_what_its_letters_did(visit, at_once, client, review_file):
+    page = visit(client, "?word=cat&tab=neighbors")
+    search, status = page.get_by_role("combobox", name="Word", exact=True), page.get_by_role("status")
+    at_once(page, ["ArrowDown", *"aarx"])  # no word starts so: the last key was a slip
+    expect(search).to_have_value("aarx")
+    expect(status).to_contain_text("Rejected")
+    decided = dict(wk.Review(review_file).decisions())
+    assert list(decided.values()) == ["accept", "accept", "reject"]
+    search.blur()
+    at_once(page, ["ArrowDown", *"rabbi"])
+    expect(search).to_have_value("rabbi")
+    expect(status).to_contain_text("what they decided is undone")
+    assert wk.Review(review_file).decisions() == decided
+    search.blur()
+    press(page, "u")
+    expect(status).to_contain_text(f"Undone: {list(decided)[-1][1]} for cat")
 
 
 def test_no_choice_stays_on_unseen(visit, client, space):

@@ -3,7 +3,7 @@
 import { FILTERS, NO_SELECTION, ONE_LIST, go, link, onBench } from "./address.js";
 import { decisionButtons, learn, readDecisions, readReview } from "./decisions.js";
 import { bar, byId, count, fill, h, isWide, options, percent, plural, score, term } from "./dom.js";
-import { panel } from "./panel.js";
+import { isOutgoing, panel } from "./panel.js";
 import { focusRow, pairRow, selectedRow } from "./rows.js";
 import { pairTitle, revealWhy } from "./why.js";
 
@@ -95,7 +95,7 @@ export function turnPage(step) {
 const LABELS = { queries: "queries touched", documents: "documents added", reverse: "weight in reverse" };
 const SHOWN_ELSEWHERE = ["word", "neighbor", "decision", "implied", "both", "unknown"];
 
-const showRow = panel("row", (entry) => {
+const showRow = panel("row", ({ entry, next }) => {
   const value = (name, cell) =>
     name === "confidence" && Number.isFinite(cell)
       ? percent(cell)
@@ -106,7 +106,6 @@ const showRow = panel("row", (entry) => {
     ([name, cell]) => cell != null && !SHOWN_ELSEWHERE.includes(name),
   );
   const buttons = decisionButtons(entry.word, entry.neighbor, { both: entry.both, tabindex: 0 });
-  const next = page.rows[page.rows.indexOf(entry) + 1] ?? page.later;
   return [
     h("header", pairTitle(entry), buttons),
     h(
@@ -160,13 +159,17 @@ export async function showBench(now) {
   linkToBench();
   if (document.activeElement !== finder) finder.value = filters.find ?? "";
   orders.value = filters.order ?? "";
-  if (!isListed(filters) || (now.neighbor ? !rowAt(now) : page.rows.length)) return load(now, filters);
-  showRow(rowAt(now) ?? null);
+  // A list that is on its way is for an earlier address, and would lead back there.
+  const isShown = isListed(filters) && !isOutgoing(byId("worklist"));
+  if (!isShown || (now.neighbor ? !rowAt(now) : page.rows.length)) return load(now, filters);
+  const entry = rowAt(now);
+  showRow(entry ? { entry, next: page.rows[page.rows.indexOf(entry) + 1] ?? page.later } : null);
   if (document.activeElement.matches("body, .tabs a, #to-review")) focusRow(selectedRow());
 }
 
-/** Start at the top of the list as it is now. */
-export function restartBench(changes = {}) {
+/** Start at the top of the list as it is now, unless the bench has been left meanwhile. */
+export function restartBench(changes) {
+  if (!onBench()) return;
   page = null;
   go({ ...NOWHERE, ...changes }, { replace: true });
 }

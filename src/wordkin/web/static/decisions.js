@@ -77,20 +77,26 @@ export function inTurn(name, subject, write) {
   // With none before it, a write starts at once, so that the server works while the page moves to the next row.
   const writing = unfinished++ ? queue.then(write) : write();
   queue = writing
-    .finally(() => unfinished--)
+    .finally(() => {
+      unfinished--;
+      markAll(); // only now, so that a pair in both directions is marked when both are on disk
+    })
     .then(() => mended(name), failed)
     .then(() => sessionStorage.setItem(UNDO, JSON.stringify(steps.slice(-MOST_UNDONE))));
   const own = queue;
   shown = own.then(() => pause(FRAME)).then(() => own === queue && dispatchEvent(new Event("reviewed")));
+  return own;
 }
 
 /** Resolves when the writes that have been asked for are done and shown. */
 export const settled = () => shown;
 
+let recent = []; // the changes since the last `checkpoint`
+
 async function written(request, body) {
   const change = await post(request, body);
+  if (change.before !== change.after) recent.push(change);
   learn([{ word: change.word, neighbor: change.neighbor, decision: change.after }]);
-  markAll();
   return change;
 }
 
@@ -119,8 +125,27 @@ async function undoLast(step) {
   }
 }
 
+/** Returns `takeBack(isMistake)`, which reverses every write from now on, undos too, if `await isMistake()`. */
+export function checkpoint() {
+  const changes = [];
+  let earlier;
+  queue.then(() => ([recent, earlier] = [changes, steps.map((step) => [...step])]));
+  return (isMistake) =>
+    inTurn("letters", "A word's first letters have decided pairs", async () => {
+      if (!changes.length || !(await isMistake())) return;
+      for (recent = []; changes.length; changes.pop()) await undoLast(changes);
+      steps.splice(0, steps.length, ...earlier);
+      announce(h("span", "Those letters start a word, so what they decided is undone."));
+    });
+}
+
+let lastUndo;
+
+/** Whether the latest write is an undo that has not been answered yet. */
+export const isUndoing = () => unfinished > 0 && queue === lastUndo;
+
 export function undo() {
-  inTurn("undo", "Not undone", async () => {
+  lastUndo = inTurn("undo", "Not undone", async () => {
     const step = steps.at(-1);
     if (!step) return announce(h("span", "There is no decision to undo in this tab."));
     let change;

@@ -2,10 +2,11 @@
 
 import { NO_LINES, NO_SELECTION, go, onBench, state } from "./address.js";
 import { turnPage } from "./bench.js";
-import { decideOn, undo } from "./decisions.js";
+import { checkpoint, decideOn, isUndoing, undo } from "./decisions.js";
 import { byId, isWide } from "./dom.js";
+import { isOutgoing } from "./panel.js";
 import { currentRow, focusRow, rowsOf, selectedRow } from "./rows.js";
-import { startSearch } from "./search.js";
+import { startSearch, startsWord } from "./search.js";
 
 const PAUSE = 500; // milliseconds after which a letter stands alone
 
@@ -38,6 +39,8 @@ function cross(side) {
 
 function decideAndMove(decision, both) {
   const [row, buttons] = [subject(), subject().querySelector(".decide")];
+  // The selection is about to change, and the key may be meant for a pair that is not shown yet.
+  if (isOutgoing(row) || (onBench() && isUndoing())) return;
   if (buttons) decideOn(buttons, decision, both);
   if (decision && row.matches(".neighbor")) move(1);
 }
@@ -83,29 +86,43 @@ function actionOf(key) {
 
 // After a click, a letter may be the start of a word, and must not decide anything. So it waits: if another
 // letter follows, both go to the search box. Once a key has been used as a key, letters act at once.
-let [usingKeys, held, waiting] = [onBench(), "", undefined];
+// If they then turn out to start a word, what they did is taken back.
+let usingKeys = onBench();
+let [held, acted, takeBack, waiting] = ["", "", undefined, undefined];
+
+function forget() {
+  clearTimeout(waiting);
+  [held, acted, takeBack] = ["", "", undefined];
+}
 
 function release() {
   const letters = held.toLowerCase();
-  clearTimeout(waiting);
-  [usingKeys, held] = [true, ""];
+  forget();
+  usingKeys = true;
   for (const letter of letters) actionOf(letter)?.();
 }
 
 function typed(letter) {
+  const action = actionOf(letter.toLowerCase());
+  if (!action || new Set((held + letter).toLowerCase()).size > 1) {
+    const letters = acted + held + letter;
+    takeBack?.(() => startsWord(letters));
+    forget();
+    return startSearch(letters);
+  }
   clearTimeout(waiting);
-  held += letter;
-  if (!actionOf(letter.toLowerCase()) || new Set(held.toLowerCase()).size > 1) {
-    startSearch(held);
-    held = "";
-  } else if (usingKeys) release();
-  else waiting = setTimeout(release, PAUSE);
+  waiting = setTimeout(usingKeys ? forget : release, PAUSE);
+  if (usingKeys) {
+    takeBack ??= checkpoint();
+    acted += letter;
+    action();
+  } else held += letter;
 }
 
 function onPointer(event) {
   if (!event.isTrusted) return;
-  clearTimeout(waiting); // a waiting letter was not meant for what is clicked now
-  [usingKeys, held] = [event.target === byId("to-review"), ""];
+  forget(); // a waiting letter was not meant for what is clicked now
+  usingKeys = event.target === byId("to-review");
 }
 
 addEventListener("click", onPointer, { capture: true });

@@ -35,6 +35,9 @@ import { showWhy } from "./why.js";
 
 const isWordPage = (now = state()) => Boolean(now.word) && !onBench(now);
 
+/** The address, if it asks for a list of neighbours. */
+const withList = (now) => (isWordPage(now) && !onEntry(now) ? now : null);
+
 // What goes from the address along with a model that is no longer served, as in an old bookmark.
 const WITH_MODEL = { model: cleared(["model", ...SCORING]), "b.model": ONE_LIST, corpus: NO_LINES };
 
@@ -83,7 +86,7 @@ async function render() {
   if (moved) for (const pane of document.querySelectorAll("main, .pane")) pane.scrollTo(0, 0);
   showFirstPage(word || bench ? null : now);
   showEntry(word && onEntry(word) ? word : null);
-  for (const show of [showNeighbors, showMap]) show(word && !onEntry(word) ? word : null);
+  for (const show of [showNeighbors, showMap]) show(withList(now));
   for (const show of [showControls, showProfile, showTrend, showSearch]) show(word);
   for (const show of [showBench, showTools]) show(bench);
   for (const show of [showWhy, showExamples, showSketch, showLines]) show(word ?? bench ?? {});
@@ -121,5 +124,5 @@ addEventListener("popstate", render);
 addEventListener("reviewed", rereadReview);
 addEventListener("focus", rereadReview);
 addEventListener("focus", () => catalogueIsStale() && render());
-addEventListener("resize", () => last && isWordPage() && showMap(state()));
+addEventListener("resize", () => last && showMap(withList(last)));
 render();

@@ -13,18 +13,19 @@ const [HURRY, STALE, SLOW] = [80, 200, 400]; // milliseconds
  */
 export function panel(id, draw, waiting = "Working…") {
   const element = byId(id);
+  const put = replacer(element);
   let [wanted, turn] = [undefined, 0];
   return async function show(request, { again = false } = {}) {
     const key = JSON.stringify(request && [request, outages]);
     if (key === wanted && !again) return false;
     const own = ++turn;
     wanted = key;
-    const hurried = element.ariaBusy === "true";
+    const hurried = isOutgoing(element);
     element.ariaBusy = "true";
     const timers = [
       // A delayed CSS transition would have every quick answer painted on a layer of its own.
-      setTimeout(() => element.ariaBusy === "true" && element.classList.add("stale"), STALE),
-      setTimeout(() => own === turn && put(element, h("p.waiting", waiting)), SLOW),
+      setTimeout(() => isOutgoing(element) && element.classList.add("stale"), STALE),
+      setTimeout(() => own === turn && put(h("p.waiting", waiting)), SLOW),
     ];
     const drawing = async () => {
       // A decision goes first. And rows that a held key runs past are not asked about.
@@ -37,7 +38,7 @@ export function panel(id, draw, waiting = "Working…") {
     });
     timers.forEach(clearTimeout);
     if (own !== turn) return false;
-    put(element, content);
+    put(content);
     element.ariaBusy = "false";
     element.classList.remove("stale");
     element.dispatchEvent(new Event("drawn", { bubbles: true }));
@@ -45,11 +46,25 @@ export function panel(id, draw, waiting = "Working…") {
   };
 }
 
-/** Replace an element's content. A control with a `name` keeps the focus. */
-function put(element, content) {
-  const name = element.contains(document.activeElement) && document.activeElement.getAttribute("name");
-  fill(element, content).hidden = !content;
-  if (name) element.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
+/** Returns what replaces an element's content. A control with a `name` keeps the focus, even across a wait. */
+function replacer(element) {
+  let name;
+  return (content) => {
+    const active = document.activeElement;
+    if (element.contains(active)) name = active.getAttribute("name");
+    else if (active !== document.body || !element.querySelector(".waiting")) name = null;
+    fill(element, content).hidden = !content;
+    if (name) element.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
+  };
+}
+
+/** Whether an element is in a panel that is about to show something else. */
+export const isOutgoing = (element) => element.closest("[aria-busy=true]") !== null;
+
+/** Resolves when no panel within `element` is loading. */
+export async function allDrawn(element) {
+  while (element.querySelector("[aria-busy=true]"))
+    await new Promise((resume) => element.addEventListener("drawn", resume, { once: true }));
 }
 
 /** `toSuggestion` gives the change of address for a near spelling. */

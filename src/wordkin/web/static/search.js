@@ -4,6 +4,10 @@ import { go, state, toNeighbor, toTypedWord } from "./address.js";
 import { get } from "./api.js";
 import { byId, count, fill, h, term } from "./dom.js";
 
+const completions = async (prefix) => (await get("complete", { prefix, model: state().model })).words;
+
+export const startsWord = async (letters) => (await completions(letters)).length > 0;
+
 /** Make the form's input a box that completes words, and gives the chosen one to `open`. */
 function wordBox(form, open) {
   const input = form.querySelector("input");
@@ -59,8 +63,8 @@ function wordBox(form, open) {
     if (!input.value.trim()) return close();
     const own = ++turn;
     highlight(-1);
-    const found = await get("complete", { prefix: input.value, model: state().model }).catch(() => null);
-    if (own === turn) offer(found?.words ?? []);
+    const found = await completions(input.value).catch(() => []);
+    if (own === turn) offer(found);
   });
 
   input.addEventListener("keydown", (event) => {

@@ -3,21 +3,23 @@
 import { byId, fill, h } from "./dom.js";
 
 const failures = new Map();
-let fading;
 
 const dismiss = (onclick) => h("button.quiet", { "aria-label": "Dismiss", onclick }, "×");
 
+/** News stays until there is other news. If it went by itself, the page would move under the pointer. */
 export function announce(...content) {
   const clear = () => fill(byId("status"));
-  clearTimeout(fading);
   fill(byId("status"), h("p", content, dismiss(clear)));
-  fading = setTimeout(clear, 10_000);
 }
 
 /** Report that the job called `name` has failed. A later failure of the same job takes its place. */
 export function fail(name, message, retry) {
   mended(name);
-  const again = retry && h("button", { onclick: retry }, "Try again");
+  const onclick = () => {
+    again.disabled = true; // a second click on a failed undo would undo another decision
+    retry();
+  };
+  const again = retry && h("button", { onclick }, "Try again");
   failures.set(
     name,
     h(

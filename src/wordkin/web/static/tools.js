@@ -15,12 +15,12 @@ const chosen = {}; // the forms' values, which outlast a change of scoring
 const choice = (name, choices, usual) =>
   select({ name, onchange: ({ target }) => (chosen[name] = target.value) }, choices, chosen[name] ?? usual);
 
+const jobs = {}; // each form's outcome and button, since a job goes on when its form is closed or drawn anew
+
 /** A form whose button runs `work(values, job)`, which resolves to a sentence on what was done. */
 function jobForm(title, action, work, ...content) {
-  const [outcome, button] = [
-    h("div.outcome", { "aria-live": "polite" }),
-    h("button", { name: "run" }, action),
-  ];
+  jobs[title] ??= [h("div.outcome", { "aria-live": "polite" }), h("button", { name: "run" }, action)];
+  const [outcome, button] = jobs[title];
   async function onsubmit(event) {
     event.preventDefault();
     if (button.ariaDisabled === "true") return;

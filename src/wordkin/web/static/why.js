@@ -1,12 +1,12 @@
 // Why two words are close: the reasons for their relation, a chart of their contexts, a path through a wordnet, or a hybrid's parts.
 
-import { NO_SELECTION, link, onBench, scoringOf, selectedSide, toWord } from "./address.js";
+import { NO_SELECTION, link, onBench, scoringOf, selectedSide, state, toWord } from "./address.js";
 import { catalogue, get, getIfKnown, modelNamed } from "./api.js";
 import { caption, chart } from "./chart.js";
 import { onEntry } from "./controls.js";
 import { decisionButtons } from "./decisions.js";
 import { byId, h, isWide, score, term } from "./dom.js";
-import { closeLink, panel, problem } from "./panel.js";
+import { allDrawn, closeLink, panel, problem } from "./panel.js";
 import { reasons } from "./reasons.js";
 import { currentRow, focusRow } from "./rows.js";
 
@@ -125,9 +125,11 @@ let last = {};
 
 /** On a narrow screen the evidence lies below the list, and the focus has to go with the view. */
 export function revealWhy() {
-  const top = byId("row").hidden ? element : byId("row");
+  const [top, active] = [byId("row").hidden ? element : byId("row"), document.activeElement];
+  // Somebody who has gone on to type another word would have its letters taken for keys.
+  if (active.matches("input") && active.value !== state().neighbor) return;
   top.scrollIntoView({ block: "start" });
-  if (!isWide() || byId("second").contains(document.activeElement)) top.focus({ preventScroll: true });
+  if (!isWide() || byId("second").contains(active)) top.focus({ preventScroll: true });
 }
 
 export async function showWhy(now) {
@@ -138,8 +140,11 @@ export async function showWhy(now) {
   const request = word && neighbor ? { word, neighbor, scoring, k, bench, related } : null;
   showContexts(related ? request : null);
   if (!(await show(request))) return;
-  const samePair = word === last.word && neighbor === last.neighbor;
-  if (neighbor && !samePair && (isWide() || !bench)) revealWhy();
-  if (!neighbor && last.neighbor && word === last.word) focusRow(currentRow());
-  last = { word, neighbor };
+  const before = last;
+  const own = (last = { word, neighbor });
+  if (!neighbor && before.neighbor && word === before.word) focusRow(currentRow());
+  if (!neighbor || (word === before.word && neighbor === before.neighbor)) return;
+  if (isWide()) return revealWhy();
+  await allDrawn(byId("lists")); // or they would push it out of view again
+  if (!bench && own === last) revealWhy();
 }
