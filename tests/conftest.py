@@ -62,6 +62,13 @@ def spacy_model():
 
 
 @pytest.fixture(scope="session")
+def encoder():
+    if not (path := os.environ.get("WORDKIN_TEST_ENCODER")):
+        pytest.skip("WORDKIN_TEST_ENCODER does not name a folder with all-MiniLM-L6-v2 in ONNX")
+    return Path(path)
+
+
+@pytest.fixture(scope="session")
 def symlinks(tmp_path_factory):
     link = tmp_path_factory.mktemp("links") / "link"
     with suppress(OSError):

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import combinations
-from pathlib import Path
 from threading import Thread
 
 import numpy as np
@@ -241,13 +240,6 @@ def test_decisions_on_a_phrase_with_no_row(space, tmp_path):
 
 
 # An encoder
-
-
-@pytest.fixture(scope="module")
-def encoder():
-    if not (path := os.environ.get("WORDKIN_TEST_ENCODER")):
-        pytest.skip("WORDKIN_TEST_ENCODER does not name a folder with all-MiniLM-L6-v2 in ONNX")
-    return Path(path)
 
 
 def test_an_encoder_reaches_a_synonym_that_the_corpus_does_not(any_space, encoder):

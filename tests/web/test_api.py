@@ -182,6 +182,19 @@ def test_exports(client):
     assert ("cat", "fox") not in related | labels
 
 
+def test_the_encoder_reaches_the_entries_and_the_exports_that_have_relations(start, tuned, encoder, tmp_path):
+    client = start({"default": tuned}, encoder=encoder)
+    listed = [row["confidence"] for row in ask(client, "entry", word="car")["neighbors"]]
+    advised, plain = (wk.entries(tuned, ["car"], k=5, **more) for more in ({"encoder": encoder}, {}))
+    assert listed == advised["confidence"] != plain["confidence"]
+    for name, more in [("advised", {"encoder": encoder}), ("plain", {})]:
+        wk.export(tuned, tmp_path / f"{name}.ttl", words=tuned.words[:20], **more)
+    exported = client.get("/api/export?to=skos&top=20").content
+    assert exported == (tmp_path / "advised.ttl").read_bytes() != (tmp_path / "plain.ttl").read_bytes()
+    for without in ("to=skos&measure=jsd", "to=tsv", "to=word2vec"):
+        client.get(f"/api/export?{without}&top=20").raise_for_status()
+
+
 def test_every_format_downloads(client):
     decide(client, "cat", "dog", "accept")
     offered = [each["name"] for each in ask(client, "models")["formats"]]

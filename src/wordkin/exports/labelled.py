@@ -21,12 +21,18 @@ CODES = {relation: code for code, relation in enumerate(RELATIONS)}
 _SHARED = ("pos", "threads", "review", "encoding")
 
 
+def has_relations(query: Query) -> bool:
+    """Only a model under its default scoring has. Any other query has plain neighbours."""
+    return isinstance(query.scorer, Space) and not query.options.keywords(MeasureOptions)
+
+
 def relations_of(query: Query, **options: Any) -> "Relations | None":
-    """What sorts the neighbours of a model under its default scoring. Any other query has only plain ones."""
-    if not isinstance(query.scorer, Space) or query.options.keywords(MeasureOptions):
+    """What sorts the query's neighbours, if anything does."""
+    if not has_relations(query):
         return None
     shared = {name: value for name, value in query.options.keywords().items() if name in _SHARED}
-    return query.scorer.relations(among=query.candidates, exclude=query.excluded or None, **shared, **options)
+    space = query.scorer.require_space("An entry")
+    return space.relations(among=query.candidates, exclude=query.excluded or None, **shared, **options)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import io
 import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import compress, count
 from operator import itemgetter, ne
 from typing import NamedTuple
@@ -134,11 +135,7 @@ class ReviewFile:
     def cell(self, row: ReviewRow, name: str) -> str | float | None:
         """What a row has in a further column: None if nothing, and a number where one belongs and stands."""
         column = self.further.get(name)
-        if column is None or column >= len(row.cells) or not (text := row.cells[column]):
-            return None
-        if name in NUMBERS and (number := parse_number(text)) is not None:
-            return int(number) if name in NUMBERS[:2] and number.is_integer() else number
-        return text[1:] if spreadsheet_text(text[1:]) == text else text
+        return None if column is None or column >= len(row.cells) else _cell_value(name, row.cells[column])
 
     def relation(self, row: ReviewRow) -> str:
         """What a row calls its pair, in lower case. Empty if it does not say."""
@@ -256,6 +253,15 @@ def lines_of(text: str) -> list[str]:
     if not lines[-1]:
         lines.pop()
     return lines
+
+
+@lru_cache(1 << 15)  # a column has few different cells, and the bench reads them all for each of its pages
+def _cell_value(name: str, text: str) -> str | float | None:
+    if not text:
+        return None
+    if name in NUMBERS and (number := parse_number(text)) is not None:
+        return int(number) if name in NUMBERS[:2] and number.is_integer() else number
+    return text[1:] if spreadsheet_text(text[1:]) == text else text
 
 
 def _cell_text(value: object) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from threading import Lock, Semaphore, Thread
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 
@@ -38,6 +38,8 @@ _EXAMPLES = 14
 _JOBS_KEPT = 32
 _SEARCHES_KEPT = 64
 _SEARCHES_AT_ONCE = 4  # each may be under another measure, and hold its own weighted copy of the counts
+
+_Made = TypeVar("_Made")
 
 
 class Explorer:
@@ -87,7 +89,7 @@ class Explorer:
         self._relating, self.encoder = Lock(), encoder
         if encoder is not None:
             self.relations(self.reviewed)  # a wrong name stops the server before it listens
-        self.report: Callable[[str], Report] = lru_cache(_JOBS_KEPT)(lambda job: Report())
+        self.report: Callable[[str], Report] = _recent(_JOBS_KEPT, Report)
 
     def source(self, name: str | None) -> "Served":
         if name is None:
@@ -247,13 +249,22 @@ def _network(measure: network.NetworkMeasure) -> dict[str, Any]:
     return about | {"weighting": None, "weightings": [], "parameters": {}, "modifiers": []}
 
 
+def _recent(kept: int, make: Callable[[], _Made]) -> Callable[..., _Made]:
+    """One thing for each recent key. With `lru_cache` alone, two threads that ask at once would get one each."""
+    cached, lock = lru_cache(kept)(lambda *key: make()), Lock()
+
+    def get(*key: object) -> _Made:
+        with lock:
+            return cached(*key)
+
+    return get
+
+
 class Searches:
     """Recent searches. A page asks for its list and its map at once, and one search serves both."""
 
     def __init__(self) -> None:
-        self._slot: Callable[..., tuple[Lock, list[Any]]] = lru_cache(_SEARCHES_KEPT)(
-            lambda *key: (Lock(), [])
-        )
+        self._slot: Callable[..., tuple[Lock, list[Any]]] = _recent(_SEARCHES_KEPT, lambda: (Lock(), []))
         self.turn = Semaphore(_SEARCHES_AT_ONCE)
 
     def run(self, search: Callable[..., Any], *arguments: Any, **options: Any) -> Any:

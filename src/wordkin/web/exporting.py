@@ -11,6 +11,7 @@ from fastapi import APIRouter, Query, Response
 import wordkin as wk
 from wordkin.errors import WordkinError, check_choice
 from wordkin.exports.export import FORMATS
+from wordkin.exports.labelled import has_relations
 from wordkin.runtime.progress import note, reporting_to
 from wordkin.web import messages
 from wordkin.web.explorer import Explorer, Held, Served
@@ -76,5 +77,8 @@ def _options(explorer: Explorer, source: Served, request: messages.ExportRequest
             raise WordkinError("No word has been reviewed yet. Review one, or add the most frequent words.")
     if holds == "rows":
         return options
-    note(f"Neighbours from {source.name}, scoring: {source.scorer.using(**request.options).name}.")
+    query = source.scorer.using(**request.options)
+    note(f"Neighbours from {source.name}, scoring: {query.name}.")
+    if FORMATS[request.to].labelled and has_relations(query):
+        options["encoder"] = explorer.encoder  # as in the entries that the page shows
     return options | {"k": request.k, "review": explorer.review if explorer.review.path.exists() else None}
