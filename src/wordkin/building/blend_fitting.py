@@ -19,7 +19,8 @@ from wordkin.counting.support import Kept, Support
 from wordkin.counting.workers import Workers
 from wordkin.io.arrays import GrowingArray, map_grown, release
 from wordkin.measures.engine import search
-from wordkin.measures.engine.engines import Adjusted, Dense, Engine, Scores, whole_numbers
+from wordkin.measures.engine.dots import ByteDots, DotSum, SparseDots
+from wordkin.measures.engine.engines import Scores, whole_numbers
 from wordkin.model.model import Model, View, take_rows
 from wordkin.model.reduction import sparse_times_dense, truncated_svd
 from wordkin.runtime.progress import stage
@@ -51,7 +52,7 @@ def fit_blend(
     arrays, neighbors = {}, None
     if len(model.words) >= 10 * WORDS_PER_DIMENSION:
         codes, scales = _reduce(blend, damped, workers)
-        crowding, neighbors = crowds.measure(Dense(codes, scales), codes)
+        crowding, neighbors = crowds.measure(DotSum([ByteDots(codes, scales)]), codes)
         arrays = {"reduced": codes, "reduced-scale": scales * np.sqrt(blend.reduced_share / crowding)}
     arrays["names"] = names.given(neighbors).astype(np.float32)
     kept = {}
@@ -73,7 +74,7 @@ def fit_blend(
 
 
 def cosine_engine(kept: Kept) -> Scores:
-    return Adjusted(Engine.of_dots(kept.weights), kept.scales)
+    return DotSum([SparseDots(kept.weights, kept.scales)])
 
 
 class _Crowds:

@@ -21,7 +21,7 @@ from wordkin.counting.support import MOST_COLUMNS, Support
 from wordkin.counting.vocabulary import Selection, Tally
 from wordkin.counting.workers import Workers
 from wordkin.io.arrays import GrowingArray, map_grown
-from wordkin.measures.engine.engines import Dense
+from wordkin.measures.engine.dots import ByteDots
 from wordkin.model.model import Model, take_rows
 from wordkin.patterns import (
     COMPANIONS,
@@ -158,7 +158,7 @@ class Evidence:
     def _alike(self, pairs: Rows, model: Model) -> Rows:
         codes = model.arrays["reduced"]
         squares = np.einsum("ij,ij->i", codes, codes, dtype=np.int32)
-        cosines = Dense(codes, 1 / np.sqrt(squares.clip(min=1)))
+        cosines = ByteDots(codes, 1 / np.sqrt(squares.clip(min=1)))
 
         glosses = [place for place, name in enumerate(PATTERNS) if "bracket" in name]
 
@@ -166,7 +166,7 @@ class Evidence:
             words = np.arange(batch.start, batch.stop, dtype=np.int32).repeat(np.diff(block.indptr))
             partners, patterns = np.divmod(block.indices.astype(np.int32), len(PATTERNS))
             least = np.where(np.isin(patterns, glosses), _LEAST_GLOSS_COSINE, _LEAST_COSINE)
-            block.data *= (cosines.pairs(words, partners, 1) >= least) & (words != partners)
+            block.data *= (cosines.pairs(words, partners) >= least) & (words != partners)
             block.eliminate_zeros()
             return block
 

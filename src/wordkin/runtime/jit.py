@@ -80,6 +80,12 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return decorate
 
 
+# For a loop that allocates nothing and raises nothing. It compiles sooner, and loads without Numba's runtime.
+BARE = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+bare_kernel = kernel(**BARE)
+inner = njit(no_cpython_wrapper=True, **BARE)  # only a kernel calls it
+
+
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """In a kernel, ask for `array[index]` to be brought into the cache. It may lie outside the array."""

@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.measures.engine.engines import Adjusted, Dense, Engine, Scores, Sum, whole_numbers
+from wordkin.measures.engine.dots import ByteDots, DotSum, SparseDots, kept_share
+from wordkin.measures.engine.engines import Dense, Scores, whole_numbers
 from wordkin.measures.explanation import Contexts, ordered, total
 from wordkin.model.model import Model, take, take_rows
 from wordkin.results import Explanation, Table
@@ -40,11 +41,11 @@ class Blended(Method):
         )
 
     def make_engine(self, threads: int | None, rows: np.ndarray | None = None) -> Scores:
-        engines = [
-            Adjusted(Engine.of_dots(take_rows(view, rows)), take(self._by_word(f"{name}-scale", 1), rows))
+        views = [
+            SparseDots(take_rows(view, rows), take(self._by_word(f"{name}-scale", 1), rows))
             for name, view in self.model.weighted.items()
         ]
-        return Adjusted(Sum([*engines, *self._reduced(rows)]), take(self._names, rows), self._set_back)
+        return DotSum([*views, *self._reduced(rows)], take(self._names, rows), self.blend.set_back)
 
     def _by_word(self, name: str, otherwise: float) -> np.ndarray:
         values = self.model.arrays.get(name, np.full(len(self.words), otherwise, float))
@@ -56,19 +57,16 @@ class Blended(Method):
     def _names(self) -> np.ndarray:
         return self._by_word("names", 0)
 
-    def _set_back(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return 1 - np.float32(self.blend.set_back) * abs(first - second)
-
-    def _reduced(self, rows: np.ndarray | None) -> list[Dense]:
+    def _reduced(self, rows: np.ndarray | None) -> list[ByteDots]:
         if "reduced" not in self.model.arrays:  # the vocabulary was too small for one
             return []
         codes, scales = self.model.arrays["reduced"], self.model.arrays.get("reduced-scale")
         if codes.dtype != np.int8 or codes.ndim != 2 or scales is None or scales.ndim != 1:
             raise _damaged()
-        return [Dense(take(codes, rows), take(scales, rows))]
+        return [ByteDots(take(codes, rows), take(scales, rows))]
 
     def explain(self, i: int, j: int, score: float) -> Explanation:
-        factor = float(self._set_back(self._names[i], self._names[j]))
+        factor = float(kept_share(np.float32(self.blend.set_back), self._names[i], self._names[j]))
         views = [self._evidence(name, rows, i, j, factor) for name, rows in self.model.weighted.items()]
         evidence = {name: np.concatenate([view[name] for view in views]) for name in views[0]}
         rows = list(ordered(evidence, "score"))
@@ -78,7 +76,7 @@ class Blended(Method):
         if self.blend.cells is not None:  # a word may well have a context that it did not keep
             rows = [row | {count: row[count] or None for count in ("count1", "count2")} for row in rows]
         for dense in self._reduced(np.array([i, j])):
-            part = factor * float(dense.pairs(np.zeros(1, np.int32), np.ones(1, np.int32), 1)[0])
+            part = factor * float(dense.pairs(np.zeros(1, np.int32), np.ones(1, np.int32))[0])
             rows.insert(
                 0, {"context": "(all, reduced)", "group": "reduced", "score": part, "view": "reduced"}
             )
@@ -114,7 +112,7 @@ class Cosine(Method):
         return np.full(len(self.words), 3 * self._vectors.shape[1])
 
     def make_engine(self, threads: int | None, rows: np.ndarray | None = None) -> Scores:
-        return Dense(*whole_numbers(take(self._vectors, rows), np.int32), highest=1)
+        return Dense(*whole_numbers(take(self._vectors, rows), np.int32))
 
     def explain(self, i: int, j: int, score: float) -> Explanation:
         codes, scales = whole_numbers(self._vectors[[i, j]], np.int32)

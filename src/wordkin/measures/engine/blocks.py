@@ -4,52 +4,60 @@ Each word of the block has a lane. The leading columns, which most of them have,
 `WIDTH` lanes, which the inner loop runs down in vectors. The others are an inverted index.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from wordkin.measures.engine.lanes import WIDTH
-from wordkin.runtime.jit import kernel
-
-_kernel = kernel(nogil=True, _nrt=False, no_cfunc_wrapper=True)
+from wordkin.runtime.jit import bare_kernel
 
 
 class CandidateBlock(NamedTuple):
     words: np.ndarray
-    own: np.ndarray  # the words' own sums
     panels: np.ndarray  # [panel, column, value, lane]; a cell's values are its weight and its logarithms
     starts: np.ndarray  # where each column's postings start
     lanes: np.ndarray
     postings: np.ndarray  # [value, posting]
 
 
-def aligned(shape: tuple[int, ...]) -> np.ndarray:
-    """Empty floats that start on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape))
-    memory = np.empty(size + 8)
-    return memory[-memory.ctypes.data // 8 % 8 :][:size].reshape(shape)
+def aligned(shape: tuple[int, ...], dtype: DTypeLike = float) -> np.ndarray:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def make_block(
-    rows: Any, logs: np.ndarray, n_columns: int, own: np.ndarray, words: np.ndarray, break_even: float
+    rows: Any,
+    logs: np.ndarray,
+    n_columns: int,
+    words: np.ndarray,
+    break_even: float,
+    dtype: DTypeLike | None = None,
 ) -> CandidateBlock:
-    """`break_even` is the share of lanes that a column must fill for a panel to beat the index."""
+    """`break_even` is the share of lanes that a column must fill for a panel to beat the index.
+
+    A lane that lacks a column holds NaN. With a `dtype` the block is for dot products: it holds 0, in one wide panel.
+    """
     filled = np.zeros(n_columns, np.int64)
     _count_columns(rows, words, filled)
-    n_panels = -(-len(words) // WIDTH)
+    n_lanes = -(-len(words) // WIDTH) * WIDTH
+    width, missing, dtype = (WIDTH, np.nan, float) if dtype is None else (n_lanes, 0, dtype)
     # A column is visited about as often as it is filled, so that weighs its gain.
-    gains = np.cumsum(filled * (filled - break_even * n_panels * WIDTH))
+    gains = np.cumsum(filled * (filled - break_even * n_lanes))
     dense = int(gains.argmax()) + 1 if n_columns and gains.max() > 0 else 0
-    panels = aligned((n_panels, dense, 1 + len(logs), WIDTH))
-    panels.fill(np.nan)
+    panels = aligned((n_lanes // width, dense, 1 + len(logs), width), dtype)
+    panels.fill(missing)
     filled[:dense] = 0
     starts = np.concatenate([[0], np.cumsum(filled)])
-    lanes, postings = np.empty(starts[-1], np.uint16), np.ones((1 + len(logs), starts[-1] + WIDTH))
+    lanes, postings = np.empty(starts[-1], np.uint16), np.ones((1 + len(logs), starts[-1] + WIDTH), dtype)
     _fill(rows, logs, words, panels, starts.copy(), lanes, postings)
-    return CandidateBlock(words, np.ascontiguousarray(own[:, words]), panels, starts, lanes, postings)
+    return CandidateBlock(words, panels, starts, lanes, postings)
 
 
-@_kernel
+@bare_kernel
 def _count_columns(rows: Any, words: np.ndarray, filled: np.ndarray) -> None:
     indptr, indices, _ = rows
     for word in words:
@@ -57,7 +65,7 @@ def _count_columns(rows: Any, words: np.ndarray, filled: np.ndarray) -> None:
             filled[indices[e]] += 1
 
 
-@_kernel
+@bare_kernel
 def _fill(
     rows: Any,
     logs: np.ndarray,

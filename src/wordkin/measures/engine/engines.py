@@ -1,6 +1,6 @@
-"""Engines score pairs of rows, and tiles of them: by a formula on sparse rows, by dense vectors, or by a sum."""
+"""Engines score pairs of rows, and tiles of them: by a formula on sparse rows, or by dense vectors."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from math import inf
 from threading import Lock
 from typing import Protocol
@@ -13,12 +13,11 @@ from wordkin.measures.engine.compiler import load_kernels
 from wordkin.measures.engine.lanes import WIDTH
 from wordkin.measures.formula import ZERO, A, B, Node, is_symmetric, make
 from wordkin.model.cells import row_batches
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel
 from wordkin.runtime.threads import in_threads, thread_count
 from wordkin.sparse import Rows, even_batches, reciprocal
 
 _CELLS_PER_THREAD = 200_000  # less work than this is not worth a thread
-_CACHED_ROWS = 32  # of a tile: NumPy's temporaries for this many stay in the processor's cache
 
 
 class Scores(Protocol):
@@ -37,6 +36,18 @@ class Scores(Protocol):
         """A function that scores up to `tile_rows` rows against these. Its next call reuses the result."""
 
 
+def kernel_rows(rows: Rows) -> tuple[np.ndarray, ...]:
+    """The three arrays, always of the same types, so that a kernel compiles once."""
+    return tuple(map(read_only, (rows.indptr, rows.indices.view(f"u{rows.indices.itemsize}"), rows.data)))
+
+
+def in_parts(score: Callable[[slice], None], walked: np.ndarray, threads: int | None) -> None:
+    """Share pairs out among as many threads as they are worth. `walked` has each pair's cells."""
+    work = walked + 30  # starting a pair costs as much as 30 cells
+    worth = 1 + int(work.sum()) // _CELLS_PER_THREAD
+    list(in_threads(score, even_batches(work, min(thread_count(threads), worth)), threads))
+
+
 class Engine:
     tile_rows = 256
 
@@ -53,8 +64,7 @@ class Engine:
         self._formula, self._parameters = formula, parameters
         self.lengths = np.diff(rows.indptr)
         self._kernels = load_kernels(formula)
-        unsigned = rows.indices.view(f"u{rows.indices.itemsize}")
-        self._rows = tuple(map(read_only, (rows.indptr, unsigned, rows.data)))
+        self._rows = kernel_rows(rows)
         self._background = read_only(np.zeros(rows.n_columns) if background is None else background)
         named = [parameters[name] for _, name in self._kernels.PLAN.parameters[2:]]
         self._p = tuple(map(float, (*range, *named)))
@@ -89,8 +99,6 @@ class Engine:
             order = np.sort(anchors.astype(np.int64) << 32 | np.arange(len(anchors))) & 0xFFFFFFFF
         firsts, seconds, anchors = firsts[order], seconds[order], anchors[order]
         walked = self.lengths[firsts - anchors + seconds]
-        work = walked + 30  # starting a pair costs as much as 30 cells
-        parts = even_batches(work, min(thread_count(threads), 1 + int(work.sum()) // _CELLS_PER_THREAD))
         scores = np.empty(len(firsts))
 
         def score(part: slice) -> None:
@@ -101,20 +109,19 @@ class Engine:
                 self._rows, self._background, self._own, pairs, spread, scratch, scores[part], self._p
             )
 
-        list(in_threads(score, parts, threads))
+        in_parts(score, walked, threads)
         scores[order] = scores.copy()
         return scores
 
     def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         kernels, logs = self._kernels, self._cell_logs()
         break_even = max(0.23, kernels.COST / (kernels.COST + 28))  # a posting costs some 28 more to scatter
-        block = make_block(
-            self._rows, logs[: kernels.LOGS2], len(self._background), self._own, candidates, break_even
-        )
+        block = make_block(self._rows, logs[: kernels.LOGS2], len(self._background), candidates, break_even)
         lanes = len(block.panels) * WIDTH + 8  # padded, or the rows would evict each other from the cache
         joint, scratch = aligned((self.tile_rows, kernels.JOINT, lanes)), aligned((kernels.JOINT, lanes))
         scores = np.empty((self.tile_rows, len(candidates)))
-        layout = tuple(block), (joint, np.empty(self.tile_rows, np.int64), scratch, scores)
+        own = np.ascontiguousarray(self._own[:, candidates])
+        layout = (*block, own), (joint, np.empty(self.tile_rows, np.int64), scratch, scores)
 
         def tile(words: np.ndarray) -> np.ndarray:
             kernels.score_tile(self._rows, logs, self._background, self._own, words, *layout, self._p)
@@ -138,17 +145,16 @@ class Engine:
 
 
 class Dense:
-    """The dot product of whole-number vectors, times a scale for each word.
+    """The cosine of vectors that `whole_numbers` has rounded.
 
-    Whole numbers add up exactly in any order, so BLAS gives the same bits as a plain loop. That needs int8
-    vectors of at most 1,040 dimensions, or int32 vectors no longer than 2^26.
+    Whole numbers add up exactly in any order, so BLAS gives the same bits as a plain loop. That needs int32
+    vectors no longer than 2^26.
     """
 
     symmetric, tile_rows = True, 256
 
-    def __init__(self, codes: np.ndarray, scales: np.ndarray, highest: float = np.inf) -> None:
-        self._codes, self._scales, self._highest = read_only(codes), scales, highest
-        self._float = np.float32 if codes.dtype == np.int8 else np.float64
+    def __init__(self, codes: np.ndarray, scales: np.ndarray) -> None:
+        self._codes, self._scales = read_only(codes), scales
         self.lengths = np.zeros(len(codes), np.int64)
 
     def pairs(self, firsts: np.ndarray, seconds: np.ndarray, threads: int | None) -> np.ndarray:
@@ -157,85 +163,32 @@ class Dense:
         return self._scaled(dots, self._scales[firsts] * self._scales[seconds])
 
     def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        block, scales = self._codes[candidates].astype(self._float).T, self._scales[candidates]
+        block, scales = self._codes[candidates].astype(float).T, self._scales[candidates]
         products = np.empty((self.tile_rows, len(candidates)))
 
         def tile(words: np.ndarray) -> np.ndarray:
             np.multiply.outer(self._scales[words], scales, out=products[: len(words)])
-            return self._scaled(self._codes[words].astype(self._float) @ block, products[: len(words)])
+            return self._scaled(self._codes[words].astype(float) @ block, products[: len(words)])
 
         return tile
 
     def _scaled(self, dots: np.ndarray, scales: np.ndarray) -> np.ndarray:
         scales *= dots
-        return scales if self._highest == np.inf else scales.clip(-self._highest, self._highest, out=scales)
+        return scales.clip(-1, 1, out=scales)
 
 
 def whole_numbers(vectors: np.ndarray, dtype: type) -> tuple[np.ndarray, np.ndarray]:
-    """Vectors rounded for `Dense`, and the scales that make their dot products cosines."""
+    """Vectors rounded for `Dense` or `ByteDots`, and the scales that make their dot products cosines."""
     vectors = vectors.astype(np.float64)
     size = abs(vectors).max(axis=1) / 127 if dtype is np.int8 else np.linalg.norm(vectors, axis=1) / 2**25.9
     codes = np.rint(vectors * reciprocal(size)[:, np.newaxis])
     return codes.astype(dtype), reciprocal(np.sqrt(np.einsum("ij,ij->i", codes, codes)))
 
 
-@kernel(nogil=True, _nrt=False, no_cfunc_wrapper=True)
+@bare_kernel
 def _dots(codes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, dots: np.ndarray) -> None:
     for n in range(len(dots)):
         first, second, total = codes[firsts[n]], codes[seconds[n]], np.int64(0)
         for d in range(len(first)):
             total += np.int64(first[d]) * np.int64(second[d])
         dots[n] = total
-
-
-class Sum:
-    """The sum of symmetric engines' scores."""
-
-    symmetric, tile_rows = True, 256
-
-    def __init__(self, engines: Sequence[Scores]) -> None:
-        self._engines, self.lengths = engines, np.sum([engine.lengths for engine in engines], axis=0)
-
-    def pairs(self, firsts: np.ndarray, seconds: np.ndarray, threads: int | None) -> np.ndarray:
-        return _added([engine.pairs(firsts, seconds, threads) for engine in self._engines])
-
-    def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        tiles = [engine.against(candidates) for engine in self._engines]
-        return lambda words: _added([tile(words) for tile in tiles])
-
-
-class Adjusted:
-    """A symmetric engine's scores, each times a factor that the two words' `values` give in either order."""
-
-    symmetric, tile_rows = True, 256
-
-    def __init__(
-        self,
-        engine: Scores,
-        values: np.ndarray,
-        factor: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.multiply,
-    ) -> None:
-        self._engine, self._values, self._factor, self.lengths = engine, values, factor, engine.lengths
-
-    def pairs(self, firsts: np.ndarray, seconds: np.ndarray, threads: int | None) -> np.ndarray:
-        return self._engine.pairs(firsts, seconds, threads) * self._factor(
-            self._values[firsts], self._values[seconds]
-        )
-
-    def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        unadjusted, values = self._engine.against(candidates), self._values[candidates]
-
-        def tile(words: np.ndarray) -> np.ndarray:
-            scores = unadjusted(words)
-            for start in range(0, len(words), _CACHED_ROWS):
-                rows = slice(start, start + _CACHED_ROWS)
-                scores[rows] *= self._factor(self._values[words[rows], np.newaxis], values)
-            return scores
-
-        return tile
-
-
-def _added(scores: list[np.ndarray]) -> np.ndarray:
-    for more in scores[1:]:
-        scores[0] += more
-    return scores[0]

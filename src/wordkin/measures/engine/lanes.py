@@ -16,6 +16,7 @@ from numba.extending import intrinsic, models, register_model
 from wordkin.measures.formula import Node
 
 WIDTH = 32  # several processor vectors, so that a long chain of steps, such as a logarithm, overlaps itself
+ROWS = 3  # of `byte_dots`: more sums would not fit in AVX2's registers
 
 _DOUBLE, _VECTOR = ir.DoubleType(), ir.VectorType(ir.DoubleType(), WIDTH)
 _ARITHMETIC = {"add": "fadd", "subtract": "fsub", "multiply": "fmul", "divide": "fdiv", "negative": "fneg"}
@@ -53,16 +54,19 @@ def _like(value: Any, number: float, element: Any = _DOUBLE) -> Any:
     return ir.Constant(element, number)
 
 
-def _widen(builder: Any, value: Any) -> Any:
-    if value.type == _VECTOR:
+def _spread(builder: Any, value: Any) -> Any:
+    """A number in every lane."""
+    if isinstance(value.type, ir.VectorType):
         return value
-    first = builder.insert_element(ir.Constant(_VECTOR, None), value, ir.IntType(32)(0))
+    first = builder.insert_element(
+        ir.Constant(ir.VectorType(value.type, WIDTH), None), value, ir.IntType(32)(0)
+    )
     return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None))
 
 
 def _emit(builder: Any, operation: str, *x: Any) -> Any:
     if any(value.type == _VECTOR for value in x):
-        x = tuple(_widen(builder, value) for value in x)
+        x = tuple(_spread(builder, value) for value in x)
     if operation in _ARITHMETIC:
         return getattr(builder, _ARITHMETIC[operation])(*x)
     if operation in _FUNCTIONS:
@@ -128,7 +132,7 @@ def evaluator(results: Sequence[Node], *leaves: Node | Sequence[Node]) -> Any:
                     known[node] = _emit(builder, node[0], *map(value_of, node[1:]))
                 return known[node]
 
-            values = [_widen(builder, value_of(node)) if wide else value_of(node) for node in results]
+            values = [_spread(builder, value_of(node)) if wide else value_of(node) for node in results]
             return context.make_tuple(builder, signature.return_type, values)
 
         return types.UniTuple(Lanes if wide else types.float64, len(results))(given), generate
@@ -173,3 +177,34 @@ def write(typing: Any, array: Any, top: Any, column: Any, values: Any) -> Any:
             builder.store(item, pointer, align=8)
 
     return types.void(array, types.intp, types.intp, values), generate
+
+
+@intrinsic
+def byte_dots(typing: Any, vectors: Any, panel: Any, dots: Any) -> Any:
+    """`dots = vectors @ panel`, of `ROWS` by `WIDTH`, where each int32 that is multiplied holds two int16.
+
+    LLVM makes one instruction of widening, multiplying and adding neighbours, on x86 and on ARM.
+    """
+    sums, halves = ir.VectorType(ir.IntType(32), WIDTH), ir.VectorType(ir.IntType(16), 2 * WIDTH)
+    even, odd = (ir.Constant(sums, list(range(first, 2 * WIDTH, 2))) for first in (0, 1))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def places(n: int, top: Any, column: Any, rows: int, to: Any) -> Any:
+            return _pointers(context, builder, signature.args[n], (arguments[n], top, column), rows, to)
+
+        def widened(twos: Any) -> Any:
+            return builder.sext(builder.bitcast(twos, halves), ir.VectorType(sums.element, 2 * WIDTH))
+
+        zero = cgutils.intp_t(0)
+        totals = [cgutils.alloca_once_value(builder, ir.Constant(sums, None)) for _ in range(ROWS)]
+        depth = builder.extract_value(context.make_array(panel)(context, builder, arguments[1]).shape, 0)
+        with cgutils.for_range(builder, depth) as loop:
+            lanes = widened(builder.load(*places(1, loop.index, zero, 1, sums), align=4))
+            for total, own in zip(totals, places(0, zero, loop.index, ROWS, sums.element), strict=True):
+                products = builder.mul(widened(_spread(builder, builder.load(own))), lanes)
+                twos = builder.add(*(builder.shuffle_vector(products, products, x) for x in (even, odd)))
+                builder.store(builder.add(builder.load(total), twos), total)
+        for total, place in zip(totals, places(2, zero, zero, ROWS, sums), strict=True):
+            builder.store(builder.load(total), place, align=4)
+
+    return types.void(vectors, panel, dots), generate

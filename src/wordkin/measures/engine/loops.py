@@ -10,14 +10,12 @@ rows with `WIDTH` spare places. NaN marks a context that a word lacks. `p` holds
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy import ndarray as Array
 
 from wordkin.measures.engine.lanes import WIDTH, evaluator, reader, write
 from wordkin.measures.engine.plan import make_plan
 from wordkin.measures.formula import ZERO, A, B, Node, has, make
-from wordkin.runtime import jit
-from wordkin.runtime.jit import prefetch
+from wordkin.runtime.jit import bare_kernel, inner, prefetch
 
 PLAN = make_plan(("shared", make("multiply", A, B)))
 
@@ -60,14 +58,11 @@ zeros = evaluator([ZERO] * JOINT, A)  # as wide as its argument
 read_joint, read_own, read_logs, read_one = (reader(n, wide=False) for n in (JOINT, OWN, LOGS1, 1 + LOGS2))
 read_lanes, read_stored = reader(1, wide=True), reader(1 + LOGS2, wide=True)
 
-_OPTIONS = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
-inner = njit(no_cpython_wrapper=True, **_OPTIONS)
-kernel = jit.kernel(**_OPTIONS)
 at = np.uint64  # an unsigned index needs no check for wrapping around
 Floats = tuple[float, ...]
 
 
-@kernel
+@bare_kernel
 def sum_own(
     rows: Any, background: Array, start: int, stop: int, scratch: Array, own: Array, p: Floats
 ) -> None:
@@ -139,7 +134,7 @@ def sum_gathered(
     return sums
 
 
-@kernel
+@bare_kernel
 def score_pairs(
     rows: Any,
     background: Array,
@@ -181,20 +176,20 @@ def score_pairs(
         scores[n] = score_directly(rows, background, own, i, j, p) if doubt(sums)[0] else finish(sums)[0]
 
 
-@kernel
+@bare_kernel
 def take_logs(rows: Any, background: Array, start: int, stop: int, logs: Array, p: Floats) -> None:
     indptr, indices, data = rows
     for e in range(indptr[start], indptr[stop]):
         write(logs, 0, e, cell_logs((np.float64(data[at(e)]), 0.0, background[indices[at(e)]], p)))
 
 
-@kernel
+@bare_kernel
 def score_tile(
     rows: Any, logs: Array, background: Array, own: Array, words: Array, block: Any, buffers: Any, p: Floats
 ) -> None:
     """Score each of `words` with each word of a block: see `blocks.py`."""
     indptr, indices, data = rows
-    block_words, block_own, panels, starts, lanes, postings = block
+    block_words, panels, starts, lanes, postings, block_own = block
     joint, splits, scratch, scores = buffers
     for r in range(len(words)):
         split = indptr[words[r]]

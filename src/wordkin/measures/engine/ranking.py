@@ -12,15 +12,12 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from wordkin.errors import WordkinError
 from wordkin.results import Kind
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import BARE, bare_kernel, inner
 from wordkin.runtime.memory import memory_limit
 
 _NEAR = 2e-11  # scores further apart than this, relatively, cannot agree to 12 digits
 _ALWAYS_FIT = 10_000_000
 _STRIDE = 64  # scores are screened this many at a time, into the bits of a word
-
-_OPTIONS = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
-_inner, _kernel = njit(no_cpython_wrapper=True, **_OPTIONS), kernel(**_OPTIONS)
 
 
 class Shortlists:
@@ -68,25 +65,25 @@ def closest(scores: np.ndarray, k: int, kind: Kind) -> tuple[np.ndarray, np.ndar
     return lists.ids, lists.merits
 
 
-@_inner
+@inner
 def _rounded(x: float) -> float:
     scale = 10.0 ** min(11 - np.floor(math.log10(abs(x))), 300.0)
     return np.rint(x * scale) / scale
 
 
-@_inner
+@inner
 def _worse_if_near(merit1: float, id1: int, merit2: float, id2: int) -> bool:
     return id1 > id2 if merit1 == merit2 or _rounded(merit1) == _rounded(merit2) else merit1 < merit2
 
 
-@njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+@njit(forceinline=True, no_cpython_wrapper=True, **BARE)
 def _worse(merit1: float, id1: int, merit2: float, id2: int) -> bool:
     if (merit1 == merit2) | (abs(merit1 - merit2) < _NEAR * abs(merit1)):  # rare, so well predicted
         return _worse_if_near(merit1, id1, merit2, id2)
     return merit1 < merit2
 
 
-@_inner
+@inner
 def _replace_worst(merits: np.ndarray, ids: np.ndarray, size: int, merit: float, id_: int) -> None:
     """Move the hole at the root down to a leaf, which takes no guessing, and then the new entry up from there."""
     place, child = 0, 1
@@ -103,7 +100,7 @@ def _replace_worst(merits: np.ndarray, ids: np.ndarray, size: int, merit: float,
     merits[place], ids[place] = merit, id_
 
 
-@_inner
+@inner
 def _admit(merits: np.ndarray, ids: np.ndarray, merit: float, id_: int) -> float:
     """Put an entry on one list if it earns a place, and return the list's floor."""
     if _worse(merits[0], ids[0], merit, id_):
@@ -111,12 +108,12 @@ def _admit(merits: np.ndarray, ids: np.ndarray, merit: float, id_: int) -> float
     return merits[0] - _NEAR * abs(merits[0]) if merits[0] < np.inf else np.inf
 
 
-@_inner
+@inner
 def _passes(score: float, sign: float, floor: float) -> bool:
     return (score * sign >= floor) & ((score != 0) | (sign < 0))
 
 
-@_kernel
+@bare_kernel
 def _offer_rows(
     merits: np.ndarray,
     ids: np.ndarray,
@@ -140,7 +137,7 @@ def _offer_rows(
         floors[i] = floor
 
 
-@_kernel
+@bare_kernel
 def _offer_columns(
     merits: np.ndarray,
     ids: np.ndarray,
@@ -161,7 +158,7 @@ def _offer_columns(
                 floors[i] = _admit(merits[i], ids[i], scores[j, i] * sign, candidates[j])
 
 
-@_kernel
+@bare_kernel
 def _sort(merits: np.ndarray, ids: np.ndarray, sign: float) -> None:
     for i in range(len(merits)):
         for last in range(merits.shape[1] - 1, -1, -1):
