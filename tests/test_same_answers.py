@@ -155,6 +155,7 @@ def test_a_pair_scores_the_same_everywhere(name, options, cases, cli, tmp_path):
     scorer, (model, *opening) = cases[name].scorer, cases[name].arguments
     expected = scorer.score("plant", "Café", **options)
     assert scorer.score_pairs([("plant", "Café")], **options)[0] == expected
+    assert scorer.score_pairs(np.array([("plant", "Café")]), **options)[0] == expected
     assert scorer.explain("plant", "Café", **options).score == expected
     assert scorer.most_similar("plant", among=["Café"], **options)[0][1] == pytest.approx(expected, rel=1e-12)
     (tmp_path / "pairs.tsv").write_text("plant\tCafé\n", encoding="cp1252")

@@ -140,6 +140,19 @@ def test_unknown_words(golden):
         golden.score_pairs(["ab", "cd"])
 
 
+@pytest.mark.parametrize("dtype", ["<U12", ">U30"])
+def test_pairs_in_an_array_score_as_in_a_list(dtype):
+    words = ["a", "a\0b", "café", "\u07ff\u0800", "слово", "词", "\uffff\U00010000", "\ud800", "twelve bytes"]
+    counts = np.random.default_rng(0).integers(1, 9, (len(words), 6))
+    space = wk.Space.from_counts(counts, words, "uvwxyz")
+    pairs = list(product([*words, "a\0c", "Café", ""], repeat=2)) * 120  # several batches
+    array = np.array(pairs, dtype)
+    assert space.array_index.find(np.array(words, dtype), 1).tolist() == list(range(len(words)))
+    np.testing.assert_array_equal(space.score_pairs(array), space.score_pairs(pairs))
+    np.testing.assert_array_equal(space.score_pairs(array[::-2, ::-1]), space.score_pairs(pairs)[::-2])
+    assert space.score_pairs(array[:0]).shape == (0,)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

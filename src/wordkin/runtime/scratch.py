@@ -7,14 +7,14 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 SCRATCH_NAME = re.compile(r"\.wordkin-[0-9a-f]{16}(\.lock)?")
 
 
 @contextlib.contextmanager
 def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
     """Hold a lock that the system lifts if this process dies, and leave no file behind."""
+    from filelock import FileLock
+
     with FileLock(path, timeout=-1 if wait else 0):
         try:
             yield
@@ -43,5 +43,5 @@ def _remove_abandoned(parent: Path) -> None:
         path.with_suffix(".lock") for path in parent.glob(".wordkin-*") if SCRATCH_NAME.fullmatch(path.name)
     }:
         if not lock.is_symlink():
-            with contextlib.suppress(Timeout, OSError), locked(lock, wait=False):  # busy, or another user's
+            with contextlib.suppress(OSError), locked(lock, wait=False):  # busy, or another user's
                 shutil.rmtree(lock.with_suffix(""), ignore_errors=True)

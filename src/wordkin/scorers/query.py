@@ -141,6 +141,8 @@ class Query(ABC):
         return float(self._pairs([self.require(word1)], [self.require(word2)])[0])
 
     def score_pairs(self, pairs: Iterable[Sequence[str]]) -> np.ndarray:
+        if isinstance(pairs, np.ndarray) and pairs.dtype.kind == "U" and pairs.shape[1:] == (2,):
+            return self._pairs_in_array(pairs)
         try:
             if hasattr(pairs, "itertuples"):  # a data frame
                 pairs = pairs.itertuples(index=False, name=None)
@@ -266,6 +268,9 @@ class Query(ABC):
     @abstractmethod
     def _explain(self, word1: str, word2: str) -> Explanation:
         """The evidence for the score of two resolved words."""
+
+    def _pairs_in_array(self, pairs: np.ndarray) -> np.ndarray:
+        return self.pairs(*pairs.T.tolist())
 
     def _against_all(self) -> Against:
         """`_against` the words at `of_pos`."""

@@ -80,14 +80,17 @@ class RowQuery(Query):
     def of_pos(self) -> np.ndarray:
         return np.flatnonzero(self._has_pos)
 
-    def _rows(self, words: Sequence[str]) -> np.ndarray:
+    def _rows(self, words: Sequence[str] | np.ndarray) -> np.ndarray:
         """Each word's row, or -1 where it is unknown or has no counts."""
         index = self.scorer.index
-        rows = np.fromiter(map(index.get, words, repeat(-1)), np.int32, len(words))
+        if isinstance(words, np.ndarray):
+            rows = self.scorer.array_index.find(words, self.threads)
+        else:
+            rows = np.fromiter(map(index.get, words, repeat(-1)), np.int32, len(words))
         for n in np.flatnonzero(rows < 0).tolist():
             if isinstance(words[n], str) and (found := self.scorer.resolve(words[n])) is not None:
                 rows[n] = index[found]
-        return np.where(self.method.defined[rows], rows, -1)
+        return np.where(self.method.defined.take(rows), rows, -1)
 
     def rows_of(self, words: Sequence[str]) -> np.ndarray:
         rows = self._rows(words)
@@ -104,7 +107,14 @@ class RowQuery(Query):
         return np.where(rows < 0, np.int32(len(self.scorer.words) - 1), rows)
 
     def _pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
-        rows1, rows2 = self.rows_of(firsts), self.rows_of(seconds)
+        return self._known_pairs(self.rows_of(firsts), self.rows_of(seconds))
+
+    def _pairs_in_array(self, pairs: np.ndarray) -> np.ndarray:
+        if self.options.pos:
+            return super()._pairs_in_array(pairs)
+        return self._known_pairs(*self._rows(pairs.ravel()).reshape(-1, 2).T)
+
+    def _known_pairs(self, rows1: np.ndarray, rows2: np.ndarray) -> np.ndarray:
         known, scores = (rows1 >= 0) & (rows2 >= 0), np.full(len(rows1), np.nan)
         scores[known] = self.method.engine(self.threads).pairs(rows1[known], rows2[known], self.threads)
         return scores

@@ -6,6 +6,7 @@ Everything above this package is written against those two classes alone.
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
@@ -22,6 +23,7 @@ from wordkin.settings import ScoringOptions, ThesaurusOptions
 if TYPE_CHECKING:
     from wordkin.scorers.network import WordNet
     from wordkin.scorers.space import Space
+    from wordkin.scorers.word_arrays import ArrayIndex
 
 Addend = str | np.ndarray  # a word or a vector
 Addends = Addend | Iterable[Addend | tuple[Addend, float]]  # each may have a weight
@@ -75,6 +77,13 @@ class Scorer(ABC):
     def files(self) -> list[Path]:
         """What it was opened or built from, which no output may replace."""
         return [path for part in (self.space, self.wordnet) if part is not None for path in part.files]
+
+    @cached_property
+    def array_index(self) -> "ArrayIndex":
+        """`index`, for words that come in a NumPy array."""
+        from wordkin.scorers.word_arrays import ArrayIndex
+
+        return ArrayIndex(self.words)
 
     def require_space(self, job: str) -> "Space":
         """Its `space`, for a job that needs corpus counts."""
@@ -164,7 +173,10 @@ class Scorer(ABC):
     def score_pairs(
         self, pairs: Iterable[Sequence[str]], **options: Unpack[kwargs.ScoringOptions]
     ) -> np.ndarray:
-        """The score of each pair, NaN where it is undefined or a word is unknown."""
+        """The score of each pair, NaN where it is undefined or a word is unknown.
+
+        Many pairs are quickest as a NumPy array of strings, with two columns.
+        """
         return self.using(**options).score_pairs(pairs)
 
     @with_options

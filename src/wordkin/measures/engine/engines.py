@@ -99,14 +99,15 @@ class Engine:
             order = np.sort(anchors.astype(np.int64) << 32 | np.arange(len(anchors))) & 0xFFFFFFFF
         firsts, seconds, anchors = firsts[order], seconds[order], anchors[order]
         walked = self.lengths[firsts - anchors + seconds]
-        scores = np.empty(len(firsts))
+        scores, longest = np.empty(len(firsts)), walked.max()
 
         def score(part: slice) -> None:
-            spread = np.full(len(self._background), np.nan)
-            scratch = np.zeros((3 + self._kernels.JOINT, walked.max() + WIDTH))
+            places = np.full(len(self._background), -1, np.int32 if len(self._rows[2]) < 2**31 else np.int64)
+            shared = np.empty((2, longest + 1), places.dtype)
+            scratch = np.zeros((3 + self._kernels.JOINT, longest + WIDTH))
             pairs = firsts[part], seconds[part], anchors[part]
             self._kernels.score_pairs(
-                self._rows, self._background, self._own, pairs, spread, scratch, scores[part], self._p
+                self._rows, self._background, self._own, pairs, places, shared, scratch, scores[part], self._p
             )
 
         in_parts(score, walked, threads)

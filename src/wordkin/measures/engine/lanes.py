@@ -183,7 +183,7 @@ def write(typing: Any, array: Any, top: Any, column: Any, values: Any) -> Any:
 def byte_dots(typing: Any, vectors: Any, panel: Any, dots: Any) -> Any:
     """`dots = vectors @ panel`, of `ROWS` by `WIDTH`, where each int32 that is multiplied holds two int16.
 
-    LLVM makes one instruction of widening, multiplying and adding neighbours, on x86 and on ARM.
+    On x86, LLVM makes one instruction of widening, multiplying and adding neighbours.
     """
     sums, halves = ir.VectorType(ir.IntType(32), WIDTH), ir.VectorType(ir.IntType(16), 2 * WIDTH)
     even, odd = (ir.Constant(sums, list(range(first, 2 * WIDTH, 2))) for first in (0, 1))

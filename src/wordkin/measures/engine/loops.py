@@ -49,14 +49,10 @@ add_both, add_first, add_second = (
 )
 finish, doubt, finish_directly = (evaluator([x], *_SUMS) for x in (PLAN.score, PLAN.doubt, PLAN.direct_score))
 _TERMS = [("parameter", f"<term {s}>") for s in range(JOINT)]
-_X = ("parameter", "<spread>")
-terms_or_zeros = evaluator(
-    [make("where", make("equal", _X, _X), t, ZERO) for t in PLAN.joint_terms], *_CELL, _X
-)
 add = evaluator(_added(_TERMS), PLAN.joint, _TERMS)
 zeros = evaluator([ZERO] * JOINT, A)  # as wide as its argument
 read_joint, read_own, read_logs, read_one = (reader(n, wide=False) for n in (JOINT, OWN, LOGS1, 1 + LOGS2))
-read_lanes, read_stored = reader(1, wide=True), reader(1 + LOGS2, wide=True)
+read_lanes, read_cells, read_stored = (reader(n, wide=True) for n in (1, 3, 1 + LOGS2))
 
 at = np.uint64  # an unsigned index needs no check for wrapping around
 Floats = tuple[float, ...]
@@ -101,36 +97,24 @@ def score_directly(rows: Any, background: Array, own: Array, i: int, j: int, p: 
 
 
 @inner
-def sum_as_walked(
-    columns: Array, weights: Array, background: Array, spread: Array, forward: bool, p: Floats
+def sum_shared(
+    rows: Any, background: Array, firsts: Array, seconds: Array, scratch: Array, p: Floats
 ) -> Floats:
-    """A row's joint sums with the word in `spread`, which is the first of the pair if `forward`."""
+    """The joint sums of two words, from the places of their shared cells."""
+    _, indices, data = rows
     sums = zeros((0.0,))
-    for e in range(len(columns)):
-        x, y = spread[columns[e]], np.float64(weights[e])
-        a, b = (x, y) if forward else (y, x)
-        sums = add((sums, terms_or_zeros((a, b, background[columns[e]], p, x))))
-    return sums
-
-
-@inner
-def sum_gathered(
-    columns: Array, weights: Array, background: Array, spread: Array, forward: bool, scratch: Array, p: Floats
-) -> Floats:
-    """The same, for terms that are worth gathering the shared cells into lanes."""
-    shared = 0
-    for e in range(len(columns)):
-        x = spread[columns[e]]
-        scratch[0, at(shared)], scratch[1, at(shared)] = x, weights[e]
-        if BACKGROUND:
-            scratch[2, at(shared)] = background[columns[e]]
-        shared += x == x
-    for e in range(0, shared, WIDTH):
-        a, b = read_lanes(scratch, 1 - forward, e)[0], read_lanes(scratch, np.int64(forward), e)[0]
-        write(scratch, 3, e, joint_terms((a, b, read_lanes(scratch, 2, e)[0], p)))
-    sums = zeros((0.0,))
-    for e in range(shared):
-        sums = add((sums, read_joint(scratch, 3, e)))
+    for n in range(len(firsts)):
+        a, b = np.float64(data[at(firsts[n])]), np.float64(data[at(seconds[n])])
+        g = background[indices[at(firsts[n])]] if BACKGROUND else 0.0
+        if CHEAP:
+            sums = add((sums, joint_terms((a, b, g, p))))
+        else:
+            write(scratch, 0, n, (a, b, g))
+    for n in range(0, 0 if CHEAP else len(firsts), WIDTH):
+        a_lanes, b_lanes, g_lanes = read_cells(scratch, 0, n)
+        write(scratch, 3, n, joint_terms((a_lanes, b_lanes, g_lanes, p)))
+    for n in range(0 if CHEAP else len(firsts)):
+        sums = add((sums, read_joint(scratch, 3, n)))
     return sums
 
 
@@ -140,38 +124,38 @@ def score_pairs(
     background: Array,
     own: Array,
     pairs: Any,
-    spread: Array,
+    places: Array,
+    shared: Array,
     scratch: Array,
     scores: Array,
     p: Floats,
 ) -> None:
-    """Score pairs. One word of each, its anchor, is spread out by column, and the other's row is walked.
+    """Score pairs. One word of each, its anchor, notes its cells' `places` by column, and the other's row is walked.
 
-    Pairs with the same anchor should be adjacent. `spread` comes in as all NaN.
+    Pairs with the same anchor should be adjacent. `places` comes in as all -1, and is never cleared: what an
+    earlier anchor left there lies outside this one's row.
     """
     indptr, indices, data = rows
     firsts, seconds, anchors = pairs
-    anchor = -1
     for n in range(len(scores)):
-        i, j = firsts[n], seconds[n]
-        if anchors[n] != anchor:
-            if anchor >= 0:
-                for e in range(indptr[anchor], indptr[anchor + 1]):
-                    spread[indices[at(e)]] = np.nan
-            anchor = anchors[n]
-            for e in range(indptr[anchor], indptr[anchor + 1]):
-                spread[indices[at(e)]] = data[at(e)]
-        soon = min(n + 2, len(scores) - 1)
-        start = indptr[firsts[soon] + seconds[soon] - anchors[soon]]
-        for ahead in range(0, 32, 8):
-            prefetch(indices, start + ahead)
-            prefetch(data, start + ahead)
-        other, forward = i + j - anchor, anchor == i
-        cells = slice(indptr[other], indptr[other + 1])
-        if CHEAP:
-            joint = sum_as_walked(indices[cells], data[cells], background, spread, forward, p)
-        else:
-            joint = sum_gathered(indices[cells], data[cells], background, spread, forward, scratch, p)
+        i, j, anchor = firsts[n], seconds[n], anchors[n]
+        start, stop = indptr[anchor], indptr[anchor + 1]
+        if n == 0 or anchor != anchors[n - 1]:
+            for e in range(start, stop):
+                places[indices[at(e)]] = e
+        soon = min(n + 4, len(scores) - 1)
+        for word in firsts[soon], seconds[soon]:
+            for ahead in range(2):
+                prefetch(indices, indptr[word] + 16 * ahead)
+                prefetch(data, indptr[word] + 8 * ahead)
+        other, found = i + j - anchor, 0
+        of_anchor, of_other = shared[0], shared[1]
+        for e in range(indptr[other], indptr[other + 1]):
+            place = places[indices[at(e)]]
+            of_anchor[at(found)], of_other[at(found)] = place, e
+            found += at(place - start) < at(stop - start)
+        side = np.int64(anchor != i)
+        joint = sum_shared(rows, background, shared[side][:found], shared[1 - side][:found], scratch, p)
         sums = joint, read_own(own, 0, i), read_own(own, 0, j), p
         scores[n] = score_directly(rows, background, own, i, j, p) if doubt(sums)[0] else finish(sums)[0]
 
