@@ -341,7 +341,10 @@ def test_a_word_file_reads_with_its_changes_accepted(write):
 
 
 def pdf(*pages, trailer=""):
-    """Each page is its lines, or None for a drawing. PDFium finds the objects without a table of them."""
+    """Each page is its lines, or None for a drawing. A line that starts with `~` is small.
+
+    PDFium finds the objects without a table of them.
+    """
     pytest.importorskip("pypdfium2")
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
@@ -350,7 +353,7 @@ def pdf(*pages, trailer=""):
         "<</Type/Font/Subtype/Type1/BaseFont/Courier>>",
     ]
     for lines in pages:
-        shown = "".join(f"({line})'" for line in lines or ())
+        shown = "".join(f"/F {8 if line[0] == '~' else 10} Tf({line.lstrip('~')})'" for line in lines or ())
         content = f"BT/F 10 Tf 12 TL 50 750 Td{shown} ET" if lines else "9 9 99 99 re f"
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
@@ -389,6 +392,36 @@ def test_the_lines_of_a_pdf_become_paragraphs_again(write):
     assert [place(path, word) for word in ("disappeared", "pool", "herons", "eels")] == [1, 2, 2, 3]
 
 
+def test_a_short_offprint_loses_its_heads_and_its_notes_interrupt_no_word(write):
+    pages = [
+        [
+            "Otters and their Food 161",
+            "The otters of the upper river eat crabs.1 All",
+            "were astonished that those crabs had disap-",
+            "~1 See the yearly report, which was print-",
+            "~ed in the spring.",
+        ],
+        [
+            "162 Journal of River Life",
+            "peared from the pool below the mill, where",
+            "~3 eels in small type were found a week later",
+            "by the miller.",
+        ],
+    ]
+    assert paragraphs(write("a.pdf", pdf(*pages))) == [
+        "The otters of the upper river eat crabs. All were astonished that those crabs had disappeared from the "
+        "pool below the mill, where 3 eels in small type were found a week later by the miller.",
+        "See the yearly report, which was printed in the spring.",
+    ]
+
+
+def test_a_compound_may_be_broken_inside_one_of_its_words(write):
+    lines = ["A business may be small, and a small-busi-", "ness owner may like to be kept out-of-", "doors."]
+    assert paragraphs(write("a.pdf", pdf(lines))) == [
+        "A business may be small, and a small-business owner may like to be kept out-of-doors."
+    ]
+
+
 def test_the_ligatures_of_a_font_without_names_are_letters(write):
     assert paragraphs(write("download", pdf([r"Otters \034nd \035at \034sh"]))) == ["Otters find flat fish"]
 
@@ -399,12 +432,20 @@ def test_the_summary_counts_scanned_pages(cli, tmp_path, write):
     assert "Left out: PDF pages with pictures and no text (scans need OCR) (2)." in said
 
 
-def test_a_scanned_or_locked_pdf_is_refused(write):
+def test_a_scanned_or_locked_pdf_is_refused_or_left_out_of_a_folder(cli, tmp_path, write):
     with pytest.raises(wk.WordkinError, match=r"a\.pdf seems to be scanned.*OCR"):
         documents(write("a.pdf", pdf(["Cover"], None, None)))
     lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"
     with pytest.raises(wk.WordkinError, match=r"b\.pdf is a locked PDF"):
         documents(write("b.pdf", pdf(["Otters"], trailer=lock)))
+    write("c.pdf", "%PDF-1.4 and no more")
+    with pytest.raises(wk.WordkinError, match="left out: damaged PDFs, locked PDFs, scanned PDFs"):
+        list_sources(tmp_path)
+    write("d.pdf", pdf(["Otters eat"]))
+    said = cli("build", tmp_path, "-o", tmp_path / "m", "--window", 2, "--min-count", 1).err
+    assert "Left out: damaged PDFs (1), locked PDFs (1), scanned PDFs (1)." in said
+    assert all(f"{name}.pdf" in said for name in "abc")
+    assert sorted(wk.load(tmp_path / "m").words) == ["eat", "otters"]
 
 
 # Refusals

@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from wordkin.corpus import archives
 from wordkin.corpus.descriptions import descriptions, note_editions
-from wordkin.corpus.formats import START_CHARACTERS, CorpusFormat, format_named
+from wordkin.corpus.formats import START_CHARACTERS, CorpusFormat, Unreadable, format_named
 from wordkin.corpus.outputs import PARSE, output_kind
 from wordkin.corpus.recognition import (
     extension_of,
@@ -38,6 +38,7 @@ from wordkin.corpus.sources import (
 from wordkin.corpus.urls import file_system, is_url, remote_stamp, without_credentials
 from wordkin.errors import WordkinError
 from wordkin.io.paths import compressed, shown_name, unreadable
+from wordkin.runtime.progress import note
 from wordkin.runtime.scratch import SCRATCH_NAME
 from wordkin.settings import ReadingSettings
 
@@ -411,6 +412,19 @@ def _looked_into(
     return [found]
 
 
+def _is_readable(source: Source, listing: SourceListing) -> bool:
+    """Any large folder of PDFs has a scan or a locked one, which should not stop the rest."""
+    if source.format.check:
+        try:
+            with opened(source) as stored:
+                source.format.check(OpenFile(source, listing.reading, stored))
+        except Unreadable as error:
+            listing.left_out[error.kind] += 1
+            note(f"Left out: {error}")
+            return False
+    return True
+
+
 def _add_found(files: list[_Found], listing: SourceListing) -> None:
     listing.left_out.update(f"wordkin's own {one.output}" for one in files if one.output not in (None, PARSE))
     files = [one for one in files if one.output in (None, PARSE)]
@@ -431,7 +445,7 @@ def _add_found(files: list[_Found], listing: SourceListing) -> None:
             listing.descriptions.append(found.source)
         elif found.refusal:
             raise found.refusal
-        elif listing.is_new(found.key):
+        elif listing.is_new(found.key) and _is_readable(found.source, listing):
             listing.sources.append(found.source)
             if found.output == PARSE:
                 listing.parses.append(found.source)

@@ -66,8 +66,11 @@ class Wrapping:
         left, right, words = left.lower(), right.lower(), self._words
         if lead := words[f"{left}-{right}"] - words[left + right]:
             return lead > 0
-        if inner_capital or "-" in left + right or left in _COMPOUNDING or self._breaks_only_at_hyphens:
+        if inner_capital or left in _COMPOUNDING or self._breaks_only_at_hyphens:
             return True
+        if "-" in left + right:  # `out-of-doors` against `small-busi-ness`
+            left, right = left.rpartition("-")[2], right.partition("-")[0]
+            return not words[left + right]
         return min(len(left), len(right)) > 2 and words[left] > 0 and words[right] > 0
 
     @cached_property

@@ -30,6 +30,14 @@ class Marked(str):
     """A document's text that has the marks of `plain_text` already, but for the one that ends a document."""
 
 
+class Unreadable(WordkinError):
+    """A file that gives no text at all. A folder's walk leaves it out, and counts it under its `kind`."""
+
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
 class Split(NamedTuple):
     """How a large file is cut for a cluster."""
 
@@ -61,6 +69,7 @@ class CorpusFormat:
     has_titles: bool = False  # a spreadsheet may have saved rows above the header
     compresses_itself: bool = False  # so `.gz` after its extension describes the inside
     seeks: bool = False  # it is binary, and its reader jumps about in `file.seekable()`
+    check: Callable[["OpenFile"], None] | None = None  # a quick look, which may raise `Unreadable`
     # The names of a binary file's columns.
     columns: Callable[[IO[bytes]], list[str]] | None = None
 
