@@ -86,7 +86,7 @@ def commonest(model, wordnet):
 
 def review(model, wordnet, pool=1000, starts=12):
     space, is_right, pool = wk.load(model), reviewer(wordnet), int(pool)
-    names = space.relations().material.names
+    names = space.model.name_shares
     # The odd rows served to choose the priors of relations/learning.py.
     heads = [space.words[row] for row in range(100, min(COMMON, len(names)), 2) if names[row] < 0.5]
     samples = (np.random.default_rng(seed).permutation(heads).tolist() for seed in range(int(starts)))

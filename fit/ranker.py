@@ -89,7 +89,7 @@ def examples(material, relations, held_out, describe=features_of, extend=lambda 
         [word in relations and not index.keys().isdisjoint(relations[word]["synonym"]) for word in words]
     )
     held = np.array([word in held_out for word in words])
-    heads = np.flatnonzero(has_synonym & ~held & (material.names == 0))
+    heads = np.flatnonzero(has_synonym & ~held & (material.model.name_shares == 0))
     heads = heads[heads >= SKIPPED][:MOST_HEADS].astype(np.int32)
     # The held-out words are common ones that have synonyms, so others of that kind count for them.
     kinds = 2 * np.log2(1 + np.arange(len(words)) // SKIPPED).astype(int) + has_synonym

@@ -1,1 +1,1 @@
-"""How words are used: senses, word classes, maps, and differences between corpora."""
+"""How words are used: senses, facets, word classes and maps."""

@@ -88,9 +88,8 @@ class Senses(Tabular, list[SenseGroup]):
         if own.view.relations and (contexts := [n for n, name in enumerate(found) if name in own.known]):
             # The row of `rob` says what is like robbing, and not what gets robbed.
             names = [found[n] for n in contexts]
-            fits[contexts] = self.profiles.having(np.full(len(names), -1), names) + self.voting(own.model)(
-                names
-            )
+            votes = self.voting(own.model)(names)
+            fits[contexts] = self.profiles.having(np.full(len(names), -1), names) + votes
         return fits * reciprocal(fits.sum(axis=1))[:, np.newaxis]
 
     def assign(self, words: Iterable[str]) -> list[int | None]:

@@ -94,7 +94,7 @@ class WordContexts:
 
     def ordinary(self, rows: np.ndarray) -> np.ndarray:
         """1 for an ordinary word, and less for a name or a number, unless the word itself is one."""
-        named = _named(self.model, rows) * (rows >= 0) - _named(self.model, np.array([self.row]))
+        named = self.model.name_shares[rows] * (rows >= 0) - self.model.name_shares[self.row]
         return 1 - (1 - _NAME) * named.clip(min=0)
 
     def familiar(self, rows: np.ndarray) -> np.ndarray:
@@ -132,20 +132,6 @@ class WordContexts:
         return cosines
 
 
-def _named(model: Model, rows: np.ndarray) -> np.ndarray:
-    """How far each word is a name or a number, by the best that the model knows."""
-    if "names" in model.arrays:
-        return model.arrays["names"][rows]
-    tags = model.tags
-    return np.array(
-        [
-            any(map(str.isdigit, model.words[row])) or (tags is not None and tags[row] == "PROPN")
-            for row in rows.tolist()
-        ],
-        float,
-    )
-
-
 class Margins(NamedTuple):
     """The totals of a view."""
 
@@ -181,10 +167,8 @@ class ContextWeights:
 
     def _weighted(self, cells: np.ndarray) -> csr_array:
         counts = self.view.counts
-        rows, columns = (
-            np.repeat(np.arange(len(counts)), np.diff(cells.searchsorted(counts.indptr))),
-            counts.indices[cells],
-        )
+        rows = np.repeat(np.arange(len(counts)), np.diff(cells.searchsorted(counts.indptr)))
+        columns = counts.indices[cells]
         f, fw, fc = counts.data[cells].astype(float), self.totals.rows[rows], self.totals.columns[columns]
         weights = discounted(
             discounted(pmi(f, fw, fc, self.totals.rows.sum()) - self.shift, f), np.minimum(fw, fc)
@@ -201,9 +185,8 @@ def _totals(view: View) -> Margins:
 
 def _expected_totals(model: Model, name: str) -> Margins:
     """A pruned view has lost its totals, but the primary counts show how many contexts each word had."""
-    length = max(
-        model.summary["tokens"] / model.summary["documents"], 2
-    )  # a document's end cuts a window short
+    # A document's end cuts a window short.
+    length = max(model.summary["tokens"] / model.summary["documents"], 2)
     wide, narrow = (
         (1 - np.arange(1, view.window + 1) / length).clip(min=0).sum()
         for view in (model.settings.views[name], model.settings.primary)

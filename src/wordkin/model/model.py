@@ -88,6 +88,20 @@ class Model:
     def index(self) -> dict[str, int]:
         return {word: i for i, word in enumerate(self.words)}
 
+    @cached_property
+    def name_shares(self) -> np.ndarray:
+        """How far each word is a name, a number or an id, by the best that the model knows."""
+        if "names" in self.arrays:
+            return self.array("names", 1)
+        if self.tags is not None:
+            return np.isin(self.tags, ("PROPN", "NUM")).astype(np.float32)
+        return np.array([any(map(str.isdigit, word)) for word in self.words], np.float32)
+
+    def array(self, name: str, dimensions: int) -> np.ndarray:
+        if name not in self.arrays or self.arrays[name].ndim != dimensions:
+            raise WordkinError(f"This model's array of {name} is damaged. Build it again.")
+        return self.arrays[name]
+
     def view(self, name: str) -> View:
         return self.primary if name == PRIMARY else self.views[name]
 

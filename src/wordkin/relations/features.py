@@ -14,7 +14,7 @@ import numpy as np
 from rapidfuzz.distance import OSA, Postfix, Prefix
 from rapidfuzz.process import cpdist
 
-from wordkin.model.model import take, take_rows
+from wordkin.model.model import take
 from wordkin.patterns import (
     COMPANIONS,
     CONTRASTS,
@@ -233,11 +233,8 @@ def company(pairs: Pairs) -> Features:
 
 def collocation(pairs: Pairs) -> Features:
     """Whether the word is among the head word's kept contexts, which says more of a common head word."""
-    heads, lines = np.unique(pairs.lists.heads, return_inverse=True)
     for kind, name in ("near", PRIMARY), ("wide", list(pairs.model.weighted)[-1]):
-        kept, weights = take_rows(pairs.model.weighted[name], heads), np.zeros((len(heads), 2**16), np.uint8)
-        weights[np.arange(len(heads)).repeat(kept.lengths), kept.indices] = kept.data
-        own = weights[lines[:, None, None], pairs.material.columns_of(name)[pairs.others]].max(axis=2) / 255
+        own = pairs.material.context_weights(name, pairs.lists) / 255
         yield kind, own
         yield f"{kind}-if-common", own * np.log(pairs.frequencies[0]).clip(max=9)
 
@@ -330,7 +327,7 @@ def frequency(pairs: Pairs) -> Features:
 
 def plainness(pairs: Pairs) -> Features:
     """Synonyms are most often ordinary words with many uses."""
-    names, (first, second, *_) = pairs.material.names, pairs.spelling
+    names, (first, second, *_) = pairs.model.name_shares, pairs.spelling
     yield "other-name", names[pairs.others]
     yield "other-length", np.log(second)
     yield "head-length", np.log(first)

@@ -1,11 +1,8 @@
 """What the ranker reads of a model, and the shortlists that come from it alone."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import repeat
-from operator import methodcaller
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +16,7 @@ from wordkin.model.model import Model, take_rows
 from wordkin.model.variants import Variants
 from wordkin.patterns import ENDINGS, PAIRS, PATTERNS, TRAITS
 from wordkin.relations.shortlists import NEAREST, PatternCounts, Shortlists, padded
-from wordkin.sparse import expand_ranges, widened
+from wordkin.sparse import Rows, expand_ranges, widened
 from wordkin.tags import split_tag
 
 if TYPE_CHECKING:
@@ -27,6 +24,7 @@ if TYPE_CHECKING:
 
 IS_NAME = 0.5
 _PARTNERS, _CLASS_CONTEXTS, _SHORTEST_STEM = 20, 200, 3
+_NOT_LOOKED_UP = -2
 _FEWEST_TOKENS = 10_000  # in less text, every word is common
 _COMMON = 12_000  # a rarer name gets on a shortlist only as a partner
 # What a pattern adds to a word's claim to a place among the partners.
@@ -47,25 +45,18 @@ class Material:
 
     def __init__(self, query: "RowQuery", model: Model) -> None:
         self.query, self.model = query, model
-        self._columns: dict[str, np.ndarray] = {}
+        self._context_rows: dict[str, np.ndarray] = {}
         self._engines: dict[tuple[bool, str], Engine] = {}
 
     @property
     def has_evidence(self) -> bool:
         return bool(self.model.evidence)
 
-    @cached_property
-    def names(self) -> np.ndarray:
-        """How far each word is a name, a number or an id."""
-        if "names" in self.model.arrays:
-            return self._by_word("names", 1)
-        if self.model.tags is not None:
-            return np.isin(self.model.tags, ("PROPN", "NUM")).astype(np.float32)
-        return np.array([any(map(str.isdigit, word)) for word in self.model.words], np.float32)
-
     def without_rare_names(self, common: int) -> np.ndarray:
         """The rows of all words but the names that are not among so many of the commonest."""
-        return np.flatnonzero((self.names < IS_NAME) | (np.arange(len(self.names)) < common))
+        return np.flatnonzero(
+            (self.model.name_shares < IS_NAME) | (np.arange(len(self.model.words)) < common)
+        )
 
     @cached_property
     def spellings(self) -> Sequence[str]:
@@ -75,11 +66,11 @@ class Material:
 
     @cached_property
     def traits(self) -> Mapping[str, np.ndarray]:
-        return dict(zip(TRAITS, self._by_word("traits", 2).T / np.float32(255), strict=True))
+        return dict(zip(TRAITS, self.model.array("traits", 2).T / np.float32(255), strict=True))
 
     @cached_property
     def codes(self) -> np.ndarray:
-        return self._by_word("reduced", 2)
+        return self.model.array("reduced", 2)
 
     @cached_property
     def tags(self) -> np.ndarray:
@@ -127,17 +118,15 @@ class Material:
 
     def negated(self, heads: np.ndarray) -> np.ndarray:
         """For each head word, the words that are it with a negative prefix added or taken off."""
-        return padded([self._negated.get(head, ()) for head in heads.tolist()])
+        index, prefixes = self.model.index, self.negations[0]
 
-    @cached_property
-    def _negated(self) -> dict[int, list[int]]:
-        index, prefixes, found = self.model.index, self.negations[0], defaultdict[int, list[int]](list)
-        for word in filter(methodcaller("startswith", prefixes), self.model.words):
-            for stem in (word.removeprefix(prefix) for prefix in prefixes if word.startswith(prefix)):
-                if len(stem) >= _SHORTEST_STEM and stem in index:
-                    found[index[stem]].append(index[word])
-                    found[index[word]].append(index[stem])
-        return dict(found)
+        def of(word: str) -> list[int]:
+            longer = [prefix + word for prefix in prefixes if len(word) >= _SHORTEST_STEM]
+            stems = [word.removeprefix(prefix) for prefix in prefixes if word.startswith(prefix)]
+            others = longer + [stem for stem in stems if len(stem) >= _SHORTEST_STEM]
+            return [index[other] for other in others if other in index]
+
+        return padded([of(self.model.words[head]) for head in heads.tolist()])
 
     @cached_property
     def form_counts(self) -> np.ndarray:
@@ -149,22 +138,23 @@ class Material:
         counts = self.model.primary.counts.to_scipy()[:, :_CLASS_CONTEXTS].astype(np.float32).toarray()
         return np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(min=1e-30))
 
-    def columns_of(self, view: str) -> np.ndarray:
-        """For each word, its columns in a weighted view: one, or one for each side. Too high if it has none."""
-        if view not in self._columns:
-            contexts, relations = self.model.view(view).contexts, self.model.view(view).relations
-            width = len(set(relations[:2])) if relations else 1
-            names = [name.partition(":")[2] for name in contexts[::width]] if relations else contexts
-            rows = np.fromiter(map(self.model.index.get, names, repeat(-1)), np.int64, len(names))
-            columns = np.full((len(self.model.words) + 1, width), 2**16 - 1)
-            columns[rows] = np.arange(len(rows) * width).reshape(-1, width)
-            self._columns[view] = columns
-        return self._columns[view]
+    def context_weights(self, view: str, lists: Shortlists) -> np.ndarray:
+        """Each word's weight as a context of its head word in a weighted view, on the side where that is higher."""
+        lines, columns, weights = _cells(self.model.weighted[view], lists.heads)
+        rows = self._rows_of_contexts(view, columns)
+        lines, rows, weights = lines[rows >= 0], rows[rows >= 0], weights[rows >= 0]
+        places, found = lists.places(lines, rows), np.zeros(lists.others.shape, np.int64)
+        np.maximum.at(found, (lines[places >= 0], places[places >= 0]), weights[places >= 0])
+        return found
 
-    def _by_word(self, name: str, dimensions: int) -> np.ndarray:
-        if name not in self.model.arrays or self.model.arrays[name].ndim != dimensions:
-            raise WordkinError(f"This model's array of {name} is damaged. Build it again.")
-        return self.model.arrays[name]
+    def _rows_of_contexts(self, name: str, columns: np.ndarray) -> np.ndarray:
+        """The row of the word in each context, or -1. Looking up all of a view's would slow a single question."""
+        view, index = self.model.view(name), self.model.index
+        rows = self._context_rows.setdefault(name, np.full(len(view.contexts), _NOT_LOOKED_UP))
+        new = np.flatnonzero(np.bincount(columns[rows[columns] == _NOT_LOOKED_UP]))
+        contexts = [view.contexts[column] for column in new.tolist()]
+        rows[new] = [index.get(one.partition(":")[2] if view.relations else one, -1) for one in contexts]
+        return rows[columns]
 
     def dots(self, name: str, pairs: tuple[np.ndarray, np.ndarray], *, view: bool = False) -> np.ndarray:
         """Of two words' rows in a matrix of the evidence, or in a weighted view."""
@@ -174,13 +164,11 @@ class Material:
         return self._engines[view, name].pairs(*pairs, 1).astype(np.float32)
 
     def patterns(self, heads: np.ndarray) -> PatternCounts:
-        rows, places = np.unique(heads, return_inverse=True)
         if self.model.evidence[PAIRS].n_columns != len(self.model.words) * len(PATTERNS):
             raise WordkinError("This model's patterns are damaged. Build it again.")
-        own = take_rows(self.model.evidence[PAIRS], rows)
-        cells, lines = expand_ranges(own.indptr[places], own.indptr[places + 1])
-        partners, patterns = np.divmod(widened(own.indices[cells]), len(PATTERNS))
-        return PatternCounts(lines, partners, patterns, widened(own.data[cells]))
+        lines, columns, counts = _cells(self.model.evidence[PAIRS], heads)
+        partners, patterns = np.divmod(columns, len(PATTERNS))
+        return PatternCounts(lines, partners, patterns, counts)
 
     def scores(self, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         """By the model's default scoring, with 0 where it has none."""
@@ -223,3 +211,11 @@ class Material:
         added.scores[added.listed] = self.scores(*(side[added.listed.ravel()] for side in added.pairs))
         others, scores = np.hstack([lists.others, added.others]), np.hstack([lists.scores, added.scores])
         return replace(lists, others=others, scores=scores.clip(min=0))
+
+
+def _cells(matrix: Rows, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The line, column and value of each cell in the head words' rows."""
+    rows, places = np.unique(heads, return_inverse=True)
+    own = take_rows(matrix, rows)
+    cells, lines = expand_ranges(own.indptr[places], own.indptr[places + 1])
+    return lines, widened(own.indices[cells]), widened(own.data[cells])

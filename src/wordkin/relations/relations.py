@@ -1,6 +1,7 @@
 """`Relations`: a model with its options fixed, which gives synonyms and entries and says why."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -105,9 +106,8 @@ class Relations:
         if row == head.row:
             raise WordkinError(f"{word!r} and {head.text!r} count as one word. Give two different words.")
         if verdicts is None:
-            with one_blas_thread():
-                lists = self.material.nearest(np.array([head.row], np.int32), self.query.threads)
-                verdicts = self._judge([head], lists, padded([[row]]), reviewed)
+            lists = self.material.nearest(np.array([head.row], np.int32), self.query.threads)
+            verdicts = self._judge([head], lists, padded([[row]]), reviewed)
         place = verdicts.judged.pairs.lists.others[0].tolist().index(row)
         relation = None if verdicts.relations[0, place] == NONE else RELATIONS[verdicts.relations[0, place]]
         if row in reviewed.on(self.model.words[head.row], head.text):
@@ -180,7 +180,9 @@ class Relations:
             parts,
             self.query.threads,
         )
-        with stage("Sorting neighbours", len(parts)) as advance, one_blas_thread():
+        # Limiting BLAS takes longer than judging a word, and is needed only where batches run side by side.
+        limit = one_blas_thread() if len(parts) > 1 else nullcontext()
+        with stage("Sorting neighbours", len(parts)) as advance, limit:
             for part, verdicts in zip(parts, judged, strict=True):
                 yield heads[part], verdicts
                 advance(1)

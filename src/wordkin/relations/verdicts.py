@@ -35,7 +35,7 @@ class Verdicts:
 
 def verdicts_of(judged: Judged) -> Verdicts:
     pairs, p = judged.pairs, judged.probabilities
-    lists, names, lemmas = pairs.lists, pairs.material.names, pairs.material.lemmas
+    lists, names, lemmas = pairs.lists, pairs.model.name_shares, pairs.material.lemmas
     listed = lists.listed & (lemmas[pairs.others] != lemmas[pairs.heads])
     listed &= pairs.material.is_function_word[pairs.others] <= pairs.material.is_function_word[pairs.heads]
     near = np.arange(pairs.shape[1]) < _RELATED
@@ -100,7 +100,7 @@ def decided(verdicts: Verdicts, at: tuple[np.ndarray, np.ndarray], made: np.ndar
 
 def _is_name(pairs: Pairs) -> np.ndarray:
     """Whether the other word is a name, and the head word is none."""
-    names = pairs.material.names
+    names = pairs.model.name_shares
     return (names[pairs.others] >= IS_NAME) & (names[pairs.heads] < IS_NAME)
 
 
