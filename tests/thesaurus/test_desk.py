@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 import wordkin as wk
-from wordkin.concordance import indexing
+from wordkin.concordance import corpus_files, indexing
 from wordkin.corpus import tokenizer
 
 PARSED = [
@@ -159,8 +159,8 @@ def test_of_many_files_only_those_shown_are_made_and_a_change_is_still_seen(monk
     for n in range(30):
         Path(f"c/{n}.txt").write_text(f"a fox {n}")
     wk.lines(wk.build("c", window=1, output="m.wk"), "fox")
-    made, make = [], indexing._recorded
-    monkeypatch.setattr(indexing, "_recorded", lambda *arguments: made.append(1) or make(*arguments))
+    made, make = [], corpus_files._recorded
+    monkeypatch.setattr(corpus_files, "_recorded", lambda *arguments: made.append(1) or make(*arguments))
     monkeypatch.setattr(indexing, "MANY_FILES", 10)
     assert wk.lines("m.wk", "fox", k=2).total == 30
     assert len(made) == 2
@@ -247,6 +247,12 @@ def test_every_collocate_of_a_parse_opens_its_lines(options):
     assert len(table) >= 3
     for row in table:
         assert wk.lines(space, row["word"], row["context"], pos=row["pos"]).total == row["count"]
+
+
+def test_a_collocate_that_is_twice_in_a_window_counts_twice_on_one_line():
+    space = built(*drinks(), "bad bad tea", "a bad tea")
+    assert ("left:bad", 3) in under(wk.sketch(space, "tea", min_count=1), "context", "count")
+    assert [len(line.partners) for line in wk.lines(space, "tea", "left:bad")] == [2, 1]
 
 
 def test_the_difference_of_two_words(cli):

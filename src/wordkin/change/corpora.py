@@ -224,7 +224,7 @@ class Corpora:
             self.models, self.texts, self.of_rows, self._of_types, strict=True
         ):
             if text:
-                rows.append(self._summed(of_types, np.bincount(text.index["ids"], minlength=len(of_types))))
+                rows.append(self._summed(of_types, text.index["frequencies"]))
             else:
                 rows.append(self._summed(of_rows, model.frequencies))
         return np.array(rows)

@@ -142,10 +142,8 @@ class _ModelCounts:
         ):
             own = np.flatnonzero(places[numbers] >= 0)
             counts = take_rows(model.primary.counts, own)
-            rows, columns = (
-                np.repeat(places[numbers[own]], counts.lengths),
-                self.columns[corpus][counts.indices],
-            )
+            rows = np.repeat(places[numbers[own]], counts.lengths)
+            columns = self.columns[corpus][counts.indices]
             kept = self.usable[columns] & (self.contexts.words[columns] != words[rows])
             parts.append(
                 (rows[kept], columns[kept], np.full(kept.sum(), corpus), counts.data[kept].astype(float))

@@ -12,13 +12,13 @@ import regex
 
 from wordkin.association import log_dice, smoothed_ppmi
 from wordkin.concordance.index import Index
-from wordkin.concordance.lines import field_headings
+from wordkin.concordance.lines import cited_table
 from wordkin.concordance.phrases import ids_of
 from wordkin.concordance.search import Hits, Search
 from wordkin.concordance.sentences import ENDS_WELL, Sentence, sentences_of
 from wordkin.corpus.chunk import CLAUSE, PARAGRAPH, SENTENCE
 from wordkin.corpus.sources import Corpus
-from wordkin.errors import WordkinError, check_integer, some_of
+from wordkin.errors import WordkinError, check_integer, some_of, word_list
 from wordkin.io.paths import PathLike
 from wordkin.results import Table
 from wordkin.runtime.progress import note
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 MAX_EXAMPLES = 1000
 
+_COLUMNS = "word", "sense", "sentence", "start", "end", "score", "file", "line", "place"
 _CANDIDATES = 4000  # occurrences, spread over the corpus
 _READ = 10  # times `k`: the best by their tokens, whose text is then judged too
 _SHORTEST, _LONGEST, _TOO_LONG = 8, 18, 80  # tokens
@@ -96,14 +97,12 @@ class _Wish(NamedTuple):
     unlike: list[int]
 
 
-def _ids(search: Search, words: Words, option: str | None = None) -> list[int]:
+def _ids(search: Search, words: Words, option: str = "") -> list[int]:
     """A context such as `left:river` stands for its word. With `option`, they are the user's, and are checked."""
-    if not isinstance(words, Iterable):
-        raise WordkinError(f"{option} must be a list of words, not {words!r}.")
     model, index = search.space.model, search.index
     found = {
         word: ids_of(model, index, word) or ids_of(model, index, word.partition(":")[2] or word)
-        for word in map(str, [words] if isinstance(words, str) else words)
+        for word in word_list(words, option)
     }
     if option and (missing := [word for word, ids in found.items() if not ids]):
         if len(missing) == len(found):
@@ -229,14 +228,14 @@ class _Candidates:
         # A document or a collocate with many good sentences must leave room for the others.
         order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)]
         order = order[np.sort(np.unique(self.starts[order], return_index=True)[1])]
-        crowding = 0.5 * _earlier(documents[order]) + 0.05 * _earlier(self.collocates[order]) * (
-            self.collocates[order] >= 0
-        )
+        collocates = self.collocates[order]
+        crowding = 0.5 * _earlier(documents[order]) + 0.05 * _earlier(collocates) * (collocates >= 0)
         order = order[np.argsort(crowding - scores[order], kind="stable")][: _READ * k + 50]
         written = self.sentences.written(self.hits.places[order], self.hits.lasts[order])
-        scores = scores[order] - np.array([_written_faults("".join(sentence)) for sentence in written])
-        whole = np.array([_is_whole("".join(sentence)) for sentence in written], bool)
-        words = [frozenset("".join(sentence).lower().split()) for sentence in written]
+        texts = list(map("".join, written))
+        scores = scores[order] - np.array(list(map(_written_faults, texts)))
+        whole = np.array([bool(ENDS_WELL.search(text)) for text in texts], bool)
+        words = [frozenset(text.lower().split()) for text in texts]
         kept = np.flatnonzero(whole if whole.any() else ~whole)  # a corpus may have no punctuation at all
         varied = _varied(
             scores[kept], documents[order[kept]], self.collocates[order[kept]], [words[n] for n in kept], k
@@ -260,10 +259,6 @@ def _earlier(values: np.ndarray) -> np.ndarray:
     order, earlier = np.argsort(values, kind="stable"), np.empty(len(values), np.int64)
     earlier[order] = np.arange(len(values)) - values[order].searchsorted(values[order])
     return earlier
-
-
-def _is_whole(text: str) -> bool:
-    return bool(ENDS_WELL.search(text))
 
 
 def _written_faults(text: str) -> float:
@@ -294,14 +289,8 @@ def _table(
 ) -> Table:
     listed = [(sense, example) for sense, own in chosen.items() for example in own]
     origins = list(search.origins(np.array([example.place for _, example in listed], np.int64)))
-    own = "word", "sense", "sentence", "start", "end", "score", "file", "line", "place"
-    headings = field_headings([origin.fields for origin in origins], cite, own)
     rows = []
     for (sense, (_, sentence, score)), origin in zip(listed, origins, strict=True):
         start, end = len(sentence.before), len(sentence.before + sentence.match)
-        values = word, sense, "".join(sentence), start, end, score, origin.file, origin.line, origin.place
-        rows.append(
-            dict(zip(own, values, strict=True)) | {name: origin.fields.get(c) for c, name in headings.items()}
-        )
-    absent = {"sense": None in chosen, "place": all(origin.place == "line" for origin in origins)}
-    return Table.from_rows(rows, [*(name for name in own if not absent.get(name)), *headings.values()])
+        rows.append((word, sense, "".join(sentence), start, end, score, *origin[:3]))
+    return cited_table(_COLUMNS, rows, [origin.fields for origin in origins], cite, None not in chosen)

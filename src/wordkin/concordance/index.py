@@ -2,28 +2,17 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import xxhash
 
-from wordkin.corpus.chunk import UNITS, Chunk, Offsets, passed
-from wordkin.corpus.formats import Document
-from wordkin.corpus.subcorpus import MAX_CITED_CHARACTERS, Chooser, flat, written
-from wordkin.io.arrays import map_bytes, new_file, store
+from wordkin.corpus.chunk import passed
+from wordkin.io.arrays import map_bytes
 from wordkin.runtime.cache import file_stamp
-from wordkin.sparse import expand_ranges
 from wordkin.tags import TAGS, split_tag
-
-if TYPE_CHECKING:
-    from wordkin.concordance.indexing import CorpusFile
-    from wordkin.corpus.sources import Source
-    from wordkin.corpus.stream import Stream
 
 CONTENTS = "contents.json"
 SEPARATOR = b"\xff"  # no UTF-8 text has it
@@ -52,15 +41,13 @@ ARRAYS = {
     "fields": "u1",  # as JSON
     "field_ends": "<i8",
     "field_places": "<i8",  # its file and its line there, as one number
-    # For each dependency, by its target, with the number of the set of relations after the name:
-    "targets": "<i8",
-    "others": "<i4",  # counted from the target
+    # With the number of a set of relations after the name:
+    "arc_ends": "<i8",  # for each token, the dependencies that it and the earlier ones have
+    "others": "<i4",  # for each dependency, counted from the token that has it
     "labels": "<i4",
 }
 
-_LINE_BITS = 40
-_MOST_FIELDS = 100  # of a document
-_FIELDS_AT_ONCE = 10_000
+LINE_BITS = 40
 _ALWAYS_CHECKED = 1 << 23  # bytes, which take a few milliseconds to hash
 
 
@@ -151,18 +138,19 @@ class Index:
             below = ids.take(firsts + by_id.take(middle, mode="clip"), mode="clip") < wanted
             low, high = np.where(unsettled & below, middle + 1, low), np.where(below, high, middle)
         starts, ends = low
-        if most is None or (ends - starts).sum() <= most:
-            entries, chunks = expand_ranges(starts, ends)
-        else:
-            reached = np.cumsum(ends - starts)
-            chosen = np.arange(most) * reached[-1] // most
+        reached, total = np.cumsum(ends - starts), (ends - starts).sum()
+        if most is not None and total > most:
+            chosen = np.arange(most) * total // most
             chunks = reached.searchsorted(chosen, "right")
-            entries = chosen + (ends - reached)[chunks]
-        return firsts[chunks] + by_id[entries]
+            return firsts[chunks] + by_id[chosen + (ends - reached)[chunks]]
+        found = np.empty(total, np.int64)  # filled in place, since `the` has millions
+        for first, start, end, stop in np.transpose([firsts, starts, ends, reached])[starts < ends].tolist():
+            np.add(by_id[start:end], np.int64(first), out=found[stop - (end - start) : stop])
+        return found
 
     def arcs(self, relations: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         number = self._relation_sets.index(relations)
-        return self[f"targets{number}"], self[f"others{number}"], self[f"labels{number}"]
+        return self[f"arc_ends{number}"], self[f"others{number}"], self[f"labels{number}"]
 
     def unit_around(self, unit: str, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The start and end of the document, paragraph or sentence around each of the rising `places`."""
@@ -204,163 +192,14 @@ class Index:
     def field_entries(self, files: np.ndarray, lines: np.ndarray) -> np.ndarray:
         """For each line, the entry that holds its document's own fields, or -1."""
         places = self["field_places"]
-        entries = places.searchsorted(files << _LINE_BITS | lines, "right") - 1
-        return np.where(places[entries] >> _LINE_BITS == files, entries, -1) if len(places) else entries
+        entries = places.searchsorted(files << LINE_BITS | lines, "right") - 1
+        return np.where(places[entries] >> LINE_BITS == files, entries, -1) if len(places) else entries
 
     def fields(self, entry: int) -> dict[str, str]:
         if entry < 0:
             return {}
         ends = self["field_ends"]
         return dict(json.loads(self["fields"][ends[entry - 1] if entry else 0 : ends[entry]].tobytes()))
-
-
-def write_index(
-    folder: Path, stream: "Stream", files: Sequence["CorpusFile"], lemmas: Mapping[str, str]
-) -> None:
-    """The stream must give offsets.
-
-    `files` say which documents of each source were counted, and `lemmas` which word each folded form counted as.
-    """
-    # Imported here, since opening an index needs no Numba.
-    from wordkin.corpus.strings import StringTable, from_list, take, to_buffers
-
-    writer, types = (
-        _Writer(folder, np.array([source.format.parsed for source in stream.sources])),
-        StringTable(),
-    )
-    numbers = {source: number for number, source in enumerate(stream.sources)}
-
-    def counted(source: "Source", documents: Iterable[Document]) -> Iterator[Document]:
-        number = numbers[source]
-        return writer.noting_fields(
-            number, Chooser(files[number].where).chosen(documents), files[number].text_fields
-        )
-
-    stream.sieve = counted
-    forms, folded = StringTable(from_list(list(lemmas))), types.add(from_list(list(lemmas.values())))
-    for chunk in _noting_repeats(stream, writer) if stream.settings.counts_repeats_once else stream:
-        found = forms.find(chunk.types)
-        ids = np.append(folded, 0).astype(np.int32)[found]
-        ids[found < 0] = types.add(take(chunk.types, np.flatnonzero(found < 0)))
-        writer.add(chunk, ids.take(chunk.ids))
-    data, starts = to_buffers(types.strings)
-    writer.append("types", np.insert(data, starts, SEPARATOR[0]))
-    writer.append("type_starts", starts + np.arange(len(starts)))
-    writer.append("frequencies", np.pad(writer.frequencies, (0, len(starts) - 1 - len(writer.frequencies))))
-    contents = {
-        "has_tags": writer.has_tags,
-        "sha256": [record["sha256"] for record in stream.records],
-        "relation_sets": stream.settings.relation_sets,
-        "relations": list(writer.relations),
-        "columns": list(writer.columns),
-        "files": {path.name: (file_stamp(path), checksum(path)) for path in folder.iterdir()},
-    }
-    (folder / CONTENTS).write_text(json.dumps(contents), "utf-8")
-
-
-def _noting_repeats(chunks: Iterable[Chunk], writer: "_Writer") -> Iterator[Chunk]:
-    from wordkin.counting.repeats import find_repeats
-    from wordkin.counting.spills import StoredChunk
-    from wordkin.counting.workers import Workers
-
-    folder = writer.folder / "repeats"
-    folder.mkdir()
-    stored, path = [], new_file(folder)
-    for chunk in chunks:
-        if len(chunk):
-            stored.append(StoredChunk.write(chunk, path))
-        yield chunk
-    for repeats in find_repeats(stored, Workers.local(folder, threads=None, memory=None)) if stored else ():
-        writer.append("repeated", repeats.mask())
-    for path in list(folder.iterdir()):
-        path.unlink()
-    folder.rmdir()
-
-
-class _Writer:
-    def __init__(self, folder: Path, by_word: np.ndarray) -> None:
-        """`by_word` says which files have a word on each line."""
-        self.folder, self.by_word = folder, by_word
-        self.relations: dict[str, int] = defaultdict(count().__next__)
-        self.columns: dict[str, None] = {}
-        self.tokens = self.bytes = self.field_bytes = 0
-        self.frequencies, self.has_tags = np.zeros(0, np.int64), False
-
-    def append(self, name: str, values: object, suffix: str = "") -> None:
-        store(
-            self.folder / (name + suffix), np.atleast_1d(np.asarray(values).astype(ARRAYS[name], copy=False))
-        )
-
-    def add(self, chunk: Chunk, ids: np.ndarray) -> None:
-        offsets = chunk.offsets
-        assert offsets
-        self.append("text", np.frombuffer(offsets.text, np.uint8))
-        self.append("ids", ids)
-        self.append("starts", offsets.starts)
-        self.append("lengths", (offsets.ends - offsets.starts).clip(max=2**16 - 1))
-        self.append("chunks", [self.tokens, self.bytes])
-        self.append("tags", np.zeros(len(chunk)) if chunk.tags is None else chunk.tags)
-        self.has_tags |= chunk.tags is not None and bool(chunk.tags.any())
-        self.append("breaks", chunk.breaks)
-        self.append("capitals", np.zeros(len(chunk)) if chunk.capitals is None else chunk.capitals)
-        # Sorting an id and a place as one number is several times quicker than a stable argsort.
-        self.append("by_id", np.sort(ids.astype(np.int64) << 32 | np.arange(len(ids))) & 0xFFFFFFFF)
-        counts = np.bincount(ids, minlength=len(self.frequencies))
-        counts[: len(self.frequencies)] += self.frequencies
-        self.frequencies = counts
-        for unit, level in UNITS.items():
-            self.append(unit, self.tokens + np.flatnonzero(chunk.breaks >= level))
-        self._add_lines(offsets)
-        for number, (_, arcs) in enumerate(sorted(chunk.arcs.items())):
-            order = np.argsort(arcs.targets, kind="stable")
-            labels = np.array([self.relations[name] for name in arcs.names], np.int32)
-            self.append("targets", self.tokens + arcs.targets[order].astype(np.int64), str(number))
-            self.append("others", (arcs.others - arcs.targets)[order], str(number))
-            self.append("labels", labels[arcs.relations[order]], str(number))
-        self.tokens, self.bytes = self.tokens + len(chunk), self.bytes + len(offsets.text)
-
-    def noting_fields(
-        self, file: int, documents: Iterable[Document], text_fields: Collection[str]
-    ) -> Iterator[Document]:
-        noted: dict[int, bytes] = {}
-        last: dict[str, str] = {}
-        for document in documents:
-            if (fields := _cited(document, text_fields)) != last:
-                noted[file << _LINE_BITS | document[0]], last = json.dumps(fields).encode(), fields
-                if len(self.columns) < 10 * _MOST_FIELDS:
-                    self.columns |= dict.fromkeys(fields)
-            if len(noted) == _FIELDS_AT_ONCE:
-                self._add_fields(noted)
-                noted = {}
-            yield document
-        if noted:
-            self._add_fields(noted)
-
-    def _add_fields(self, noted: dict[int, bytes]) -> None:
-        ends = self.field_bytes + np.cumsum(list(map(len, noted.values())))
-        self.append("fields", np.frombuffer(b"".join(noted.values()), np.uint8))
-        self.append("field_ends", ends)
-        self.append("field_places", list(noted))
-        self.field_bytes = int(ends[-1])
-
-    def _add_lines(self, offsets: Offsets) -> None:
-        steps = self.by_word[offsets.files]
-        expected = np.append(0, offsets.lines[:-1] + steps[:-1])[: len(steps)]
-        runs = np.flatnonzero((offsets.lines != expected) | (np.diff(offsets.files, prepend=-1) != 0))
-        self.append("runs", self.tokens + runs)
-        self.append(
-            "run_lines", np.column_stack([offsets.files[runs], offsets.lines[runs], steps[runs]]).ravel()
-        )
-
-
-def _cited(document: Document, text_fields: Collection[str]) -> dict[str, str]:
-    """A document's fields as short texts, but for those that hold the document itself."""
-    _, texts, fields = document
-    cited = {}
-    for column, value in islice(flat(fields), _MOST_FIELDS):
-        if column not in text_fields and value not in texts and (text := ", ".join(written(value))):
-            cited[column] = text[:MAX_CITED_CHARACTERS].encode(errors="replace").decode()  # half a character
-    return cited
 
 
 def checksum(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -66,31 +66,40 @@ class Lines(Tabular, list[Line]):
         self, lines: Iterable[Line], total: int, by_sense: bool = False, cite: Sequence[str] | None = None
     ) -> None:
         super().__init__(lines)
-        self.total, self._by_sense = total, by_sense
+        self.total, self._by_sense, self._cite = total, by_sense, cite
         fields = [line.fields for line in self]
-        self._headings = field_headings(fields, cite, _COLUMNS)
-        self.cited = telling(list(self._headings), fields) if cite is None else list(self._headings)
+        shown = _shown_fields(fields, cite)
+        self.cited = telling(shown, fields) if cite is None else shown
 
     def to_table(self) -> Table:
         """`file`, `line`, and the text as `left`, `match` and `right`; then any `sense`, `place` and fields."""
-        absent = {"sense": not self._by_sense, "place": all(line.place == "line" for line in self)}
-        rows = (
-            dict(zip(_COLUMNS, (one.file, one.line, *one.parts, one.sense, one.place), strict=True))
-            | {heading: one.fields.get(column) for column, heading in self._headings.items()}
-            for one in self
-        )
-        own = (name for name in _COLUMNS if not absent.get(name))
-        return Table.from_rows(rows, [*own, *self._headings.values()])
+        rows = [(one.file, one.line, *one.parts, one.sense, one.place) for one in self]
+        return cited_table(_COLUMNS, rows, [line.fields for line in self], self._cite, self._by_sense)
 
 
-def field_headings(
-    fields: Iterable[Fields], cite: Sequence[str] | None, taken: Collection[str]
-) -> dict[str, str]:
-    """The fields to show, each with its heading in a table that has the columns `taken`."""
+def cited_table(
+    names: Sequence[str],
+    rows: Sequence[Sequence[Any]],
+    fields: Sequence[Fields],
+    cite: Sequence[str] | None,
+    by_sense: bool,
+) -> Table:
+    """Rows with their documents' fields. The columns `sense` and `place` are left out where they say nothing."""
+    columns = {name: [row[n] for row in rows] for n, name in enumerate(names)}
+    if not by_sense:
+        del columns["sense"]
+    if set(columns["place"]) <= {"line"}:
+        del columns["place"]
+    for column in _shown_fields(fields, cite):
+        columns[f"field.{column}" if column in names else column] = [own.get(column) for own in fields]
+    return Table(columns)
+
+
+def _shown_fields(fields: Iterable[Fields], cite: Sequence[str] | None) -> list[str]:
     columns = list(dict.fromkeys(column for own in fields for column in own))
-    if cite is not None:
-        columns = [find_column(name, columns) or name for name in cite]
-    return {column: f"field.{column}" if column in taken else column for column in columns}
+    if cite is None:
+        return columns
+    return list(dict.fromkeys(find_column(name, columns) or name for name in cite))
 
 
 def citation(fields: Fields, columns: Iterable[str]) -> str:

@@ -192,10 +192,8 @@ class _Window:
     def _bounds(self, places: np.ndarray, sides: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
         if self.view.context == "window":
             low, high = self.index.unit_around("document", places)
-            low, high = (
-                np.maximum(low, places - self.view.window),
-                np.minimum(high, places + self.view.window + 1),
-            )
+            low = np.maximum(low, places - self.view.window)
+            high = np.minimum(high, places + self.view.window + 1)
         else:
             low, high = self.index.unit_around(self.view.context, places)
         left, right = (side in sides and self.view.side in ("both", side) for side in self.relations)
@@ -238,8 +236,8 @@ class _Syntax:
         return self.index.relations
 
     def pairs(self, places: np.ndarray) -> Iterator[TokenPairs]:
-        targets, others, labels = self.index.arcs(self.view.relations)
-        for owners, arcs in _ranges(targets.searchsorted(places), targets.searchsorted(places, "right")):
+        ends, others, labels = self.index.arcs(self.view.relations)
+        for owners, arcs in _ranges(np.where(places > 0, ends[places - 1], 0), ends[places]):
             pairs = TokenPairs(owners, places[owners] + others[arcs], labels[arcs])
             yield pairs.where(self.index.tagged(pairs.others, self.tags))
 
@@ -252,11 +250,12 @@ class _Syntax:
 
     def holders(self, word: str, relations: Collection[str]) -> Iterator[np.ndarray]:
         """As a second order counts them: among all relations."""
-        targets, others, labels = self.index.arcs("all")
+        ends, others, labels = self.index.arcs("all")
         arcs = np.flatnonzero(np.isin(self.relations, list(relations))[labels])
-        places = targets[arcs] + others[arcs]
+        holders = ends.searchsorted(arcs, "right")
+        places = holders + others[arcs]
         own = (self.index["ids"][places] == self.index.number(word)) & self.index.tagged(places, self.tags)
-        yield targets[arcs[own]][self.index.tagged(targets[arcs[own]], self.tags)]
+        yield holders[own & self.index.tagged(holders, self.tags)]
 
 
 _Surroundings = _Window | _Syntax

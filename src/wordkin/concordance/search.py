@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordkin.concordance.corpus_files import CorpusFiles
 from wordkin.concordance.index import Index
-from wordkin.concordance.indexing import CorpusFiles, index_of
+from wordkin.concordance.indexing import index_of
 from wordkin.concordance.occurrences import Occurrences, Partners, find_context
 from wordkin.concordance.phrases import find_phrase
 from wordkin.corpus.sources import Corpus
 from wordkin.corpus.subcorpus import Chooser, conditions, find_column, unknown_column
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, word_list
 from wordkin.runtime.progress import note
 from wordkin.scorers.space import Space
 from wordkin.tags import read_tags, split_tag
@@ -40,8 +41,7 @@ class Origin(NamedTuple):
 
 def word_and_tags(space: Space, word: str, pos: str | Iterable[str] | None) -> tuple[str, tuple[str, ...]]:
     """A word, and the tags that its tokens must have. `charge/VERB` is another way to give one."""
-    if not isinstance(word, str):
-        raise WordkinError(f"A word must be a string, not {word!r}.")
+    [word] = word_list([word], "word")
     tags = read_tags(pos or ())
     if space.model.settings.wording.split_pos:
         return space.tagged(word, tags), ()
@@ -132,19 +132,14 @@ class Search:
         return fields | self.index.fields(entry) | fields  # the table's come first, and hold
 
     def known_columns(self, cite: str | Iterable[str]) -> list[str]:
-        columns = list(
-            dict.fromkeys(
-                [
-                    *(name for n in range(len(self.files)) for name in self.files.fields(n)),
-                    *self.index.columns,
-                ]
-            )
-        )
+        of_files = (name for number in range(len(self.files)) for name in self.files.fields(number))
+        columns = list(dict.fromkeys([*of_files, *self.index.columns]))
         if isinstance(cite, str):
             cite = [cite] if find_column(cite, columns) else [name.strip() for name in cite.split(",")]
         names = list(map(str, cite))
-        for name in (name for name in names if find_column(name, columns) is None):
-            raise unknown_column(name, columns)
+        for name in names:
+            if find_column(name, columns) is None:
+                raise unknown_column(name, columns)
         return names
 
     def _meeting(self, where: Sequence[str], places: np.ndarray) -> np.ndarray:

@@ -141,6 +141,8 @@ class _Section:
         min_count: float | None,
     ) -> None:
         self.model, self.source, self.words, self.tag, self.k = model, source, words, tag, k
+        self.facts = facts_of(model)
+        self.parsed = model.settings.built and model.settings.primary.context == "syntax"
         own = [company.tags == tag for company in companies]
         keys = [c.relations[kept] << 32 | c.collocates[kept] for c, kept in zip(companies, own, strict=True)]
         cells = np.unique(np.concatenate(keys))
@@ -152,11 +154,8 @@ class _Section:
         # One case is all that a rare word can show, and says nothing of a frequent one.
         least = np.log10(self.sizes).round().clip(1, 5) if min_count is None else min_count
         kept = ((counts >= least) & (counts > 0)).any(axis=0)
-        self.relations, self.collocates, self.counts = (
-            cells[kept] >> 32,
-            cells[kept] & 0xFFFFFFFF,
-            counts[:, kept],
-        )
+        self.relations, self.collocates = np.divmod(cells[kept], 1 << 32)
+        self.counts = counts[:, kept]
         self.frequencies = source.frequencies(self.collocates)
         with np.errstate(divide="ignore"):
             self.scores = log_dice(self.counts, self.sizes, self.frequencies)
@@ -177,15 +176,13 @@ class _Section:
         ranks = {relation: headings.position(names[relation], headings.KINDS[0])[0] for relation in had}
         telling = [relation for relation in had if totals[relation] >= _LEAST_IN_RELATION * totals.sum()]
         plain, prepositional = ([relation for relation in telling if ranks[relation] == n] for n in (0, 1))
-        parsed = self.model.settings.built and self.model.settings.primary.context == "syntax"
-        return (parsed and plain + prepositional[:_PREPOSITIONS]) or had
+        return (self.parsed and plain + prepositional[:_PREPOSITIONS]) or had
 
     def _best(self, relation: int) -> Iterator[_Row]:
         name, cells = self.source.relations[relation], np.flatnonzero(self.relations == relation)
+        is_side = name in headings.SIDES and not self.parsed
         counts, scores = self.counts[:, cells], self.scores[:, cells]
-        chance = expected_count(
-            self.totals[:, [relation]], self.frequencies[cells], facts_of(self.model).tokens
-        )
+        chance = expected_count(self.totals[:, [relation]], self.frequencies[cells], self.facts.tokens)
         lifts = counts / np.maximum(chance, 1e-300)
         rates = counts / self.sizes
         leanings = np.select([rates[0] >= _LEANING * rates[-1], rates[-1] >= _LEANING * rates[0]], [0, 1], 2)
@@ -193,34 +190,32 @@ class _Section:
             sides = slice(None) if leaning == 2 else slice(leaning, leaning + 1)
             own = np.flatnonzero(leanings == leaning)
             own = own[np.argsort(-scores[sides, own].min(axis=0), kind="stable")][: _LOOKED_AT * self.k]
-            least = lifts[sides, own].min(axis=0).tolist()
+            collocates = self.source.words(self.collocates[cells[own]])
+            least, most = lifts[sides, own].min(axis=0).tolist(), counts[:, own].max(axis=0).tolist()
             taken: dict[str, int] = defaultdict(int)
-            for n, word, lift in zip(
-                own.tolist(), self.source.words(self.collocates[cells[own]]), least, strict=True
-            ):
-                kind = self._kind(word, name, lift, counts[:, n].max())
+            for n, word, lift, count in zip(own.tolist(), collocates, least, most, strict=True):
+                if not self._is_listable(word):
+                    continue
+                kind = self._kind(word, lift, count) if is_side else headings.KINDS[0]
                 if kind and taken[kind] < (min(self.k, _COMMON_WORDS) if kind == headings.COMMON else self.k):
                     taken[kind] += 1
                     figures = counts[:, n].tolist(), scores[:, n].tolist()
                     yield _Row(self.tag, name, kind, leaning, word, *figures)
+                elif not is_side:  # its one heading is full
+                    break
 
-    def _kind(self, collocate: str, relation: str, lift: float, count: float) -> str | None:
-        """Under which of a relation's headings a collocate goes, if under any. `lift` is its count over chance."""
-        facts, model = facts_of(self.model), self.model
-        if (
-            collocate in facts.stopped
-            or [collocate] == self.words
-            or not any(map(str.isalpha, split_tag(collocate)[0]))
-        ):
-            return None
-        if relation not in headings.SIDES or (
-            model.settings.built and model.settings.primary.context == "syntax"
-        ):
-            return headings.KINDS[0]
+    def _is_listable(self, collocate: str) -> bool:
+        if collocate in self.facts.stopped or [collocate] == self.words:
+            return False
+        return any(map(str.isalpha, split_tag(collocate)[0]))
+
+    def _kind(self, collocate: str, lift: float, count: float) -> str | None:
+        """Under which of a side's headings a collocate goes, if under any. `lift` is its count over chance."""
+        model = self.model
         if model.tags is not None and collocate in model.index:
             kind = headings.KIND_OF_TAG.get(model.tags[model.index[collocate]], headings.COMMON)
         else:
-            kind = headings.COMMON if collocate in facts.common else headings.KINDS[0]
+            kind = headings.COMMON if collocate in self.facts.common else headings.KINDS[0]
         if kind == headings.COMMON:
             lift *= (1 - 2 / math.sqrt(count)) / _ATTRACTED  # less two standard errors
         return kind if lift >= 1 else None
