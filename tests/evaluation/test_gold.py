@@ -121,7 +121,7 @@ def test_with_no_network_the_error_says_where_to_put_the_file(served, monkeypatc
     assert done.code == 2
     assert f"as {DATASETS['mc30'].path}" in done.err
     monkeypatch.setenv("WORDKIN_DATA", str(served.parent))
-    assert wk.get_data("mc30") == str(served)
+    assert wk.get_data("mc30") == wk.get_data("MC-30") == str(served)
 
 
 def test_an_unknown_set_lists_the_known(cli):

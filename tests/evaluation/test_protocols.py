@@ -5,7 +5,7 @@ import wordkin as wk
 from wordkin.evaluation import protocol
 from wordkin.evaluation.bigrams import Setting, UnseenBigrams, good_turing
 from wordkin.evaluation.disambiguation import choose_sense
-from wordkin.evaluation.protocol import split_pairs
+from wordkin.evaluation.holding_out import split_pairs
 from wordkin.evaluation.pseudowords import PseudoWords
 from wordkin.evaluation.spelling import SpellingErrors, correction, spelling_variants
 

@@ -6,15 +6,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkin.evaluation.protocol import (
-    Protocol,
-    Setup,
-    Trial,
-    as_similarity,
-    as_wordnet,
-    neighbors_among,
-    register,
-)
+from wordkin.evaluation.nouns import neighbors_among
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, as_similarity, as_wordnet, register
 from wordkin.io.paths import PathLike
 from wordkin.scorers.opening import as_scorer
 from wordkin.scorers.query import Query

@@ -9,7 +9,8 @@ from wordkin.corpus.language import normal_form
 from wordkin.errors import WordkinError
 from wordkin.evaluation.datasets import locate
 from wordkin.evaluation.gold import read_norms
-from wordkin.evaluation.protocol import Protocol, Setup, Trial, positions, register
+from wordkin.evaluation.nouns import positions
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, register
 from wordkin.io.paths import PathLike
 from wordkin.results import Table
 from wordkin.scorers.query import Query
@@ -29,11 +30,8 @@ class Associations(Protocol):
         place = {noun: n for n, noun in enumerate(nouns)}
 
         def find(word: str) -> int:
-            return (
-                place[word]
-                if word in place
-                else place.get(normal_form(word), place.get(f"{normal_form(word)}/NOUN", -1))
-            )
+            forms = word, normal_form(word), f"{normal_form(word)}/NOUN"
+            return next((place[form] for form in forms if form in place), -1)
 
         responses: dict[int, set[int]] = {}
         for cue, given in norms.items():
@@ -74,6 +72,10 @@ class Associations(Protocol):
             {"k": k, "precision": hits / listed, "recall": hits / wanted, "f": 2 * hits / (listed + wanted)}
         )
 
+    def peak(self, values: np.ndarray) -> dict[str, Any]:
+        """The row of the `curve` with the highest F."""
+        return max(self.curve(values), key=lambda row: row["f"])
+
     def figures(self, values: np.ndarray) -> dict[str, Any]:
-        best = max(self.curve(values), key=lambda row: row["f"])
+        best = self.peak(values)
         return {"best_f": best["f"], "k": best["k"], "precision": best["precision"], "recall": best["recall"]}

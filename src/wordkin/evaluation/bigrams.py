@@ -2,30 +2,19 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple, Self, Unpack
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from wordkin import kwargs, statistics
-from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
-from wordkin.evaluation.protocol import (
-    Protocol,
-    Setup,
-    Trial,
-    best_setting,
-    closeness,
-    held_out,
-    neighbors_among,
-    occurrences,
-    register,
-    split_pairs,
-)
+from wordkin.evaluation.holding_out import UnseenPairs, best_setting, held_out, occurrences, split_pairs
+from wordkin.evaluation.nouns import neighbors_among
+from wordkin.evaluation.protocol import Trial, closeness, register
 from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
 
 FIRST_WORDS, SECOND_WORDS, MOST_BIGRAMS, DISCOUNTED = 2_000, 10_000, 20_000, 5
-COUNTING: kwargs.BuildOptions = {"window": 1, "side": "right", "max_contexts": SECOND_WORDS}
 
 
 class Setting(NamedTuple):
@@ -38,11 +27,11 @@ SETTINGS = [Setting(*values) for values in product((30, 100, 300), (0, 2, 5), (0
 
 
 @register("bigrams")
-class UnseenBigrams(Protocol):
+class UnseenBigrams(UnseenPairs):
     """Katz's back-off keeps some probability for a word's unseen successors, and shares it out by their
     frequency. Here it is shared by a weighted mean over its neighbours. Score with `space`."""
 
-    needs, takes = "corpus", ("parser",)
+    counting: ClassVar[kwargs.BuildOptions] = {"window": 1, "side": "right", "max_contexts": SECOND_WORDS}
     items, metric, higher_is_better = "bigrams", "perplexity", False
     statistic = staticmethod(lambda bits, samples: 2 ** statistics.mean(bits, samples))
 
@@ -64,16 +53,6 @@ class UnseenBigrams(Protocol):
         self._rows, self._columns = (cells[self._unigram[columns] > 0] for cells in (rows, columns))
         if len(self._rows) < 8:
             raise WordkinError(f"The corpus gives {len(self._rows)} unseen bigrams to test on. Add text.")
-
-    @classmethod
-    def make(cls, corpus: Corpus, setup: Setup) -> Self:
-        return cls.from_corpus(corpus, parser=setup.options.parser, encoding=setup.options.encoding)
-
-    @classmethod
-    def from_corpus(cls, corpus: Corpus, **options: Unpack[kwargs.BuildOptions]) -> Self:
-        from wordkin.building.build import build
-
-        return cls(build(corpus, **COUNTING | options))
 
     def estimate(self, query: Query, first: str, second: str, setting: Setting = Setting()) -> float:  # noqa: B008
         """P(second | first), for a bigram that training did not see."""
@@ -121,10 +100,8 @@ class UnseenBigrams(Protocol):
 
 def good_turing(counts: np.ndarray) -> np.ndarray:
     """Katz's discount ratio for each count up to `DISCOUNTED`, and then 1. So is one that is out of range."""
-    n, r = (
-        np.bincount(counts.clip(max=DISCOUNTED + 2), minlength=DISCOUNTED + 3),
-        np.arange(1, DISCOUNTED + 1),
-    )
+    n = np.bincount(counts.clip(max=DISCOUNTED + 2), minlength=DISCOUNTED + 3)
+    r = np.arange(1, DISCOUNTED + 1)
     with np.errstate(all="ignore"):
         common = (DISCOUNTED + 1) * n[DISCOUNTED + 1] / n[1]
         ratios = ((r + 1) * n[r + 1] / (r * n[r]) - common) / (1 - common)

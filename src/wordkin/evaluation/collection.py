@@ -83,9 +83,8 @@ def _by_role(paths: Sequence[PathLike], has_queries: bool) -> dict[str, list[Pat
             if role := next(roles, None):
                 files[role].append(file)
             elif file == path:
-                files[
-                    "judgments" if has_queries or "qrels" in file.resolve().parent.name else "documents"
-                ].append(file)
+                is_judgments = has_queries or "qrels" in file.resolve().parent.name
+                files["judgments" if is_judgments else "documents"].append(file)
     return files
 
 

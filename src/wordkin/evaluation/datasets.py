@@ -77,16 +77,14 @@ with Path(__file__).with_name("datasets.tsv").open(encoding="utf-8") as _file:
     DATASETS = {row["name"]: Dataset(**row) for row in csv.DictReader(_file, delimiter="\t")}
 
 
-_NAMES = {heading_key(name): name for name in DATASETS}  # `SimLex-999` will do
+def _named(typed: str) -> Dataset | None:
+    """`SimLex-999` will do for `simlex999`."""
+    return next((DATASETS[name] for name in DATASETS if heading_key(name) == heading_key(typed)), None)
 
 
 def known_set(gold: PathLike) -> Dataset | None:
     """The set that `gold` names, unless a file has that name."""
-    return (
-        DATASETS.get(_NAMES.get(heading_key(gold), ""))
-        if isinstance(gold, str) and not Path(gold).is_file()
-        else None
-    )
+    return _named(gold) if isinstance(gold, str) and not Path(gold).is_file() else None
 
 
 def encoding_of(gold: PathLike, given: str) -> str:
@@ -115,8 +113,8 @@ def list_data() -> Table:
 
 def get_data(name: str) -> str:
     """Download a gold set, or install a wordnet through `wn`. Returns what to pass on as gold or wordnet."""
-    if name.lower() in DATASETS:
-        return str(DATASETS[name.lower()].get(to_keep=True))
+    if dataset := _named(name):
+        return str(dataset.get(to_keep=True))
     wn = import_extra("wn", "wordnet")
     try:
         wn.config.get_project_info(name)

@@ -6,17 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from wordkin.corpus.language import stop_list
 from wordkin.errors import WordkinError
-from wordkin.evaluation.protocol import (
-    Protocol,
-    Setup,
-    Trial,
-    as_similarity,
-    as_wordnet,
-    best_setting,
-    held_out,
-    register,
-)
+from wordkin.evaluation.holding_out import best_setting, held_out
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, as_similarity, as_wordnet, register
 from wordkin.io.paths import PathLike
 from wordkin.scorers.network import WordNet
 from wordkin.scorers.query import Query
@@ -39,9 +32,7 @@ def choose_sense(query: Query, senses: Sequence[str], context: Sequence[str]) ->
 
 def examples(net: WordNet) -> Iterator[Example]:
     """The wordnet's own example sentences for senses of ambiguous nouns."""
-    import stopwordsiso
-
-    stops = stopwordsiso.stopwords(net.language)
+    stops = stop_list(net.language) or set()
     for sense in net.all_senses("n"):
         for sentence in sense.examples:
             words = re.findall(r"\w+(?:['-]\w+)*", sentence.lower())
@@ -101,7 +92,6 @@ class Disambiguation(Protocol):
         return Trial(values, {"scope": scope})
 
     def baselines(self) -> dict[str, Trial]:
-        first, chance = np.array([(e.right == 0, 1 / len(e.senses)) for e in self.examples]).T[
-            ..., np.newaxis
-        ]
+        first = np.array([[e.right == 0] for e in self.examples], float)
+        chance = np.array([[1 / len(e.senses)] for e in self.examples])
         return {"first sense": Trial(held_out(first)), "random sense": Trial(held_out(chance))}

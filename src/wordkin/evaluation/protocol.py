@@ -9,30 +9,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from wordkin import evaluation, statistics
 from wordkin.errors import WordkinError, check_choice
 from wordkin.evaluation.datasets import encoding_of
-from wordkin.results import Kind, Table, Thesaurus
-from wordkin.runtime.progress import note
+from wordkin.evaluation.nouns import frequent_nouns
+from wordkin.results import Kind, Table
 from wordkin.scorers.opening import WORDNET_PREFIX
 from wordkin.scorers.query import Query
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
 from wordkin.settings import EvaluateOptions
-from wordkin.statistics import SEED
 
 if TYPE_CHECKING:
     from wordkin.scorers.network import WordNet
 
-TRAINING_SHARE = 0.8
-
-Parameters = TypeVar("Parameters")
 Registered = TypeVar("Registered", bound="type[Protocol]")
 
 
@@ -234,92 +228,3 @@ def closeness(scores: np.ndarray, kind: Kind) -> np.ndarray:
 def as_similarity(scores: np.ndarray, kind: Kind) -> np.ndarray:
     """Scores that can be added up: a distance `d` becomes 1/(1 + d), and an undefined score 0."""
     return np.nan_to_num(scores if kind == "similarity" else 1 / (1 + scores.clip(0)))
-
-
-# Nouns, and their neighbours among each other
-
-
-def frequent_nouns(scorers: Sequence[Scorer], net: "WordNet | None", most: int) -> list[str]:
-    """The first scorer's commonest nouns that all know: by a model's tags, else by the wordnet."""
-    first = scorers[0]
-    tags = None if first.space is None else first.space.model.tags
-    words: Iterable[str] = first.words
-    if tags is not None:
-        words = (word for word, tag in zip(first.words, tags, strict=False) if tag == "NOUN")
-        words = words if net is None else (word for word in words if net.has([word], "n")[0])
-    elif net is not None:
-        words = (word for word in words if is_mostly_noun(net, word))
-    else:
-        note("With no tags and no --nouns-from, the most frequent words of any kind stand in for nouns.")
-    nouns = list(islice((w for w in words if all(other.resolve(w) == w for other in scorers[1:])), most))
-    if len(nouns) < 2:
-        raise WordkinError(
-            f"The scorers have {len(nouns)} nouns in common. Is the wordnet in their language?"
-        )
-    return nouns
-
-
-def is_mostly_noun(net: "WordNet", word: str) -> bool:
-    """Whether a word is an uninflected common noun, more often than anything else in the wordnet's counts."""
-    if len(word) < 3 or not any(word in sense.lemmas for sense in net.senses(word, "n")[:1]):
-        return False
-    counts = net.graph.sense_count
-    return 2 * counts[net.lexicon.cells(word, 0)].sum() >= counts[net.lexicon.cells(word)].sum()
-
-
-def neighbors_among(query: Query, nouns: Sequence[str], k: int) -> tuple[np.ndarray, np.ndarray]:
-    return positions(query.nearest(nouns, nouns, k), nouns, k)
-
-
-def positions(thesaurus: Thesaurus, nouns: Sequence[str], k: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first `k` neighbours of each head word as positions in `nouns`, padded with -1, and their scores."""
-    place = {noun: n for n, noun in enumerate(nouns)}
-    places = np.array([*(place.get(word, -1) for word in thesaurus.candidates), -1])
-    padding = (0, 0), (0, max(k - thesaurus.neighbors.shape[1], 0))
-    neighbors = np.pad(places[thesaurus.neighbors[:, :k]], padding, constant_values=-1)
-    return neighbors, np.pad(thesaurus.scores[:, :k], padding, constant_values=np.nan)
-
-
-# Holding out: a quarter of the items to choose parameters on, and a fifth of a corpus's pairs to predict
-
-
-def development_split(n: int) -> np.ndarray:
-    """The quarter of `n` items on which a protocol chooses its parameters. It reports on the rest."""
-    return np.random.default_rng(SEED).permutation(n) % 4 == 0
-
-
-def best_setting(
-    protocol: Protocol, outcomes: Iterable[tuple[Parameters, np.ndarray]]
-) -> tuple[Parameters, np.ndarray]:
-    """Of settings with their values for all items: the best on the development split, and its other values."""
-
-    def merit(outcome: tuple[Parameters, np.ndarray]) -> float:
-        values = outcome[1][development_split(len(outcome[1]))]
-        found = statistics.estimate(protocol.statistic, values[Trial(values).covered])
-        return -np.inf if np.isnan(found) else found if protocol.higher_is_better else -found
-
-    setting, values = max(outcomes, key=merit)
-    return setting, held_out(values)
-
-
-def held_out(values: np.ndarray) -> np.ndarray:
-    return values[~development_split(len(values))]
-
-
-def split_pairs(space: Space) -> tuple[Space, csr_array]:
-    """A space of a random four fifths of the occurrences, and the other occurrences of pairs that it lacks."""
-    counts = space.counts
-    kept = np.random.default_rng(SEED).binomial(counts.data, TRAINING_SHARE)
-    cells = counts.indices, counts.indptr
-    training = csr_array((kept, *cells), counts.shape)
-    unseen = csr_array((np.where(kept == 0, counts.data, 0), *cells), counts.shape, copy=True)
-    unseen.eliminate_zeros()
-    return Space.from_counts(training, space.words, space.contexts), unseen
-
-
-def occurrences(unseen: csr_array, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The row and column of each held-out occurrence, or of a random `most` of them."""
-    cells = unseen.tocoo()
-    chosen = np.repeat(np.arange(cells.nnz), cells.data)
-    chosen = np.sort(np.random.default_rng(SEED).permutation(chosen)[:most])
-    return cells.row[chosen], cells.col[chosen]

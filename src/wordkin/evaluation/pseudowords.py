@@ -1,36 +1,26 @@
 """Pseudo-words (Lee 1999): a noun's neighbours vote on which of two verbs it was the object of."""
 
-from typing import Self, Unpack
+from typing import ClassVar
 
 import numpy as np
 
 from wordkin import kwargs
-from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
-from wordkin.evaluation.protocol import (
-    Protocol,
-    Setup,
-    Trial,
-    best_setting,
-    held_out,
-    neighbors_among,
-    occurrences,
-    register,
-    split_pairs,
-)
+from wordkin.evaluation.holding_out import UnseenPairs, best_setting, held_out, occurrences, split_pairs
+from wordkin.evaluation.nouns import neighbors_among
+from wordkin.evaluation.protocol import Trial, register
 from wordkin.scorers.query import Query
 from wordkin.scorers.space import Space
 from wordkin.statistics import SEED
 
 NOUNS, MOST_TRIALS, NEIGHBORS = 1_000, 20_000, (10, 20, 50, 100, 200, 400)
-COUNTING: kwargs.BuildOptions = {"relations": "obj", "pos": "NOUN"}
 
 
 @register("pseudo-words")
-class PseudoWords(Protocol):
+class PseudoWords(UnseenPairs):
     """A trial's value is 1 if the vote is wrong, ½ for a tie and 0 if it is right. Score with `space`."""
 
-    needs, takes = "corpus", ("parser",)
+    counting: ClassVar[kwargs.BuildOptions] = {"relations": "obj", "pos": "NOUN"}
     items, metric, higher_is_better = "trials", "error", False
 
     def __init__(self, objects: Space, dataset: str = "verb-object pairs") -> None:
@@ -55,16 +45,6 @@ class PseudoWords(Protocol):
             raise WordkinError(
                 f"The corpus gives {fair.sum()} unseen verb-object pairs to test on. Add text."
             )
-
-    @classmethod
-    def make(cls, corpus: Corpus, setup: Setup) -> Self:
-        return cls.from_corpus(corpus, parser=setup.options.parser, encoding=setup.options.encoding)
-
-    @classmethod
-    def from_corpus(cls, corpus: Corpus, **options: Unpack[kwargs.BuildOptions]) -> Self:
-        from wordkin.building.build import build
-
-        return cls(build(corpus, **COUNTING | options))
 
     def votes(self, neighbors: np.ndarray, verbs: np.ndarray, rivals: np.ndarray) -> np.ndarray:
         """For each row of neighbours: 1 from each that prefers the verb, and -1 from each that prefers its rival."""

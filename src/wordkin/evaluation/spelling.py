@@ -14,7 +14,8 @@ import numpy as np
 from wordkin.corpus.listing import list_sources
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
-from wordkin.evaluation.protocol import Protocol, Setup, Trial, best_setting, closeness, register
+from wordkin.evaluation.holding_out import best_setting
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, closeness, register
 from wordkin.scorers.query import Query
 from wordkin.settings import ReadingSettings, Settings
 from wordkin.statistics import SEED, estimate
@@ -33,9 +34,8 @@ def spelling_variants(words: Iterable[str]) -> dict[str, list[str]]:
             if i < len(word):
                 alike[word[:i] + word[i + 1 :], i].add(word)
             if i < len(word) - 1:
-                alike[word[:i] + min(word[i : i + 2], word[i : i + 2][::-1]) + word[i + 2 :], -1 - i].add(
-                    word
-                )
+                either_way = "".join(sorted(word[i : i + 2]))
+                alike[word[:i] + either_way + word[i + 2 :], -1 - i].add(word)
     variants: dict[str, set[str]] = defaultdict(set)
     for group in alike.values():
         for word in group:
@@ -116,10 +116,8 @@ class SpellingErrors(Protocol):
                 for other in (w, *self.variants[w])
             ]
             owner, spelled = (np.array(column) for column in zip(*spellings, strict=True))
-            links, apart = (
-                _links(query, spelled.tolist(), words),
-                abs(places[owner][:, np.newaxis] - places),
-            )
+            links = _links(query, spelled.tolist(), words)
+            apart = abs(places[owner][:, np.newaxis] - places)
             ordinary.append(links[links < np.inf])
             best = np.stack(
                 [np.where((apart > 0) & (apart <= scope), links, -np.inf).max(axis=1) for scope in SCOPES]

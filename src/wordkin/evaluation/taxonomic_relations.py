@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from wordkin import statistics
-from wordkin.evaluation.protocol import Protocol, Setup, Trial, as_wordnet, neighbors_among, register
+from wordkin.evaluation.nouns import neighbors_among
+from wordkin.evaluation.protocol import Protocol, Setup, Trial, as_wordnet, register
 from wordkin.io.paths import PathLike
 from wordkin.results import Table
 from wordkin.runtime.progress import note

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,9 @@ from wordkin import statistics
 from wordkin.errors import WordkinError
 from wordkin.evaluation import bigrams, pseudowords, spelling
 from wordkin.evaluation.disambiguation import Disambiguation
-from wordkin.evaluation.protocol import Protocol, Trial, frequent_nouns
+from wordkin.evaluation.holding_out import UnseenPairs
+from wordkin.evaluation.nouns import frequent_nouns
+from wordkin.evaluation.protocol import Protocol, Trial
 from wordkin.runtime.progress import stage
 from wordkin.scorers.concepts import Concepts
 from wordkin.scorers.network import WordNet
@@ -58,7 +59,7 @@ class Tasks:
         )
         if not self.spaces.material.is_parsed:
             return replace(section, answer=NO_PARSE)
-        return self._from_counts(section, pseudowords.PseudoWords, pseudowords.COUNTING)
+        return self._from_counts(section, pseudowords.PseudoWords)
 
     def _bigrams(self) -> Section:
         section = Section("bigrams", "Which measure estimates unseen bigrams best?")
@@ -66,11 +67,11 @@ class Tasks:
             "Dagan, Pereira and Lee (1994). A fifth of the bigrams are held out. Those that were never seen are "
             "estimated from the first word's neighbours."
         )
-        return self._from_counts(section, bigrams.UnseenBigrams, bigrams.COUNTING)
+        return self._from_counts(section, bigrams.UnseenBigrams)
 
-    def _from_counts(self, section: Section, kind: Any, options: Keywords) -> Section:
+    def _from_counts(self, section: Section, kind: type[UnseenPairs]) -> Section:
         material = self.spaces.material
-        options = {**options, "min_count": self.spaces.options[WINDOW]["min_count"]}
+        options = {**kind.counting, "min_count": self.spaces.options[WINDOW]["min_count"]}
         protocol = cache(lambda: kind(_built(material, options)))
         scorers = {name: (lambda: protocol().space, {"measure": name}) for name in OWN}
         return self._run(section, (material.identity, options), kind, protocol, scorers)
@@ -180,10 +181,8 @@ def _answer(
         test = of_resamples(best, name, (found[best], found[name]), samples[best] - samples[name], items)
         return replace(test, higher_is_better=kind.higher_is_better)
 
-    tests, metric = (
-        corrected(map(against_best, [*others, *baselines])),
-        _METRIC_NAMES.get(kind.metric, kind.metric),
-    )
+    tests = corrected(map(against_best, [*others, *baselines]))
+    metric = _METRIC_NAMES.get(kind.metric, kind.metric)
     extreme = "highest" if kind.higher_is_better else "lowest"
     section.answer = " ".join(
         [

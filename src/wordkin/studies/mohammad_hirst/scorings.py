@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from wordkin.evaluation.protocol import closeness
 from wordkin.measures.catalogue import MEASURES
 from wordkin.measures.choice import choose, weightings_for
 from wordkin.model.cells import totals
@@ -137,7 +138,7 @@ class PairScorer:
         def score() -> Saved:
             query = scorer().using(threads=self.spaces.material.threads, **options)
             scores = query.pairs([first for first, _ in self.pairs], [second for _, second in self.pairs])
-            return {"scores": scores if query.kind == "similarity" else -scores}
+            return {"scores": closeness(scores, query.kind)}
 
         return self.steps.run(("pairs", self._key, identity, options), score)["scores"]
 

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from wordkin import kwargs
 from wordkin.building.model_settings import in_language, make_settings
+from wordkin.corpus.language import stop_list
 from wordkin.corpus.sources import Corpus
 from wordkin.errors import WordkinError
 from wordkin.evaluation.associations import Associations
@@ -46,9 +47,8 @@ def study_contexts(
     """
     require_matplotlib()
     chosen, settings = ContextStudyOptions.pick(options), ContextStudySettings.pick(options)
-    choose(
-        MeasureOptions(measure=settings.measure, weighting=settings.weighting)
-    )  # refuse them before the work
+    # A wrong one is refused before the work.
+    choose(MeasureOptions(measure=settings.measure, weighting=settings.weighting))
     norms, stop_words = chosen.norms, chosen.stop_words
     folder, notes = Path(output).expanduser(), list[str]()
     outputs = report_files(folder, force=force)
@@ -86,9 +86,7 @@ def study_contexts(
 
 
 def _stop_list(given: PathLike | Iterable[str] | None, net: WordNet, notes: list[str]) -> list[str]:
-    import stopwordsiso
-
-    if given is None and not stopwordsiso.has_lang(net.language):
+    if given is None and stop_list(net.language) is None:
         notes.append(f"There is no stop list for the language of {net.title}. Give one with --stop-words.")
         return []
     settings = make_settings(

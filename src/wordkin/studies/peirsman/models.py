@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from wordkin.errors import WordkinError
-from wordkin.evaluation.protocol import is_mostly_noun, neighbors_among
+from wordkin.evaluation.nouns import is_mostly_noun, neighbors_among
 from wordkin.runtime.progress import stage
 from wordkin.scorers.network import WordNet
 from wordkin.scorers.space import Space

@@ -27,8 +27,7 @@ def relatedness(norms: Associations, neighbors: Outcomes) -> Section:
         section.answer = f"The data cannot tell: too few cues have neighbours in every model ({cues})."
         return section
     values = {model: trial.values[common] for model, trial in trials.items()}
-    curves = {model: norms.curve(found) for model, found in values.items()}
-    peaks = {model: max(curve, key=lambda row: row["f"]) for model, curve in curves.items()}
+    peaks = {model: norms.peak(found) for model, found in values.items()}
     first = {model: found[:, 0] for model, found in values.items()}
     best_f = {model: _parts_of_f(values[model], peak["k"], peak["f"]) for model, peak in peaks.items()}
     at_one, tests_at_one = leader(first, "precision of the nearest neighbour")
@@ -41,7 +40,7 @@ def relatedness(norms: Associations, neighbors: Outcomes) -> Section:
         plots.curves(
             "retrieval",
             f"Figure 3. Precision, recall and F of {best}, the model with the highest F.",
-            {name: curves[best][name.lower()] for name in ("precision", "recall", "F")},
+            {name: norms.curve(values[best])[name.lower()] for name in ("precision", "recall", "F")},
             "neighbours",
         ),
         plots.bars(
