@@ -107,6 +107,7 @@ def test_a_large_file_of_an_index_is_checked_once_it_is_touched(monkeypatch):
     space = indexed(write("c.txt"))
     text = indexes()[0] / "text"
     text.write_bytes(text.read_bytes().replace(b"mat", b"hat"))
+    os.utime(text, (0, 0))  # a coarse clock may give both writings one time
     assert wk.lines(space, "cat")[0].text == "the cat sat on the mat"
 
 

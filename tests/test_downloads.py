@@ -45,7 +45,6 @@ def site(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.handle_error = lambda *arguments: None  # clients hang up
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    monkeypatch.setattr(urls, "STALL_SECONDS", 1)
     monkeypatch.setenv("WORDKIN_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.delenv("WORDKIN_DATA", raising=False)
@@ -73,8 +72,10 @@ def test_a_slow_corpus_is_read_to_its_end(site, monkeypatch):
         ("{}/cut/c.txt", "not completed"),
     ],
 )
-def test_a_corpus_that_fails_says_why(site, url, cause):
+def test_a_corpus_that_fails_says_why(site, monkeypatch, url, cause):
     pytest.importorskip("aiohttp")
+    if cause == "stalled":  # only there, or a busy machine would pass for a stalled server
+        monkeypatch.setattr(urls, "STALL_SECONDS", 1)
     with pytest.raises(wk.WordkinError, match=cause):
         wk.build(url.format(site))
 

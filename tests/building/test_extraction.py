@@ -4,6 +4,7 @@ import gzip
 import json
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -73,5 +74,11 @@ for _ in in_processes(time.sleep, [0, 600, 600], 2, "test"):
         workers = psutil.Process(parent.pid).children(recursive=True)
         parent.kill()
     assert len(workers) >= 2
-    _, left = psutil.wait_procs(workers, timeout=3)
-    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(left, timeout=0)[1])
+
+    def is_working(worker):
+        with suppress(psutil.NoSuchProcess):  # a container may have nothing that collects the dead
+            return worker.status() != psutil.STATUS_ZOMBIE
+
+    for _ in range(1200):  # far longer than a busy machine needs, and far shorter than their sleep
+        workers = list(filter(is_working, psutil.wait_procs(workers, timeout=0.1)[1]))
+    assert not workers
