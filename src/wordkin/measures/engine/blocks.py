@@ -1,7 +1,7 @@
 """A block of candidates, laid out so that many words can be scored against it.
 
-Each word of the block has a lane. The leading columns, which most of them have, are dense panels of
-`WIDTH` lanes, which the inner loop runs down in vectors. The others are an inverted index.
+Each word of the block has a lane. The leading columns, which most of them have, are dense panels,
+which the inner loop runs down in vectors. The others are an inverted index.
 """
 
 import math
@@ -29,26 +29,24 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike = float) -> np.ndarray:
     return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
-def make_block(
-    rows: Any,
-    logs: np.ndarray,
-    n_columns: int,
-    words: np.ndarray,
-    break_even: float,
-    dtype: DTypeLike | None = None,
-) -> CandidateBlock:
-    """`break_even` is the share of lanes that a column must fill for a panel to beat the index.
+class Layout(NamedTuple):
+    break_even: float  # the share of lanes that a column must fill for a panel to beat the index
+    missing: float  # in the lanes that lack the column
+    dtype: DTypeLike = float
+    width: int = WIDTH  # of a panel
 
-    A lane that lacks a column holds NaN. With a `dtype` the block is for dot products: it holds 0, in one wide panel.
-    """
+
+def make_block(
+    rows: Any, logs: np.ndarray, n_columns: int, words: np.ndarray, layout: Layout
+) -> CandidateBlock:
+    break_even, missing, dtype, width = layout
     filled = np.zeros(n_columns, np.int64)
     _count_columns(rows, words, filled)
-    n_lanes = -(-len(words) // WIDTH) * WIDTH
-    width, missing, dtype = (WIDTH, np.nan, float) if dtype is None else (n_lanes, 0, dtype)
+    n_panels = -(-len(words) // width)
     # A column is visited about as often as it is filled, so that weighs its gain.
-    gains = np.cumsum(filled * (filled - break_even * n_lanes))
+    gains = np.cumsum(filled * (filled - break_even * n_panels * width))
     dense = int(gains.argmax()) + 1 if n_columns and gains.max() > 0 else 0
-    panels = aligned((n_lanes // width, dense, 1 + len(logs), width), dtype)
+    panels = aligned((n_panels, dense, 1 + len(logs), width), dtype)
     panels.fill(missing)
     filled[:dense] = 0
     starts = np.concatenate([[0], np.cumsum(filled)])

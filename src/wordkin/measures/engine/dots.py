@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 from numpy import ndarray as Array
 
 from wordkin.io.arrays import read_only
-from wordkin.measures.engine.blocks import aligned, make_block
+from wordkin.measures.engine.blocks import Layout, aligned, make_block
 from wordkin.measures.engine.engines import in_parts, kernel_rows
 from wordkin.measures.engine.lanes import ROWS, WIDTH, byte_dots
 from wordkin.runtime.jit import bare_kernel, prefetch
@@ -41,12 +41,11 @@ class SparseDots:
         return dots * (self._scales[firsts] * self._scales[seconds])
 
     def adder(self, candidates: Array) -> Adder:
-        dtype, no_logs = self._rows[2].dtype, np.empty((0, 0))
-        block = make_block(
-            self._rows, no_logs, self._n_columns, candidates, _BREAK_EVEN * dtype.itemsize, dtype=dtype
-        )
+        dtype, width = self._rows[2].dtype, -(-len(candidates) // WIDTH) * WIDTH
+        one_panel = Layout(_BREAK_EVEN * dtype.itemsize, 0, dtype, width)
+        block = make_block(self._rows, np.empty((0, 0)), self._n_columns, candidates, one_panel)
         layout = block.panels[0, :, 0], block.starts, block.lanes, block.postings[0], self._scales[candidates]
-        sums, factors = aligned((block.panels.shape[-1],), self._sum), np.empty(_AT_ONCE, self._sum)
+        sums, factors = aligned((width,), self._sum), np.empty(_AT_ONCE, self._sum)
         return lambda words, tile: _add_sparse(self._rows, self._scales, words, layout, sums, factors, tile)
 
 

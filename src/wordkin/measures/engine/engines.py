@@ -116,8 +116,9 @@ class Engine:
 
     def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         kernels, logs = self._kernels, self._cell_logs()
-        break_even = max(0.23, kernels.COST / (kernels.COST + 28))  # a posting costs some 28 more to scatter
-        block = make_block(self._rows, logs[: kernels.LOGS2], len(self._background), candidates, break_even)
+        block = make_block(
+            self._rows, logs[: kernels.LOGS2], len(self._background), candidates, kernels.LAYOUT
+        )
         lanes = len(block.panels) * WIDTH + 8  # padded, or the rows would evict each other from the cache
         joint, scratch = aligned((self.tile_rows, kernels.JOINT, lanes)), aligned((kernels.JOINT, lanes))
         scores = np.empty((self.tile_rows, len(candidates)))

@@ -4,7 +4,7 @@ Everything is float64, with no fast-math, and each sum adds its terms in column 
 same bits from `score_pairs` and from `score_tile`, with any number of threads, and nothing is rescored.
 
 The kernels allocate nothing and check no bounds. They rely on valid CSR arrays, finite weights, and scratch
-rows with `WIDTH` spare places. NaN marks a context that a word lacks. `p` holds `PLAN.parameters`.
+rows with `WIDTH` spare places. NaN marks a context that a word lacks, unless 0 will do. `p` holds `PLAN.parameters`.
 """
 
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray as Array
 
+from wordkin.measures.engine.blocks import Layout
 from wordkin.measures.engine.lanes import WIDTH, evaluator, reader, write
 from wordkin.measures.engine.plan import make_plan
 from wordkin.measures.formula import ZERO, A, B, Node, has, make
@@ -22,6 +23,9 @@ PLAN = make_plan(("shared", make("multiply", A, B)))
 JOINT, OWN, LOGS1, LOGS2 = map(len, (PLAN.joint, PLAN.own_terms, PLAN.logs1, PLAN.logs2))
 COST = PLAN.cost
 CHEAP = COST <= 3  # so cheap that a term is best added as it is made, with no lanes
+PRODUCT = PLAN.joint_terms == [make("multiply", A, B)]  # then a missing weight can be 0, and needs no mask
+# A posting costs some 28 more to scatter.
+LAYOUT = Layout(0.2, 0) if PRODUCT else Layout(max(0.23, COST / (COST + 28)), np.nan)
 BACKGROUND = any(has(term, ("background",)) for term in PLAN.joint_terms)
 
 _CELL = A, B, ("background",), PLAN.parameters
@@ -42,7 +46,7 @@ own_terms, joint_terms, cell_logs = (
 )
 stored_terms, add_where_present = (
     evaluator(PLAN.joint_terms, *_STORED),
-    evaluator(_PRESENT, PLAN.joint, *_STORED),
+    evaluator(_added(PLAN.joint_terms) if PRODUCT else _PRESENT, PLAN.joint, *_STORED),
 )
 add_both, add_first, add_second = (
     evaluator(_added(terms), PLAN.joint, *_CELL) for terms in PLAN.direct_terms

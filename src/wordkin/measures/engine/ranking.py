@@ -12,7 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from wordkin.errors import WordkinError
 from wordkin.results import Kind
-from wordkin.runtime.jit import BARE, bare_kernel, inner
+from wordkin.runtime.jit import BARE, bare_kernel, inner, prefetch
 from wordkin.runtime.memory import memory_limit
 
 _NEAR = 2e-11  # scores further apart than this, relatively, cannot agree to 12 digits
@@ -125,6 +125,9 @@ def _offer_rows(
 ) -> None:
     for i in range(len(targets)):
         row, floor = scores[i], floors[i]
+        for ahead in range(0, min(merits.shape[1], 128), 8):  # the next list has left the cache since its last tile
+            prefetch(merits, (i + 1) * merits.shape[1] + ahead)
+            prefetch(ids, (i + 1) * merits.shape[1] + ahead)
         for start in range(0, len(candidates), _STRIDE):
             some, passing = row[start : start + _STRIDE], np.int64(0)
             for j in range(len(some)):
