@@ -1,15 +1,18 @@
 """Every command and its Python call on one corpus: the first run, a warm run, and the call in a running process.
 
-    python bench/commands.py CORPUS WORD1 WORD2 [--cold] [--vectors FILE]
+    python bench/commands.py CORPUS WORD1 WORD2 [--cold] [--other MODEL] [--vectors FILE] [--only JOB]...
 
 With `--cold` the kernels are compiled afresh, so each first run pays for those that no earlier command needed.
-Otherwise a first run pays only for what it keeps about the corpus. `--vectors`, from skipgram.py, adds the peers of
-`similar` and `--help`.
+Otherwise a first run pays only for what it keeps about the corpus. `--other` is the second model of `keywords` and
+`compare`. `--vectors`, from skipgram.py, adds the peer of `similar` and `synonyms`.
 """
 
 import argparse
 import itertools
 import os
+import random
+import shlex
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -18,96 +21,103 @@ from harness import WORDKIN, report, run, timed
 
 import wordkin as wk
 
+LONG = 5  # seconds: a job that takes longer is run once
 
-def jobs(corpus, a, b, folder):
-    """Each job's name, its arguments, and its call on a loaded space."""
-    model, out = folder / "m.wk", folder / "out"
-    gold = folder / "gold.tsv"
-    yield "build --window 5", ["build", corpus, "-o", out, "--force", "--window", 5], None
-    yield "build", ["build", corpus, "-o", model, "--force"], None
-    words = wk.load(model).words[:1000]
-    pairs = list(itertools.islice(itertools.combinations(words, 2), 0, None, 5))
-    gold.write_text(
-        "".join(f"{x}\t{y}\t{n % 7}\n" for n, (x, y) in enumerate(pairs[::100])), encoding="utf-8"
-    )
-    out = folder / "out.tsv"
-    yield "info", ["info", model], lambda s: wk.load(model)
-    yield "similar", ["similar", model, a], lambda s: s.most_similar(a)
+
+def jobs(corpus, a, b, other):
+    """Each job's name, its command line, and its call on a loaded space. Files are in the current folder."""
+    yield "build --window 5", f"build {corpus} -o window.wk --force --window 5", None
+    yield "build", f"build {corpus} -o m.wk --force", None
+    words = wk.load("m.wk").words
+    pairs = itertools.islice(itertools.combinations(words[:1000], 2), 0, None, 500)
+    Path("gold.tsv").write_text("".join(f"{x}\t{y}\t{n % 7}\n" for n, (x, y) in enumerate(pairs)), "utf-8")
+    chance = random.Random(0)
+    queries = (" ".join(chance.sample(words[100:2000], 2)) for _ in range(1000))
+    Path("log.txt").write_text("\n".join(queries), "utf-8")
+
+    yield "info", "info m.wk", lambda s: wk.load("m.wk")
+    yield "similar", f"similar m.wk {a}", lambda s: s.most_similar(a)
     yield (
         "similar --measure jsd",
-        ["similar", model, a, "--measure", "jsd"],
+        f"similar m.wk {a} --measure jsd",
         lambda s: s.most_similar(a, measure="jsd"),
     )
-    yield "score", ["score", model, a, b], lambda s: s.score(a, b)
-    yield "explain", ["explain", model, a, b], lambda s: s.explain(a, b)
-    yield "collocates", ["collocates", model, a], lambda s: s.collocates(a)
-    yield "senses", ["senses", model, a], lambda s: wk.senses(s, a)
-    yield "lines", ["lines", model, a], lambda s: wk.lines(s, a)
-    yield "clusters", ["clusters", model], wk.clusters
-    yield "evaluate", ["evaluate", model, gold], lambda s: wk.evaluate(s, gold)
+    yield "synonyms", f"synonyms m.wk {a}", lambda s: s.synonyms(a)
+    yield "entry", f"entry m.wk {a}", lambda s: s.entry(a)
+    yield "score", f"score m.wk {a} {b}", lambda s: s.score(a, b)
+    yield "explain", f"explain m.wk {a} {b}", lambda s: s.explain(a, b)
+    yield "collocates", f"collocates m.wk {a}", lambda s: s.collocates(a)
+    yield "senses", f"senses m.wk {a}", lambda s: wk.senses(s, a)
+    yield "lines", f"lines m.wk {a}", lambda s: wk.lines(s, a)
+    yield "sketch", f"sketch m.wk {a}", lambda s: wk.sketch(s, a)
+    yield "examples", f"examples m.wk {a}", lambda s: wk.examples(s, a)
+    yield "clusters", "clusters m.wk", wk.clusters
+    yield "evaluate", "evaluate m.wk gold.tsv", lambda s: wk.evaluate(s, "gold.tsv")
     yield (
         "thesaurus --top 10000",
-        ["thesaurus", model, "-o", out, "--force", "--top", 10_000],
+        "thesaurus m.wk --top 10000 -o t.tsv --force",
         lambda s: s.thesaurus(top=10_000),
     )
-    export = ["export", model, "--to", "word2vec", "--binary", "--force", "-o", folder / "v.bin"]
-    yield (
-        "export word2vec",
-        export,
-        lambda s: wk.export(s, folder / "v.bin", "word2vec", binary=True, force=True),
-    )
+    yield "entry --top 1000", "entry m.wk --top 1000 -o e.tsv --force", lambda s: wk.entries(s, top=1000)
+    yield "entry --top 100, as a page", "entry m.wk --top 100 -o e.html --force", None
+    yield "review propose --top 1000", "review propose m.wk review.tsv --top 1000", None
+    yield "review accept", f"review accept m.wk review.tsv {a} {b}", None
+    yield "rules, 1,000 queries", "rules m.wk --queries log.txt -o rules.tsv --force", None
+    yield "export word2vec", "export m.wk --to word2vec --binary -o v.bin --force", None
+    if other:
+        second = wk.load(other)
+        yield "keywords", f"keywords m.wk {shlex.quote(other)}", lambda s: wk.keywords(s, second)
+        yield "compare", f"compare m.wk {shlex.quote(other)}", lambda s: wk.compare(s, second)
 
 
-def peers(model, word, vectors):
+def peers(word, vectors):
+    """Each command takes turns with the peer, and both get their median."""
     from gensim.models import KeyedVectors
 
-    saved = str(model.with_name("vectors.kv"))
-    KeyedVectors.load_word2vec_format(vectors, binary=True).save(saved)
-    ask = (
-        f"from gensim.models import KeyedVectors; print(KeyedVectors.load({saved!r}).most_similar({word!r}))"
-    )
+    KeyedVectors.load_word2vec_format(vectors, binary=True).save("v.kv")
+    ask = f"from gensim.models import KeyedVectors; print(KeyedVectors.load('v.kv').most_similar({word!r}))"
+
+    def beside_gensim(name, *command):
+        turns = [(run(command).seconds, run([sys.executable, "-c", ask]).seconds) for _ in range(9)]
+        ours, theirs = map(statistics.median, zip(*turns, strict=True))
+        report(name, ours_s=ours, gensim_s=theirs, ratio=theirs / ours)
+
+    similar = [*WORDKIN, "similar", "m.wk", word]
+    beside_gensim("similar", *similar)
+    beside_gensim("synonyms", *WORDKIN, "synonyms", "m.wk", word)
     measures = [row["measure"] for row in wk.list_measures() if row["takes"] != "wordnet"]
-
-    def best(*command):
-        return min(run(command).seconds for _ in range(3))
-
-    ours = {name: best(*WORDKIN, "similar", model, word, "--measure", name) for name in measures}
-    slowest, default = max(ours, key=ours.get), best(*WORDKIN, "similar", model, word)
-    report(
-        "similar",
-        default_s=default,
-        slowest=slowest,
-        slowest_s=ours[slowest],
-        gensim_s=best(sys.executable, "-c", ask),
+    slowest = max(
+        measures, key=lambda name: min(run([*similar, "--measure", name]).seconds for _ in range(2))
     )
-    report(
-        "--help",
-        ours_s=best(*WORDKIN, "--help"),
-        numpy_scipy_s=best(sys.executable, "-c", "import numpy, scipy"),
-    )
+    beside_gensim(f"the slowest measure, {slowest}", *similar, "--measure", slowest)
 
 
-def main(corpus, word1, word2, cold, vectors):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+def main(corpus, word1, word2, cold, other, vectors, only):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
         if cold:
-            os.environ.update(WORDKIN_CACHE=str(folder / "cache"), NUMBA_CACHE_DIR=str(folder / "numba"))
-        for job, arguments, call in jobs(corpus, word1, word2, folder):
-            first = run([*WORDKIN, *arguments])
-            warm = run([*WORDKIN, *arguments]) if call or cold else first
+            os.environ.update(WORDKIN_CACHE=f"{folder}/cache", NUMBA_CACHE_DIR=f"{folder}/numba")
+        for job, line, call in jobs(shlex.quote(corpus), word1, word2, other):
+            if only and job not in ("build", *only):
+                continue
+            first = run(command := [*WORDKIN, *shlex.split(line)])
+            warm = run(command) if call or cold or first.seconds < LONG else first
             figures = {"first_s": first.seconds, "warm_s": warm.seconds, "peak_mb": warm.peak_mb}
             if call:
-                space = wk.load(folder / "m.wk")
+                space = wk.load("m.wk")
                 figures["python_s"] = timed(lambda call=call, space=space: call(space), 2)[1]
             report(job, **figures)
         if vectors:
-            peers(folder / "m.wk", word1, vectors)
+            peers(word1, vectors)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "word1", "word2"):
+    parser.add_argument("corpus", type=os.path.abspath)
+    for name in ("word1", "word2"):
         parser.add_argument(name)
     parser.add_argument("--cold", action="store_true")
-    parser.add_argument("--vectors")
+    for name in ("--other", "--vectors"):
+        parser.add_argument(name, type=os.path.abspath)
+    parser.add_argument("--only", action="append")
     main(**vars(parser.parse_args()))

@@ -17,10 +17,10 @@ class Run:
     output: str
 
 
-def run(command, stdin=None, stdout=subprocess.PIPE):
+def run(command, stdin=None, stdout=subprocess.PIPE, **variables):
     """Run a whole process, with every thread pool held to THREADS. GNU time reads the peak memory."""
     pools = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-    environment = os.environ | dict.fromkeys(pools, str(THREADS))
+    environment = os.environ | dict.fromkeys(pools, str(THREADS)) | variables
     start = time.perf_counter()
     done = subprocess.run(
         ["time", "-f", "\n%M", *map(str, command)],

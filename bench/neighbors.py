@@ -1,6 +1,6 @@
 """Top-100 neighbours, single queries and lists of pairs, beside the fastest peers.
 
-    python bench/neighbors.py CORPUS [cosine] [measures] [distances] [queries]
+    python bench/neighbors.py CORPUS [default] [cosine] [measures] [distances] [queries]
 
 Each contender runs in a process of its own, with compiled kernels. Our times include weighting the counts;
 the peers are handed a weighted, normalised float32 matrix.
@@ -9,6 +9,7 @@ the peers are handed a weighted, normalised float32 matrix.
 import json
 import sys
 import tempfile
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from wordkin.measures.catalogue import MEASURES
 from wordkin.model.weightings import weigh
 
 K = 100
+AVX2 = {"NUMBA_CPU_NAME": "skylake", "NUMBA_CPU_FEATURES": ""}
 
 
 def weighted(space, weighting, n=None):
@@ -33,10 +35,23 @@ def unit(matrix):
 
 
 def ours(model, n, measure):
+    measure = None if measure == "default" else measure
     wk.load(model).thesaurus(2, top=50, measure=measure)  # load the kernels
     space = wk.load(model)
     found, seconds = timed(lambda: space.thesaurus(K, top=n, measure=measure, threads=THREADS))
     return found.scores, seconds
+
+
+def faiss_peer(model, n, _):
+    """Exact search over as many vectors of 300 dimensions: the leading ones of the model's reduced space."""
+    import faiss
+
+    x = unit(wk.load(model).model.arrays["reduced"][:n, :300].astype(np.float32))
+    index = faiss.IndexFlatIP(300)
+    index.add(x)
+    (scores, _), seconds = timed(lambda: index.search(x, K + 1))
+    assert np.allclose(scores[::997], -np.sort(-x[::997] @ x.T)[:, : K + 1], atol=1e-5)
+    return scores, seconds
 
 
 def cosine_peer(model, n, peer):
@@ -97,24 +112,56 @@ def distance_peer(model, n, measure):
     return peer, costs[peer] * n * n / THREADS
 
 
-def contend(job, model, n, name):
+def contend(job, model, n, name, **variables):
     """Run one contender in a fresh process: its scores, its seconds and its peak memory."""
     scores = Path(model).with_suffix(".npy")
-    process = run([sys.executable, __file__, "--one", job.__name__, model, n, name, scores])
+    process = run([sys.executable, __file__, "--one", job.__name__, model, n, name, scores], **variables)
     return np.load(scores), json.loads(process.output), process.peak_mb
 
 
-def cosine(wide, narrow):
+def default(built):
+    """The scores differ from FAISS's by design, so a sample of our lists is checked against scoring every pair."""
+    space = wk.load(model := built())
+    n = len(space.words)
+    _, peer, their_peak = contend(faiss_peer, model, n, "faiss")
+    for name, variables in ("default", {}), ("default, AVX2", AVX2):
+        scores, seconds, peak = contend(ours, model, n, "default", **variables)
+        for row in range(0, n, 997):
+            others = [(space.words[row], word) for word in space.words if word != space.words[row]]
+            best = -np.sort(-np.nan_to_num(space.score_pairs(others)))[:K]
+            assert np.allclose(np.nan_to_num(scores[row]), best, rtol=1e-11, atol=0)
+        report(
+            f"{name} {n}",
+            ours_s=seconds,
+            faiss_s=peer,
+            ratio=peer / seconds,
+            ours_mb=peak,
+            faiss_mb=their_peak,
+        )
+
+
+def cosine(built):
+    wide, narrow = built(window=2), built(window=5, max_words=10_000, max_contexts=2_000)
     for model, n, peers in ((wide, 30_000, ["similaripy", "sparse_dot_topn"]), (narrow, 10_000, ["blas"])):
         scores, seconds, peak = contend(ours, model, n, "cosine")
+        narrower, avx2, _ = contend(ours, model, n, "cosine", **AVX2)
+        assert np.array_equal(scores, narrower, equal_nan=True)
         for peer in peers:
             theirs, their_seconds, their_peak = contend(cosine_peer, model, n, peer)
             assert np.allclose(np.nan_to_num(scores), theirs, atol=2e-5), f"{peer} disagrees"
             figures = {"ours_s": seconds, "peer_s": their_seconds, "ratio": their_seconds / seconds}
-            report(f"cosine {n} {peer}", **figures, ours_mb=peak, peer_mb=their_peak)
+            report(
+                f"cosine {n} {peer}",
+                **figures,
+                avx2_s=avx2,
+                avx2_ratio=their_seconds / avx2,
+                ours_mb=peak,
+                peer_mb=their_peak,
+            )
 
 
-def measures(wide, _):
+def measures(built):
+    wide = built(window=2)
     for n in (10_000, 30_000):
         _, peer, _ = contend(cosine_peer, wide, n, "similaripy")
         for name in MEASURES:
@@ -124,7 +171,8 @@ def measures(wide, _):
             )
 
 
-def distances(wide, _):
+def distances(built):
+    wide = built(window=2)
     for n in (10_000, 30_000):
         for name in ("l1", "jaccard", "jsd"):
             (peer, estimate), seconds = distance_peer(wide, n, name), ours(wide, n, name)[1]
@@ -133,8 +181,8 @@ def distances(wide, _):
             )
 
 
-def queries(wide, _):
-    space, random = wk.load(wide), np.random.default_rng(0)
+def queries(built):
+    space, random = wk.load(built(window=2)), np.random.default_rng(0)
     words = [space.words[i] for i in np.geomspace(1, len(space.words) - 1, 40, dtype=int)]
     for name in ("cosine", "lin", "l1", "jsd"):
         space.most_similar(words[0], measure=name)
@@ -145,20 +193,26 @@ def queries(wide, _):
     x = unit(weighted(space, "ppmi"))
     for n in (10_000, 30_000, len(space.words)):
         i, j = random.integers(n, size=(2, 100_000))
-        pairs = [(space.words[a], space.words[b]) for a, b in zip(i, j, strict=True)]
-        mine, seconds = timed(lambda p=pairs: space.score_pairs(p, measure="cosine", threads=THREADS), 4)
-        theirs, peer = timed(lambda i=i, j=j: x[i].multiply(x[j]).sum(axis=1), 2)
+        pairs, query = np.array(space.words)[np.c_[i, j]], space.using(measure="cosine", threads=THREADS)
+        mine, seconds = timed(partial(query.score_pairs, pairs), 5)
+        listed = timed(partial(query.score_pairs, pairs.tolist()), 5)[1]
+        theirs, peer = timed(lambda i=i, j=j: x[i].multiply(x[j]).sum(axis=1), 5)
         assert np.allclose(np.nan_to_num(mine), np.ravel(theirs))
-        report(f"100,000 pairs of {n} words", ours_s=seconds, scipy_s=peer, ratio=peer / seconds)
+        report(
+            f"100,000 pairs of {n} words", array_s=seconds, list_s=listed, scipy_s=peer, ratio=peer / seconds
+        )
 
 
 def main(corpus, *jobs):
     with tempfile.TemporaryDirectory() as folder:
-        wide, narrow = Path(folder, "wide.wk"), Path(folder, "narrow.wk")
-        wk.build(corpus, window=2).save(wide)
-        wk.build(corpus, window=5, max_words=10_000, max_contexts=2_000).save(narrow)
-        for job in jobs or ("cosine", "queries", "distances", "measures"):
-            globals()[job](wide, narrow)
+
+        @cache
+        def built(**options):
+            wk.build(corpus, **options).save(model := Path(folder, f"{len(options)}.wk"))
+            return model
+
+        for job in jobs or ("default", "cosine", "queries", "distances", "measures"):
+            globals()[job](built)
 
 
 if __name__ == "__main__":

@@ -5,10 +5,12 @@ is not safe to enter from several threads at once, as a server does.
 """
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -51,6 +53,14 @@ def in_threads(
         pool.shutdown(cancel_futures=True)
 
 
+@lru_cache(1)
+def _libraries(_modules: int) -> Any:
+    """Finding them takes milliseconds, and only an import brings another."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """For work that keeps every thread busy itself. The limit is lifted when the last such work ends.
@@ -58,10 +68,12 @@ def one_blas_thread() -> Iterator[None]:
     threadpoolctl ignores all threads but the first to set OpenBLAS's limit, until that one gives up control. The
     last work to end may be on any thread, so each gives it up at once.
     """
-    from threadpoolctl import OpenBLASController, threadpool_limits
+    from threadpoolctl import OpenBLASController
 
     with _limiting:
-        _limits.append(_limits[0] if _limits else threadpool_limits(1, user_api="blas"))
+        _limits.append(
+            _limits[0] if _limits else _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+        )
         OpenBLASController.clear_controlling_thread()
     try:
         yield

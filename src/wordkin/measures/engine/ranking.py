@@ -125,7 +125,9 @@ def _offer_rows(
 ) -> None:
     for i in range(len(targets)):
         row, floor = scores[i], floors[i]
-        for ahead in range(0, min(merits.shape[1], 128), 8):  # the next list has left the cache since its last tile
+        for ahead in range(
+            0, min(merits.shape[1], 128), 8
+        ):  # the next list has left the cache since its last tile
             prefetch(merits, (i + 1) * merits.shape[1] + ahead)
             prefetch(ids, (i + 1) * merits.shape[1] + ahead)
         for start in range(0, len(candidates), _STRIDE):
