@@ -153,6 +153,8 @@ def test_a_late_list_does_not_push_the_evidence_off_a_phone(visit, hold, client)
     late = hold(page, "similar")
     page.goto(f"{client.address}&word=cat&neighbor=dog&tab=neighbors&k=30")
     expect(page.locator("#why h2")).to_have_text("cat and dog")
+    # A browser makes up for what arrives above the view only if it has scrolled already.
+    page.locator("#word").evaluate("main => main.style.overflowAnchor = 'none'")
     late.release()
     page.wait_until_drawn()
     expect(page.locator("#why h2")).to_be_in_viewport()
