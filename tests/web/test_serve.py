@@ -7,12 +7,14 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from threading import Event
 from urllib.request import url2pathname
 
 import httpx
 import pytest
 
 import wordkin as wk
+from wordkin.runtime.progress import stage
 from wordkin.web.server import Server
 
 
@@ -52,9 +54,28 @@ def test_it_prints_and_opens_its_address_and_stops_quietly(model, tmp_path):
             assert (address in page.read_text("utf-8"), page.stat().st_mode & 0o777) == (True, 0o600)
         finally:
             run.send_signal(signal.SIGINT)
-        assert "Traceback" not in run.communicate(timeout=60)[1]
+        assert "Traceback" not in run.communicate(timeout=300)[1]
     assert (run.returncode, page.exists()) == (0, False)
     assert wk.Review(tmp_path / "mine.review.tsv").accepted() == [("cat", "dog")]
+
+
+def test_stopping_ends_the_warm_up_and_waits_for_it(start, monkeypatch):
+    begun, ended = Event(), Event()
+
+    def endless(*arguments, **options):
+        try:
+            with stage("Indexing") as advance:
+                begun.set()
+                while not ended.wait(0.01):
+                    advance(1)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(wk, "examples", endless)
+    client = start()
+    assert begun.wait(300)
+    client.stop()
+    assert ended.is_set()
 
 
 def test_models_get_distinct_names(served, model, taxonomy, net):

@@ -3,17 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
-from threading import Lock, Semaphore, Thread
+from threading import Lock, Semaphore
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 
-import wordkin
 from wordkin.corpus.listing import list_sources
 from wordkin.errors import WordkinError, check_choice
 from wordkin.io.paths import PathLike
@@ -23,7 +21,7 @@ from wordkin.measures.formula import Measure
 from wordkin.model.weightings import WEIGHTINGS
 from wordkin.relations.relations import Relations
 from wordkin.review.review import Review
-from wordkin.runtime.progress import Report, reporting_to
+from wordkin.runtime.progress import Report
 from wordkin.runtime.threads import thread_count
 from wordkin.scorers.scorer import Scorer
 from wordkin.scorers.space import Space
@@ -115,22 +113,6 @@ class Explorer:
         if [file.get("sha256") for file in model.sources] != [file.get("sha256") for file in first.sources]:
             return {}
         return {"corpus": self._corpus, "parser": self._parser if model.settings.reading.parser else None}
-
-    def warm_up(self) -> None:
-        """Prepare the first model and its corpus while the browser starts. A fault shows when the page asks."""
-        source = self.source(None)
-        scorer = source.scorer
-
-        def work() -> None:
-            with suppress(WordkinError), reporting_to(Report()):
-                for word in scorer.words[len(scorer.words) // 2 :][:1]:
-                    if source.space and not self.start:
-                        self.relations(source).entries([word])
-                    else:
-                        wordkin.neighborhood(scorer, word, threads=self.threads, **self.start)
-                    wordkin.examples(source.require_space(), word, k=1, **self.reading(source))
-
-        Thread(target=work, daemon=True).start()
 
 
 async def _explorer(request: Request) -> Explorer:

@@ -27,6 +27,7 @@ from wordkin.web import api, exporting, proposing, review_api, usage_api
 from wordkin.web.explorer import Explorer
 from wordkin.web.guard import Guard
 from wordkin.web.messages import mistake
+from wordkin.web.warming import warming_up
 
 USUAL_PORT = 8750
 
@@ -110,8 +111,7 @@ class Server:
 
     def run(self) -> None:
         """Answer until Ctrl+C or `stop`."""
-        self.explorer.warm_up()
-        with self.socket:
+        with warming_up(self.explorer), self.socket:
             self._server.run([self.socket])
 
     def stop(self) -> None:
