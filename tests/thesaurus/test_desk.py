@@ -238,6 +238,12 @@ def test_every_collocate_opens_its_lines(options):
         {"context": "syntax", "split_pos": True},
         {"context": "syntax", "drop_relation": True},
         {"window": 2, "lemmas": True},
+        {
+            "context": "syntax",
+            "max_words": 1,
+            "max_contexts": 1,
+        },  # the other collocates are too rare for these two
+        {"window": 2, "lemmas": True, "max_words": 1, "max_contexts": 1},
     ],
     ids=str,
 )

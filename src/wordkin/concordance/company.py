@@ -44,7 +44,7 @@ class FromCorpus:
 
     def company(self, word: str) -> Company:
         index, occurrences = self.search.index, self.search.occurrences
-        places = occurrences.of(word)
+        places, _ = occurrences.of(word)
         sizes = np.bincount(index["tags"][places], minlength=len(TAGS))
         places = places[index.counted(places)]
         (owners, others, labels), relations = occurrences.beside(places)

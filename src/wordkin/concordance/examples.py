@@ -73,14 +73,15 @@ def examples(
     """
     check_integer("k", k, 1, MAX_EXAMPLES)
     search = Search.of(as_scorer(scorer).require_space("examples"), corpus, parser)
-    hits = search.find(word, context, pos=pos, where=where)
     cited = None if cite is None else search.known_columns(cite)
     wish = _Wish(
         *(_ids(search, words, name) for words, name in ((near, "near"), (like, "like"), (unlike, "unlike")))
     )
     if senses is not None and any(wish):
         raise WordkinError("senses chooses the words for near, like and unlike. Give those, or senses.")
-    candidates = _Candidates(search.index, _sample(search.index, hits, wish.near, max(_CANDIDATES, 4 * k)))
+    most = max(_CANDIDATES, 4 * k)
+    hits = search.find(word, context, pos=pos, where=where, most=None if wish.near else most)
+    candidates = _Candidates(search.index, _sample(search.index, hits, wish.near, most))
     chosen: dict[int | None, list[_Example]]
     if senses is None:
         chosen = {None: candidates.best(k, candidates.fit(wish) if any(wish) else None)}

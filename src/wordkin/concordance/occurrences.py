@@ -32,7 +32,7 @@ class Context:
     relations: tuple[str, ...] = ()  # empty where the view's contexts have none
 
 
-def find_context(model: Model, typed: str, view: str | None) -> Context:
+def find_context(model: Model, index: Index, typed: str, view: str | None) -> Context:
     """A context of `view`, or of the first view that has it. A bare word stands for it in every relation."""
     views = {PRIMARY: model.primary, **model.views}
     if view is not None:
@@ -46,7 +46,7 @@ def find_context(model: Model, typed: str, view: str | None) -> Context:
         if spelling := next((spelling for spelling in spellings if spelling in own.contexts), None):
             relation, _, word = spelling.partition(":")
             return Context(name, spelling) if own.relations is None else Context(name, word, (relation,))
-    if view is None and (context := _beside(model, typed, spellings)):
+    if view is None and (context := _beside(model, index, typed, spellings)):
         return context
     for word in dict.fromkeys(spellings):
         for name, own in views.items():
@@ -62,14 +62,15 @@ def sketched_view(model: Model) -> str:
     return PRIMARY if settings.context in ("window", "syntax") and settings.order == 1 else NEAR
 
 
-def _beside(model: Model, typed: str, spellings: list[str]) -> Context | None:
-    """A context as a sketch names it, though the model's counts lack its side or relation."""
+def _beside(model: Model, index: Index, typed: str, spellings: list[str]) -> Context | None:
+    """A context as a sketch names it, though the model's counts lack its side, its relation or its rare word."""
     view, relation = sketched_view(model), typed.partition(":")[0]
     parsed = view == PRIMARY and model.settings.primary.context == "syntax"
-    if not (model.primary.relations is None if parsed else relation in SIDES):
+    if relation not in (index.relations if parsed else SIDES):
         return None
     words = (spelling.partition(":")[2] for spelling in spellings)
-    word = next((word for word in words if word in model.index or word in model.primary.contexts), None)
+    stopped = model.settings.vocabulary.stop_words
+    word = next((word for word in words if word not in stopped and index.number(word) >= 0), None)
     return None if word is None else Context(view, word, (relation,))
 
 
@@ -95,8 +96,12 @@ class Occurrences:
     def _around(self, settings: ContextSettings) -> "_Surroundings":
         return (_Syntax if settings.context == "syntax" else _Window)(self.index, settings, self._tags[1])
 
-    def of(self, word: str) -> np.ndarray:
-        return self.index.places(word, self._tags[0])
+    def of(self, word: str, most: int | None = None) -> tuple[np.ndarray, int]:
+        """A word's places, of which an even sample of `most` will do, and how many it has in all."""
+        if self._tags[0] or (number := self.index.number(word)) < 0:
+            places = self.index.places(word, self._tags[0])
+            return places, len(places)
+        return self.index.places_of(number, most), int(self.index["frequencies"][number])
 
     def beside(self, places: np.ndarray) -> tuple["TokenPairs", Sequence[str]]:
         """The tokens that are contexts of these in the `sketched_view`, and the names of their relations."""

@@ -77,7 +77,9 @@ class Search:
         pos: str | Iterable[str] | None = None,
         view: str | None = None,
         where: Any = None,
+        most: int | None = None,
     ) -> Hits:
+        """With `most`, an even sample of so many will do."""
         if context is not None and not isinstance(context, str):
             raise WordkinError(
                 f"context must be a word, not {context!r:.40}. For a number of lines, give k=."
@@ -85,7 +87,7 @@ class Search:
         if context is None and view is not None:
             raise WordkinError("view says which kind of context is meant. Give a context too.")
         word, tags = word_and_tags(self.space, word, pos)
-        hits = self._hits(word)
+        hits = self._hits(word, None if tags or context is not None or where else most)
         if (tags or context is not None) and (hits.places != hits.lasts).any():
             raise WordkinError(f"A context or a part of speech goes with one word, and {word!r} is a phrase.")
         if tags:
@@ -93,19 +95,19 @@ class Search:
                 raise untagged()
             hits = hits.take(self.index.tagged(hits.places, tags))
         if context is not None:
-            wanted = find_context(self.space.model, str(context), view)
+            wanted = find_context(self.space.model, self.index, context, view)
             places, partners = self.occurrences.with_context(hits.places, wanted)
             hits = Hits(hits.word, places, places, partners)
         return hits.take(self._meeting(conditions(where), hits.places)) if where else hits
 
-    def _hits(self, typed: str) -> Hits:
+    def _hits(self, typed: str, most: int | None) -> Hits:
         model, index = self.space.model, self.index
         # A form that is too rare to have been folded has lines of its own, which are not its lemma's.
         own = model.folds(typed) and any(index.number(form) >= 0 for form in model.spellings(typed))
         if typed in self.space and not own:
             word = self.space.require(typed)
-            places = self.occurrences.of(word)
-            if (len(index), len(places)) != (model.summary.get("tokens"), self.space.frequency(word)):
+            places, total = self.occurrences.of(word, most)
+            if (len(index), total) != (model.summary.get("tokens"), self.space.frequency(word)):
                 note(
                     "This is not quite the text that the model counted, so the lines and the counts may differ."
                 )
