@@ -43,7 +43,7 @@ def jobs(corpus, a, b, other):
         lambda s: s.most_similar(a, measure="jsd"),
     )
     yield "synonyms", f"synonyms m.wk {a}", lambda s: s.synonyms(a)
-    yield "entry", f"entry m.wk {a}", lambda s: s.entry(a)
+    yield "entry", f"entry m.wk {a}", lambda s: wk.entries(s, [a])
     yield "score", f"score m.wk {a} {b}", lambda s: s.score(a, b)
     yield "explain", f"explain m.wk {a} {b}", lambda s: s.explain(a, b)
     yield "collocates", f"collocates m.wk {a}", lambda s: s.collocates(a)
