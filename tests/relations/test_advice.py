@@ -239,6 +239,19 @@ def test_decisions_on_a_phrase_with_no_row(space, tmp_path):
     assert (found.get("bmi"), found["plum"]) == (None, "synonym")
 
 
+def test_a_variant_that_is_an_inflected_form_is_explained_and_can_be_rejected(texts, tmp_path):
+    defined = [f"It gives {n} megawatts (MW) of power." for n in range(3)]
+    used = [f"{text[:60]} {word} of power." for word in ("megawatt", "megawatts", "MW") for text in texts[:9]]
+    space = wk.build(texts=[*texts[:1000], *defined, *used], language="en")
+    assert (space.resolve("megawatts"), entry(space.relations(), "mw")["megawatts"]) == (
+        "megawatt",
+        "variant",
+    )
+    assert {space.relations().why("mw", word).relation for word in ("megawatt", "megawatts")} == {"variant"}
+    relations = space.relations(review=write(tmp_path / "review.tsv", "mw megawatts reject"))
+    assert entry(relations, "mw").keys().isdisjoint(["megawatt", "megawatts"])
+
+
 # An encoder
 
 

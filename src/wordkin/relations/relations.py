@@ -97,11 +97,16 @@ class Relations:
     def _why(self, head: Head, word: str, reviewed: Reviewed, verdicts: Verdicts | None = None) -> Reasons:
         """By a decision, or else as a variant, or else by the ranker. `verdicts` must have the word."""
         text = self._resolve(word) or self.query.require(word)
-        if (accepted := reviewed.accepts(head.text, text)) is False:
+        # A variant may be written as an inflected form: `megawatts` for `mw`.
+        variants = sorted(self.material.variants.of(head.text), key=lambda one: one.text != word)
+        variant = next((one for one in variants if one.text == word or self._resolve(one.text) == text), None)
+        accepted = self._accepts(head, variant, reviewed) if variant else reviewed.accepts(head.text, text)
+        text = variant.text if variant else text
+        if accepted is False:
             return Reasons(head.text, text, None, 0.0, decision_reason(False))
-        if variant := next((one for one in self._variants(head, reviewed) if one.text == text), None):
+        if variant:
             reasons = decision_reason(True) if accepted else variant_reason(head.text, variant)
-            return Reasons(head.text, text, "variant", _confidence(head, variant, reviewed), reasons)
+            return Reasons(head.text, text, "variant", self._confidence(head, variant, reviewed), reasons)
         row = self._head(word).row
         if row == head.row:
             raise WordkinError(f"{word!r} and {head.text!r} count as one word. Give two different words.")
@@ -137,14 +142,26 @@ class Relations:
 
     def _variants(self, head: Head, reviewed: Reviewed) -> list[Variant]:
         found = self.material.variants.of(head.text)
-        return [one for one in found if reviewed.accepts(head.text, one.text) is not False]
+        return [one for one in found if self._accepts(head, one, reviewed) is not False]
+
+    def _accepts(self, head: Head, variant: Variant, reviewed: Reviewed) -> bool | None:
+        """A review files a form under its lemma."""
+        return reviewed.accepts(
+            head.text, variant.text if variant.row is None else self.model.words[variant.row]
+        )
+
+    def _confidence(self, head: Head, variant: Variant, reviewed: Reviewed) -> float:
+        """Unless it was accepted, Laplace's rule of succession on the times that the text defines or spells it."""
+        if self._accepts(head, variant, reviewed):
+            return 1.0
+        return (variant.frequency + 1) / (variant.frequency + 2)
 
     def _stand_in(self, head: Head, reviewed: Reviewed) -> list[tuple[int, float]]:
         """The word whose row a phrase has borrowed is its first synonym."""
         if head.text in self.model.index or not self._allowed[head.row]:
             return []
         variants = self._variants(head, reviewed)
-        return [(head.row, _confidence(head, one, reviewed)) for one in variants if one.row == head.row]
+        return [(head.row, self._confidence(head, one, reviewed)) for one in variants if one.row == head.row]
 
     # Judging
 
@@ -200,7 +217,7 @@ class Relations:
         variants = [(line, one) for line, one in variants if self._passes(one)]
         for line, variant in variants:
             listed[line] &= others[line] != variant.row
-        sure = [_confidence(heads[line], variant, reviewed) for line, variant in variants]
+        sure = [self._confidence(heads[line], variant, reviewed) for line, variant in variants]
         lines = np.append(np.nonzero(listed)[0], [line for line, _ in variants]).astype(int)
         relations = np.append(verdicts.relations[listed], [_VARIANT] * len(variants)).astype(int)
         confidences, merits = (
@@ -228,10 +245,3 @@ class Relations:
         if variant.row is not None:
             return bool(self._allowed[variant.row])
         return self.options.among is None and variant.text not in self.query.excluded
-
-
-def _confidence(head: Head, variant: Variant, reviewed: Reviewed) -> float:
-    """Unless it was accepted, Laplace's rule of succession on the times that the text defines it or spells it so."""
-    if reviewed.accepts(head.text, variant.text):
-        return 1.0
-    return (variant.frequency + 1) / (variant.frequency + 2)
