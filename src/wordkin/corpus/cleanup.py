@@ -132,7 +132,7 @@ def _for_link(found: Any) -> bytes:
     return b";"  # as after punctuation, no term runs on
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _clues(text: np.ndarray, places: np.ndarray) -> int:
     """Note the few places where a pattern could match, and count them."""
     count = 0
@@ -155,7 +155,7 @@ def _clues(text: np.ndarray, places: np.ndarray) -> int:
     return count
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _may_be_clue(before: Any, byte: Any) -> bool:
     after_w = (before == ord("w")) | (before == ord("W"))
     signs = (byte == ord("&")) | (byte == ord("<")) | (byte == ord("@")) | (byte == ord("/")) | (byte == 0x1B)

@@ -129,6 +129,7 @@ class Needs:
     relations: frozenset[str] = frozenset()
     tags: bool = False
     stop_list: bool = False  # that of the corpus's language
+    marks: bool = False  # of brackets and acronyms in text, which only a tuned model reads
     detects: bool = True  # a build has yet to decide the language and the segmenter
 
 
@@ -140,6 +141,7 @@ def needs_of(models: list[Settings]) -> Needs:
         frozenset(name for model in models for name in model.relation_sets),
         any(m.vocabulary.pos or m.vocabulary.context_pos or m.wording.split_pos for m in models),
         any(model.vocabulary.stop_words == AUTO_STOP_WORDS for model in models),
+        any(model.preset is not None for model in models),
     )
 
 
@@ -173,7 +175,7 @@ def chunks_of(
         chunk = from_tokens(item)
         return {stream: _normalized(chunk, stream, needs) for stream in needs.streams}
     if isinstance(item, Passage):
-        chunk, starts, ends = tokenize(item.text, needs.settings, located=at is not None)
+        chunk, starts, ends = tokenize(item.text, needs.settings, located=at is not None, marks=needs.marks)
         chunk = replace(chunk, offsets=_passage_offsets(item, starts, ends, at) if at else None)
         respell = needs.settings.has_word_rule
         return {stream: _normalized(chunk, stream, needs, respell=respell) for stream in needs.streams}

@@ -8,9 +8,11 @@ import pyarrow as pa
 from numba import uint64
 
 from wordkin.io.arrays import read_only
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import kernel, prefetch
 
-_SHORT = 7  # a string of up to this many bytes is its own key, and needs no comparing
+_SHORT = 11  # a string of up to this many bytes is its own key, and needs no comparing
+_FIRST_BYTES = np.array([256**n - 1 for n in range(9)], np.uint64)
+_AHEAD = 16  # strings between asking for a slot and reading it
 # A multiplier that no text can know keeps crafted words from piling up in the table. No number depends on it.
 _SPREAD = np.uint64(secrets.randbits(64) | 1)
 
@@ -56,7 +58,7 @@ class StringTable:
 
     def _allocate(self, room: int) -> None:
         slots = 2 << max(room, 1).bit_length()
-        self._keys, self._numbers = np.zeros(slots, np.uint64), np.empty(slots, np.int32)
+        self._slots = np.zeros(2 * slots, np.uint64)
         self._data, self._offsets = np.empty(0, np.uint8), np.zeros(slots // 2 + 1, np.int64)
         self._size = 0
 
@@ -100,7 +102,7 @@ class StringTable:
     def _look_up(
         self, data: np.ndarray, starts: np.ndarray, ends: np.ndarray, numbers: np.ndarray, *, adding: bool
     ) -> int:
-        table = self._keys, self._numbers, self._data, self._offsets
+        table = self._slots, self._data, self._offsets
         done, size = _look_up(read_only(data), starts, ends, numbers, adding, *table, self._size, _SPREAD)
         if adding:
             self._size = size
@@ -120,67 +122,101 @@ def buckets(strings: pa.Array, count: int) -> np.ndarray:
     return ((string_keys(strings) >> np.uint64(32)) % np.uint64(count)).astype(np.int32)
 
 
-@kernel(nogil=True)
-def _key(data: np.ndarray, start: int, end: int, multiplier: int) -> int:
-    """Never 0, which marks a free slot. The top bit tells a hash from a short string."""
-    key = uint64(1)
-    if end - start <= _SHORT:
-        for i in range(start, end):
-            key = key << uint64(8) | uint64(data[uint64(i)])
-        return key
-    for i in range(start, end):
-        key = ((key << uint64(23) | key >> uint64(41)) ^ uint64(data[uint64(i)])) * multiplier
-    return key | uint64(1) << uint64(63)
-
-
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _fill_keys(data: np.ndarray, offsets: np.ndarray, keys: np.ndarray) -> None:
-    for i in range(len(keys)):
-        keys[i] = _key(data, offsets[i], offsets[i + 1], uint64(0xD6E8FEB86659FD93))
+    """Models hold what comes of these keys, so they cannot change."""
+    for n in range(len(keys)):
+        start, end, key = offsets[n], offsets[n + 1], uint64(1)
+        if end - start < 8:
+            for i in range(start, end):
+                key = key << uint64(8) | uint64(data[uint64(i)])
+        else:
+            for i in range(start, end):
+                key = _mixed(key, uint64(data[uint64(i)]), uint64(0xD6E8FEB86659FD93))
+            key |= uint64(1) << uint64(63)
+        keys[n] = key
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
+def _mixed(key: int, more: int, multiplier: int) -> int:
+    return ((key << uint64(23) | key >> uint64(41)) ^ more) * multiplier
+
+
+@kernel(nogil=True, _nrt=False, forceinline=True)
+def eight_bytes(data: np.ndarray, at: int) -> int:
+    """As one number, with the first byte lowest, and zeros past the end."""
+    word = uint64(0)
+    if at + 8 <= len(data):
+        for i in range(8):  # this compiles to one load
+            word |= uint64(data[uint64(at + i)]) << uint64(8 * i)
+    else:
+        for i in range(len(data) - at):
+            word |= uint64(data[at + i]) << uint64(8 * i)
+    return word
+
+
+@kernel(nogil=True, _nrt=False, forceinline=True)
+def _key(data: np.ndarray, start: int, length: int, spread: int) -> tuple[int, int, int]:
+    """Twelve bytes that stand for a string, as eight and four, and their hash. The four are never all 0."""
+    head = eight_bytes(data, start) & _FIRST_BYTES[uint64(min(length, 8))]
+    if length <= _SHORT:
+        rest = eight_bytes(data, start + 8) & _FIRST_BYTES[uint64(max(length - 8, 0))]
+        tail = rest << uint64(8) | uint64(length + 1)
+    else:
+        tail = uint64(0xFF)
+        for i in range(start + 8, start + length):
+            head = _mixed(head, uint64(data[uint64(i)]), spread)
+    mixed = (head ^ head >> uint64(29)) * spread
+    return head, tail, (mixed ^ mixed >> uint64(29) ^ tail) * spread >> uint64(32)
+
+
+@kernel(nogil=True, _nrt=False)
 def _look_up(
     data: np.ndarray,
     starts: np.ndarray,
     ends: np.ndarray,
     found: np.ndarray,
     adding: bool,
-    keys: np.ndarray,
-    numbers: np.ndarray,
+    slots: np.ndarray,
     pool: np.ndarray,
     offsets: np.ndarray,
     size: int,
     spread: int,
 ) -> tuple[int, int]:
-    """Linear probing. Stops when the table is half full, and returns the strings done and the new size."""
-    mask = uint64(len(keys) - 1)
+    """Linear probing. Stops when the table is half full, and returns the strings done and the new size.
+
+    A slot is two numbers: a key's head, and then its tail above the string's number.
+    """
+    mask, half = uint64(len(slots) - 2), uint64(32)
     for i in range(len(starts)):
+        coming = uint64(min(i + _AHEAD, len(starts) - 1))
+        prefetch(slots, _key(data, starts[coming], ends[coming] - starts[coming], spread)[2] & mask)
         start, length = starts[i], ends[i] - starts[i]
-        key = _key(data, start, start + length, spread)
-        slot = (key ^ key >> uint64(29)) * spread >> uint64(32) & mask
-        number = -1
-        while keys[slot] != 0:
-            if keys[slot] == key:
-                number = numbers[slot]
+        head, tail, slot = _key(data, start, length, spread)
+        slot, number = slot & mask, -1
+        while slots[slot + uint64(1)] != 0:
+            held = slots[slot + uint64(1)]
+            if slots[slot] == head and held >> half == tail:
+                number = np.int64(np.uint32(held))
                 if length <= _SHORT:
                     break
-                held = offsets[number]
-                if offsets[number + 1] - held == length:
+                first = offsets[number]
+                if offsets[number + 1] - first == length:
                     j = 0
-                    while j < length and pool[uint64(held + j)] == data[uint64(start + j)]:
+                    while j < length and pool[uint64(first + j)] == data[uint64(start + j)]:
                         j += 1
                     if j == length:
                         break
                 number = -1
-            slot = slot + uint64(1) & mask
+            slot = slot + uint64(2) & mask
         if number < 0 and adding:
             if size == len(offsets) - 1:
                 return i, size
+            first = offsets[size]
             for j in range(length):
-                pool[offsets[size] + j] = data[start + j]
-            offsets[size + 1] = offsets[size] + length
-            keys[slot], numbers[slot], number = key, size, size
+                pool[uint64(first + j)] = data[uint64(start + j)]
+            offsets[size + 1] = first + length
+            slots[slot], slots[slot + uint64(1)], number = head, tail << half | uint64(size), size
             size += 1
         found[i] = number
     return len(starts), size

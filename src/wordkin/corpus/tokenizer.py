@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, chain, pairwise
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 from numba import uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from wordkin.corpus.brackets import marks_in_text, marks_in_tokens
 from wordkin.corpus.chunk import ACRONYM, CLAUSE, DOCUMENT, INSIDE, PARAGRAPH, SENTENCE, Chunk
 from wordkin.corpus.cleanup import cleaned
 from wordkin.corpus.language import Language, language_of, normal_form
 from wordkin.corpus.segmenting import Located, segmented
-from wordkin.corpus.strings import StringTable, from_buffers, from_list, take, to_buffers, to_flags
+from wordkin.corpus.strings import (
+    StringTable,
+    eight_bytes,
+    from_buffers,
+    from_list,
+    take,
+    to_buffers,
+    to_flags,
+)
 from wordkin.errors import WordkinError
 from wordkin.runtime.jit import kernel
 from wordkin.settings import ReadingSettings, Tokenizing
@@ -26,6 +36,7 @@ from wordkin.settings import ReadingSettings, Tokenizing
 PASSAGE_BYTES = 1 << 22
 MAX_TOKEN_BYTES = 1_000_000
 
+_classifying = Lock()
 _MASKED = Tokenizing(rules=1)  # for text of which only the punctuation matters
 _ASCII_LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
 _SENTENCE_END = regex.compile(r"(?r)[\p{Sentence_Terminal}\u2026][\p{Pe}\p{Pf}\"']*\Z")
@@ -138,20 +149,19 @@ def _place_to_cut(text: bytearray, settings: ReadingSettings) -> int:
 # From a passage to a chunk
 
 
-def tokenize(text: bytes, settings: ReadingSettings, *, located: bool = True) -> Located:
+def tokenize(text: bytes, settings: ReadingSettings, *, located: bool = True, marks: bool = False) -> Located:
     """The words of a passage as they are written, and the bytes at which each starts and ends.
 
-    Unless they are to be `located`, those are bytes of the text after its clean-up, which saves time.
+    Unless they are to be `located`, those are bytes of the text after its clean-up, which saves time. The chunk has
+    `marks` only if they are asked for.
     """
-    if not settings.has_word_rule or settings.rules == 1:
-        return _marked(text, *_tokens(text, settings))
-    clean = cleaned(text)
-    chunk, starts, ends = _marked(clean.text, *segmented(_tokens(clean.text, settings), settings))
-    return (chunk, *clean.written(starts, ends)) if located else (chunk, starts, ends)
-
-
-def _marked(text: bytes, chunk: Chunk, starts: np.ndarray, ends: np.ndarray) -> Located:
-    return replace(chunk, marks=marks_in_text(text, starts, ends)), starts, ends
+    clean = cleaned(text) if settings.has_word_rule and settings.rules > 1 else None
+    chunk, starts, ends = (
+        segmented(_tokens(clean.text, settings), settings) if clean else _tokens(text, settings)
+    )
+    if marks:
+        chunk = replace(chunk, marks=marks_in_text(clean.text if clean else text, starts, ends))
+    return (chunk, *clean.written(starts, ends)) if clean and located else (chunk, starts, ends)
 
 
 def _tokens(text: bytes, settings: ReadingSettings) -> Located:
@@ -276,7 +286,8 @@ def scan(text: bytes, settings: Tokenizing) -> tuple[np.ndarray, np.ndarray, np.
     """
     starts, ends = np.empty(len(text), np.int64), np.empty(len(text), np.int64)  # most stays untouched
     breaks = np.empty(len(text) + 1, np.uint8)
-    classes = _character_classes(settings.tokenizer, _class_patterns(settings))
+    with _classifying:  # or threads that start together would each work them out
+        classes = _character_classes(settings.tokenizer, _class_patterns(settings))
     count = _scan(np.frombuffer(text, np.uint8), classes, starts, ends, breaks)
     return starts[:count], ends[:count], breaks[: count + 1].copy()
 
@@ -302,7 +313,7 @@ def _character_classes(tokenizer: str, patterns: tuple[tuple[str, int], ...]) ->
     return classes
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False, forceinline=True)
 def _character(text: np.ndarray, at: Any, classes: np.ndarray) -> tuple[Any, Any]:
     """The class of the character at a place, and the place after it."""
     if at >= len(text):
@@ -317,7 +328,16 @@ def _character(text: np.ndarray, at: Any, classes: np.ndarray) -> tuple[Any, Any
     return np.int64(classes[uint64(code)]), at + size
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False, forceinline=True)
+def _ascii_letters(word: int) -> Any:
+    """How many of eight bytes are a to z or A to Z before one is not. Each byte's top bit takes its answer."""
+    each = uint64(0x0101010101010101)
+    lower = (word | each * uint64(0x20)) & each * uint64(0x7F)
+    from_a, past_z = lower + each * uint64(0x80 - ord("a")), lower + each * uint64(0x7F - ord("z"))
+    return np.int64(trailing_zeros((word | ~from_a | past_z) & each * uint64(0x80))) >> 3
+
+
+@kernel(nogil=True, _nrt=False)
 def _scan(
     text: np.ndarray, classes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray
 ) -> int:
@@ -335,6 +355,9 @@ def _scan(
                     quoted = False
             continue
         while True:
+            if last >= _LETTER:  # a loop over single letters would mispredict the end of every word
+                letters = _ascii_letters(eight_bytes(text, at))
+                at, last = at + letters, _LETTER if letters else last
             kind, after = _character(text, at, classes)
             if min(kind, last) >= _LETTER or kind == last == _RUN:
                 last = kind

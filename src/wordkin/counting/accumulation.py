@@ -66,13 +66,13 @@ def group(stream: np.ndarray, own: range, row_of: np.ndarray, n_rows: int, threa
     return RowPlaces(offsets, places)
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _count_rows(stream: np.ndarray, row_of: np.ndarray, sizes: np.ndarray) -> None:
     for i in range(len(stream)):
         sizes[uint64(row_of[uint64(stream[i] & NUMBER)])] += 1
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _place_rows(
     stream: np.ndarray, start: int, stop: int, row_of: np.ndarray, free: np.ndarray, places: np.ndarray
 ) -> None:
@@ -81,10 +81,11 @@ def _place_rows(
         row = uint64(row_of[uint64(stream[uint64(i)] & NUMBER)])
         if row < uint64(len(free)):
             places[uint64(free[row])] = i
+            prefetch(places, free[row] + 8)  # or a rarer word would wait at each new cache line
             free[row] += 1
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def renumber(stream: np.ndarray, numbers: np.ndarray) -> None:
     """Look each token up in `numbers`, and keep its OPENS bit."""
     for i in range(len(stream)):
@@ -134,7 +135,7 @@ def sum_cells(
     return accumulate(fill_rows, found.of, np.diff(found.offsets), shape[1], threads, values.dtype.type)
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def sum_windows(
     stream: np.ndarray,
     left: np.ndarray,
@@ -143,6 +144,7 @@ def sum_windows(
     dampings: np.ndarray | None,
     offsets: np.ndarray,
     places: np.ndarray,
+    latest: np.ndarray,
     marked: np.ndarray,
     sums: np.ndarray,
     bits: np.ndarray,
@@ -154,10 +156,9 @@ def sum_windows(
     """`left` and `right` hold each distance's weight. If `apart` is 1, a word has a column for each side.
 
     The stream's first and last tokens must have the OPENS bit. With `dampings`, one for each token, the sums are
-    those of a damped view: see `support`.
+    those of a damped view: see `support`. Then `latest` is zeros, with room for 1 + the last place that had each column.
     """
     size, nowhere, shift = np.int64(0), uint64(len(sums) - 1), uint64(apart)
-    latest = np.zeros(0 if dampings is None else len(sums), np.int32)  # 1 + the last place that had each
     for row in range(len(ends)):
         mark = marked[row]
         for i in range(offsets[row], offsets[row + 1]):
@@ -199,7 +200,7 @@ def sum_windows(
         ends[row] = size = _emit(sums, bits, pages, mark, columns, values, size)
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _sum_cells(
     cell_columns: np.ndarray,
     cell_values: np.ndarray,
@@ -225,7 +226,7 @@ def _sum_cells(
         ends[row] = size = _emit(sums, bits, pages, marked[row], columns, values, size)
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def sum_matrices(
     cell_columns: np.ndarray,
     cell_values: np.ndarray,
@@ -251,14 +252,14 @@ def sum_matrices(
         ends[row] = size = _emit(sums, bits, pages, mark, columns, values, size)
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _mark(bits: np.ndarray, pages: np.ndarray, column: int) -> None:
     """`bits` has a bit for each column, and `pages` a byte for each 1,024."""
     bits[column >> uint64(6)] |= uint64(1) << (column & uint64(63))
     pages[column >> uint64(10)] = 1
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _emit(
     sums: np.ndarray,
     bits: np.ndarray,

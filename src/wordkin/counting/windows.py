@@ -140,7 +140,11 @@ def _sum_windows(
     else:
         terms = _unit_sizes(stream, found, view.context)
     kernel = partial(sum_windows, stream, left, right, int(len(sides(view)) == 2), dampings)
-    return accumulate(kernel, found.of, terms, n_columns, threads, Finish(damped=dampings is not None).dtype)
+
+    def inputs(start: int, stop: int) -> tuple[np.ndarray, ...]:
+        return *found.of(start, stop), np.zeros(0 if dampings is None else n_columns + 1, np.int32)
+
+    return accumulate(kernel, inputs, terms, n_columns, threads, Finish(damped=dampings is not None).dtype)
 
 
 def _unit_sizes(stream: np.ndarray, found: RowPlaces, unit: str) -> np.ndarray:
