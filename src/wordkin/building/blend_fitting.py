@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import cycle
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from wordkin.building.names import Names
 from wordkin.corpus.strings import buckets, from_list
@@ -21,9 +21,10 @@ from wordkin.io.arrays import GrowingArray, map_grown, release
 from wordkin.measures.engine import search
 from wordkin.measures.engine.dots import ByteDots, DotSum, SparseDots
 from wordkin.measures.engine.engines import Scores, whole_numbers
-from wordkin.model.model import Model, View, take_rows
-from wordkin.model.reduction import sparse_times_dense, truncated_svd
+from wordkin.model.model import Model, View, take_batch
+from wordkin.model.reduction import sparse_times_dense, times_dense, truncated_svd
 from wordkin.runtime.progress import stage
+from wordkin.runtime.threads import in_threads
 from wordkin.settings import PRIMARY, Blend
 from wordkin.sparse import Rows, batches, reciprocal, unit_rows
 
@@ -32,7 +33,7 @@ FITTED_WORDS, FITTED_CONTEXTS, FITTED_CELLS = 12_000, 30_000, 600
 WORDS_PER_DIMENSION = 16  # with fewer, a reduction only restates its input
 REFERENCE_WORDS, REFERENCES, NEAREST_SHARE = 7_000, 1_400, 1 / 140
 WELL_SEEN = 20  # a rarer word resembles others by chance, so it counts as more crowded than it is
-_BATCH_CELLS, _BATCH_WORDS = 2_000_000, 8_000
+_BATCH_CELLS, _BATCH_WORDS = 750_000, 8_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,21 +56,21 @@ def fit_blend(
         crowding, neighbors = crowds.measure(DotSum([ByteDots(codes, scales)]), codes)
         arrays = {"reduced": codes, "reduced-scale": scales * np.sqrt(blend.reduced_share / crowding)}
     arrays["names"] = names.given(neighbors).astype(np.float32)
-    kept = {}
+    weights, counts = {}, {}
     for name, own in damped.items():
         support = replace(own.support, shift=shift, cells=blend.cells or FITTED_CELLS)
-        kept[name] = found = support.kept(own.view.counts, room)
+        found = support.kept(own.view.counts, room, with_counts=True)
+        assert found.counts is not None
+        weights[name], counts[name] = found.weights, found.counts
         crowding = crowds.measure(cosine_engine(found), found.weights.indices, found.weights.data)[0]
         arrays[f"{name}-scale"] = found.scales * np.sqrt(blend.shares[name] / crowding)
     return replace(
         model,
         blend=blend,
         arrays=arrays,
-        weighted={name: found.weights for name, found in kept.items()},
-        support={PRIMARY: kept[PRIMARY].counts},
-        views={
-            name: replace(damped[name].view, counts=kept[name].counts) for name in kept if name != PRIMARY
-        },
+        weighted=weights,
+        support={PRIMARY: counts[PRIMARY]},
+        views={name: replace(damped[name].view, counts=counts[name]) for name in counts if name != PRIMARY},
     )
 
 
@@ -106,27 +107,36 @@ class _Crowds:
 
 def _reduce(blend: Blend, damped: Mapping[str, Damped], workers: Workers) -> tuple[np.ndarray, np.ndarray]:
     """Every word's row of U, as `whole_numbers`."""
-    room = workers.room
+    room, threads = workers.room, workers.room.threads
     kept = {name: own.support.kept(own.view.counts, room).weights for name, own in damped.items()}
     cells = np.sum([rows.lengths for rows in kept.values()], axis=0)
 
-    def features(words: slice) -> Rows:
+    def features(words: slice) -> csr_array:
         """Every view's frequent contexts, side by side."""
         parts: list[csr_array] = []
         for name, rows in kept.items():
-            own = take_rows(rows, np.arange(words.start, words.stop))
+            own = take_batch(rows, words)
             frequent = replace(own, data=own.data.astype(np.float32)).to_scipy()[:, :FITTED_CONTEXTS]
             parts.append(unit_rows(frequent, np.float32) * np.float32(blend.reduced_from[name] ** 0.5))
-        return Rows.from_scipy(hstack(parts, format="csr"))
+        return hstack(parts, format="csr")
 
     n_words = min(len(cells), FITTED_WORDS)
     needed = 22 * int(cells[:n_words].sum()) + 5_000 * n_words
     workers.set_aside(needed, "The default scoring's arrays", "choose contexts, as with --window 2")
-    projection = _projection(features(slice(0, n_words)), blend.dimensions, room.threads)
+    costs = np.maximum(cells, blend.dimensions)  # a word's dense row takes room too
+    fitted = Rows.from_scipy(
+        vstack(list(in_threads(features, batches(costs[:n_words], _BATCH_CELLS), threads)))
+    )
     workers.tidy()
+    project = times_dense(_projection(fitted, blend.dimensions, threads))
+    del fitted
+    workers.tidy()
+
+    def reduced(words: slice) -> tuple[np.ndarray, np.ndarray]:
+        return whole_numbers(project(Rows.from_scipy(features(words))), np.int8)
+
     codes, scales = GrowingArray(room.folder, np.int8), []
-    for batch in batches(np.maximum(cells, _BATCH_CELLS // _BATCH_WORDS), _BATCH_CELLS):
-        own, scale = whole_numbers(sparse_times_dense(features(batch), projection, room.threads), np.int8)
+    for own, scale in in_threads(reduced, batches(costs, _BATCH_CELLS), threads):
         codes.append(own.ravel())
         scales.append(scale)
     return map_grown(codes.finish()).reshape(len(cells), -1), np.concatenate(scales)

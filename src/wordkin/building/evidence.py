@@ -22,7 +22,7 @@ from wordkin.counting.vocabulary import Selection, Tally
 from wordkin.counting.workers import Workers
 from wordkin.io.arrays import GrowingArray, map_grown
 from wordkin.measures.engine.dots import ByteDots
-from wordkin.model.model import Model, take_rows
+from wordkin.model.model import Model, take_batch
 from wordkin.patterns import (
     COMPANIONS,
     CONTRASTS,
@@ -87,7 +87,7 @@ class Evidence:
         """`work` on one batch of rows after another."""
 
         def run(batch: slice) -> csr_array:
-            return work(take_rows(counts, np.arange(batch.start, batch.stop)).to_scipy(), batch)
+            return work(take_batch(counts, batch).to_scipy(), batch)
 
         return in_threads(run, batches(counts.lengths, _BATCH_CELLS), self.workers.room.threads)
 

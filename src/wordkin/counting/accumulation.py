@@ -25,6 +25,7 @@ _SLICE_TOKENS = 1 << 20  # fewer are not worth a thread
 # In a stream of tokens, the sign bit marks the first token after a boundary that no window crosses.
 OPENS, NUMBER = np.int32(-(2**31)), np.int32(2**31 - 1)
 _AHEAD = 12  # occurrences between asking for a window and reading it
+_AT_ONCE = 4  # marks that are read without a branch
 
 
 class RowBlock(NamedTuple):
@@ -106,7 +107,7 @@ def accumulate(
     """
     cells = np.minimum(terms, n_columns)
     marked = terms < n_columns  # then marking what is touched is cheaper than looking at every column
-    n_pages = n_columns // 1024 + 1
+    n_pages = n_columns // 4096 + 1
     idle: list[tuple[np.ndarray, ...]] = []
 
     def fill(batch: slice) -> RowBlock:
@@ -114,9 +115,9 @@ def accumulate(
             accumulator = idle.pop()
         except IndexError:
             sums: np.ndarray = np.zeros(n_columns + 1, dtype)
-            accumulator = sums, np.zeros(16 * n_pages, np.uint64), np.zeros(n_pages, np.uint8)
+            accumulator = sums, np.zeros(64 * n_pages, np.uint64), np.zeros(n_pages, np.uint8)
         start, stop = batch.start, batch.stop
-        room = cells[start:stop].sum() + 1  # the kernels write one cell ahead
+        room = cells[start:stop].sum() + 1 + _AT_ONCE  # the kernels write ahead
         block = RowBlock(np.empty(stop - start, np.int64), np.empty(room, np.int32), np.empty(room, dtype))
         fill_rows(*inputs(start, stop), marked[start:stop], *accumulator, *block)
         idle.append(accumulator)
@@ -163,12 +164,14 @@ def sum_windows(
         mark = marked[row]
         for i in range(offsets[row], offsets[row + 1]):
             coming = np.int64(places[uint64(min(i + _AHEAD, len(places) - 1))])
-            prefetch(stream, coming - min(len(left), 8))
-            prefetch(stream, coming + min(len(right), 8))
+            prefetch(stream, coming - min(len(left), 16))
+            prefetch(stream, coming)
+            prefetch(stream, coming + min(len(right), 16))
             if dampings is not None:
                 prefetch(dampings, coming)
             at = np.int64(places[uint64(i)])
             token = stream[uint64(at)]
+            damping = 1 if dampings is None else dampings[uint64(at)]
             for distance in range(len(left)):
                 if token < 0:
                     break
@@ -177,9 +180,7 @@ def sum_windows(
                 if dampings is None:
                     sums[column] += left[distance]
                 else:
-                    sums[column] += complex(
-                        left[distance] * dampings[uint64(at)], int(latest[column] != at + 1)
-                    )
+                    sums[column] += complex(left[distance] * damping, int(latest[column] != at + 1))
                     latest[column] = at + 1
                 if mark:
                     _mark(bits, pages, column)
@@ -191,9 +192,7 @@ def sum_windows(
                 if dampings is None:
                     sums[column] += right[distance]
                 else:
-                    sums[column] += complex(
-                        right[distance] * dampings[uint64(at)], int(latest[column] != at + 1)
-                    )
+                    sums[column] += complex(right[distance] * damping, int(latest[column] != at + 1))
                     latest[column] = at + 1
                 if mark:
                     _mark(bits, pages, column)
@@ -218,6 +217,9 @@ def _sum_cells(
     size = np.int64(0)
     for row in range(len(ends)):
         for i in range(offsets[row], offsets[row + 1]):
+            last = len(places) - 1
+            prefetch(cell_columns, places[uint64(min(i + 4 * _AHEAD, last))])
+            prefetch(sums, cell_columns[uint64(places[uint64(min(i + _AHEAD, last))])])
             at = uint64(places[uint64(i)])
             column = uint64(cell_columns[at])
             sums[column] += cell_values[at] if len(cell_values) else 1
@@ -254,9 +256,9 @@ def sum_matrices(
 
 @kernel(nogil=True, _nrt=False)
 def _mark(bits: np.ndarray, pages: np.ndarray, column: int) -> None:
-    """`bits` has a bit for each column, and `pages` a byte for each 1,024."""
+    """`bits` has a bit for each column, and `pages` a byte for each 4,096."""
     bits[column >> uint64(6)] |= uint64(1) << (column & uint64(63))
-    pages[column >> uint64(10)] = 1
+    pages[column >> uint64(12)] = 1
 
 
 @kernel(nogil=True, _nrt=False)
@@ -278,15 +280,34 @@ def _emit(
             n += uint64(sums[i] != 0)
             sums[i] = 0
         return np.int64(n)
-    for page in range(len(pages)):
-        if pages[page]:
-            pages[page] = 0
-            for word in range(16 * page, 16 * page + 16):
-                left, bits[uint64(word)] = bits[uint64(word)], 0
-                while left:
-                    column = uint64(64 * word) + uint64(trailing_zeros(left))
-                    left &= left - uint64(1)
-                    columns[n], values[n] = column, sums[column]
-                    n += uint64(sums[column] != 0)
-                    sums[column] = 0
+    end = _marked_columns(bits, pages, columns, n)
+    for i in range(n, end):
+        column = uint64(columns[uint64(i)])
+        columns[n], values[n] = column, sums[column]
+        n += uint64(sums[column] != 0)
+        sums[column] = 0
     return np.int64(n)
+
+
+@kernel(nogil=True, _nrt=False)
+def _marked_columns(bits: np.ndarray, pages: np.ndarray, columns: np.ndarray, n: int) -> int:
+    """Move the marks into `columns` from `n` on, and return where they end.
+
+    A branch on each mark would be mispredicted, so a few columns are written whether or not they are there.
+    """
+    for page in range(len(pages)):
+        if not pages[page]:
+            continue
+        pages[page], filled = 0, uint64(0)
+        for i in range(64):
+            filled |= uint64(bits[uint64(64 * page + i)] != 0) << uint64(i)
+        while filled:
+            word = uint64(64 * page) + uint64(trailing_zeros(filled))
+            filled &= filled - uint64(1)
+            left, bits[word] = bits[word], 0
+            while left:
+                for _ in range(_AT_ONCE):
+                    columns[n] = uint64(64) * word + uint64(trailing_zeros(left))
+                    n += uint64(left != 0)
+                    left &= left - uint64(1)
+    return n

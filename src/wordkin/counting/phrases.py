@@ -7,6 +7,7 @@ from collections import Counter
 from functools import partial
 
 import numpy as np
+from numba import uint64
 
 from wordkin.corpus.abbreviations import Definition, find_definitions
 from wordkin.corpus.chunk import INSIDE
@@ -18,6 +19,7 @@ from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows
 
 ADJACENT = "adjacent"  # the view of a model's uncut counts that has the word after each word
+_HINT_BITS = 21
 
 
 def count_definitions(chunks: list[StoredChunk], workers: Workers) -> Counter[Definition]:
@@ -30,8 +32,10 @@ def count_definitions(chunks: list[StoredChunk], workers: Workers) -> Counter[De
 
 def _definitions_in(chunks: list[StoredChunk], room: Room) -> Counter[Definition]:
     found: Counter[Definition] = Counter()
-    for chunk in chunks:
-        found.update(find_definitions(chunk.read(), chunk.counted()))
+    for own in in_threads(
+        lambda chunk: find_definitions(chunk.read(), chunk.counted()), chunks, room.threads
+    ):
+        found.update(own)
         room.done(1 / len(chunks))
     return found
 
@@ -61,15 +65,33 @@ def count_wanted(sources: list[CellSource], wanted: Rows, workers: Workers) -> n
 
 
 def _count_wanted(sources: list[CellSource], wanted: Rows, room: Room) -> np.ndarray:
+    hints = np.zeros(1 << _HINT_BITS, bool)
+    _hint(wanted.indptr, wanted.indices, hints)
+
     def count(source: CellSource) -> np.ndarray:
         rows, columns, values = source.read()
         sums = np.zeros(len(wanted.indices), np.int64)
         values = np.empty(0, np.int64) if values is None else values
-        _add_wanted(rows, columns, values, wanted.indptr, wanted.indices, sums)
+        _add_wanted(rows, columns, values, wanted.indptr, wanted.indices, hints, sums)
         room.done(1 / len(sources))
         return sums
 
     return sum(in_threads(count, sources, room.threads), np.zeros(len(wanted.indices), np.int64))
+
+
+@kernel(nogil=True)
+def _hashed(row: int, column: int) -> int:
+    return (uint64(row) << uint64(32) | uint64(column)) * uint64(0x9E3779B97F4A7C15) >> uint64(
+        64 - _HINT_BITS
+    )
+
+
+@kernel(nogil=True)
+def _hint(indptr: np.ndarray, indices: np.ndarray, hints: np.ndarray) -> None:
+    """Few cells are wanted, and a look at a cell's hash spares most of the others a search."""
+    for row in range(len(indptr) - 1):
+        for i in range(indptr[row], indptr[row + 1]):
+            hints[_hashed(row, indices[i])] = True
 
 
 @kernel(nogil=True)
@@ -79,11 +101,12 @@ def _add_wanted(
     values: np.ndarray,
     indptr: np.ndarray,
     indices: np.ndarray,
+    hints: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """If `values` is empty, each cell counts 1."""
     for i in range(len(rows)):
-        if rows[i] < len(indptr) - 1:
+        if hints[_hashed(rows[i], columns[i])] and rows[i] < len(indptr) - 1:
             low, high = indptr[rows[i]], indptr[rows[i] + 1]
             while high - low > 1:
                 middle = (low + high) // 2

@@ -201,7 +201,8 @@ def _count_group(
         if new_values is not None:
             values = np.empty(most, np.int64) if values is None else values
             values[at:size] = new_values
-    part = Partial.write(sum_cells(rows[:size], columns, values, shape, room.threads), finish, room)
+    blocks = sum_cells(rows[:size], columns, values, shape, room.threads)
+    part = Partial.write(blocks, finish, room, size if values is None else np.inf)
     room.done(1)
     return part
 

@@ -223,6 +223,15 @@ def take(array: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
     return taken
 
 
+def take_batch(matrix: Rows, batch: slice) -> Rows:
+    """A copy of consecutive rows of a sparse matrix, whose pages are given back."""
+    bounds = matrix.indptr[batch.start : batch.stop + 1]
+    indices, data = (array[bounds[0] : bounds[-1]].copy() for array in (matrix.indices, matrix.data))
+    release(matrix.indices)
+    release(matrix.data)
+    return Rows(bounds - bounds[0], indices, data, matrix.n_columns)
+
+
 def take_rows(matrix: Rows, rows: np.ndarray | None) -> Rows:
     """Some rows of a sparse matrix, given in rising order; with None, the matrix itself."""
     if rows is None:

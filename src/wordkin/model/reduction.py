@@ -7,8 +7,9 @@ The result must not depend on the number of threads, and a threaded BLAS rounds 
 runs on one thread, and the work is cut into slices of a fixed size, whose sums are taken in order.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,13 +22,13 @@ from wordkin.errors import WordkinError, check_integer, check_number
 from wordkin.io.arrays import read_only
 from wordkin.runtime.jit import kernel
 from wordkin.runtime.progress import stage
-from wordkin.runtime.threads import in_threads, one_blas_thread
+from wordkin.runtime.threads import in_threads, one_blas_thread, thread_count
 from wordkin.sparse import Rows, even_batches
 
 MAX_DIMENSIONS = 2000
 
 _BLOCK = 32  # dense columns in one pass: two cache lines for each sparse cell
-_PRODUCT_BATCHES = 32
+_BATCHES_IN_THREAD = 6
 _SLICE = 4096  # rows that one thread takes at a time
 _NOISE = 1e-6  # a length below this share of the largest is float32 rounding
 
@@ -162,27 +163,43 @@ def sparse_times_dense(sparse: Rows, dense: np.ndarray, threads: int | None) -> 
 
     Each row is summed in order by one thread, so the result is the same with any number of them.
     """
-    cells = [read_only(np.ascontiguousarray(array)) for array in (sparse.indptr, sparse.indices, sparse.data)]
+    return _times_blocks(sparse, _blocks(dense), dense.shape[1], threads)
+
+
+def times_dense(dense: np.ndarray) -> Callable[[Rows], np.ndarray]:
+    """`sparse_times_dense` on the caller's thread, for many sparse matrices."""
+    return partial(_times_blocks, blocks=list(_blocks(dense)), width=dense.shape[1], threads=1)
+
+
+def _times_blocks(sparse: Rows, blocks: Iterable[np.ndarray], width: int, threads: int | None) -> np.ndarray:
+    cells = [read_only(array) for array in (sparse.indptr, sparse.indices, sparse.data)]
     # Frequent words have far longer rows, so the batches hold equally many cells, not rows.
-    batches = even_batches(sparse.lengths, _PRODUCT_BATCHES)
-    block, sums = _aligned_block(len(dense)), _aligned_block(len(sparse))
-    product = np.empty((len(sparse), dense.shape[1]), np.float32)
-    for start in range(0, dense.shape[1], _BLOCK):
-        width = min(_BLOCK, dense.shape[1] - start)
-        block[:, :width] = dense[:, start : start + width]
-        list(in_threads(lambda rows: _multiply(*cells, block, sums, rows.start, rows.stop), batches, threads))
-        product[:, start : start + width] = sums[:, :width]
+    batches = even_batches(sparse.lengths, _BATCHES_IN_THREAD * thread_count(threads))
+    product = np.empty((len(sparse), width), np.float32)
+
+    def fill(block: np.ndarray, start: int, rows: slice) -> None:
+        sums, own = (
+            np.empty((rows.stop - rows.start, _BLOCK), np.float32),
+            product[rows, start : start + _BLOCK],
+        )
+        _multiply(*cells, block, sums, rows.start)
+        own[:] = sums[:, : own.shape[1]]
+
+    for n, block in enumerate(blocks):
+        list(in_threads(partial(fill, block, n * _BLOCK), batches, threads))
     return product
 
 
-def _aligned_block(length: int) -> np.ndarray:
-    """Zeros, in rows that begin on cache lines."""
-    spare = np.zeros((length + 1) * _BLOCK, np.float32)
-    start = -spare.ctypes.data % (4 * _BLOCK) // 4
-    return spare[start : start + length * _BLOCK].reshape(length, _BLOCK)
+def _blocks(dense: np.ndarray) -> Iterator[np.ndarray]:
+    """_BLOCK columns at a time, filled up with zeros, in rows that begin on cache lines."""
+    for start in range(0, dense.shape[1], _BLOCK):
+        own, spare = dense[:, start : start + _BLOCK], np.empty((len(dense) + 1) * _BLOCK, np.float32)
+        block = spare[-spare.ctypes.data % (4 * _BLOCK) // 4 :][: len(dense) * _BLOCK].reshape(-1, _BLOCK)
+        block[:, : own.shape[1]], block[:, own.shape[1] :] = own, 0
+        yield block
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _multiply(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -190,10 +207,9 @@ def _multiply(
     block: np.ndarray,
     sums: np.ndarray,
     first: int,
-    last: int,
 ) -> None:
-    for row in range(first, last):
-        start, end = indptr[row], indptr[row + 1]
+    for row in range(len(sums)):
+        start, end = indptr[first + row], indptr[first + row + 1]
         _sum_rows(indices[start:end], data[start:end], block, sums[row])
 
 
