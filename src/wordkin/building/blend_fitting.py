@@ -24,7 +24,7 @@ from wordkin.measures.engine.engines import Scores, whole_numbers
 from wordkin.model.model import Model, View, take_batch
 from wordkin.model.reduction import sparse_times_dense, times_dense, truncated_svd
 from wordkin.runtime.progress import stage
-from wordkin.runtime.threads import in_threads
+from wordkin.runtime.threads import in_threads, one_blas_thread
 from wordkin.settings import PRIMARY, Blend
 from wordkin.sparse import Rows, batches, reciprocal, unit_rows
 
@@ -33,7 +33,7 @@ FITTED_WORDS, FITTED_CONTEXTS, FITTED_CELLS = 12_000, 30_000, 600
 WORDS_PER_DIMENSION = 16  # with fewer, a reduction only restates its input
 REFERENCE_WORDS, REFERENCES, NEAREST_SHARE = 7_000, 1_400, 1 / 140
 WELL_SEEN = 20  # a rarer word resembles others by chance, so it counts as more crowded than it is
-_BATCH_CELLS, _BATCH_WORDS = 750_000, 8_000
+_BATCH_CELLS, _BATCH_WORDS = 750_000, 4_096
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +93,19 @@ class _Crowds:
         """Each word's crowding, and its nearest references. `mapped` are the arrays that `cosines` reads."""
         references, means, nearest = next(self.samples), [], []
         k, n_words = max(round(len(references) * NEAREST_SHARE), 3), len(self.reliability)
-        with stage("Weighing", n_words) as advance:
-            for start in range(0, n_words, _BATCH_WORDS):
-                words = np.arange(start, min(start + _BATCH_WORDS, n_words), dtype=np.int32)
-                found, scores = search.nearest(cosines, "similarity", words, references, k, self.threads)
+
+        def nearest_from(start: int) -> tuple[np.ndarray, np.ndarray]:
+            """On one thread, since the references are too few to be shared out evenly."""
+            words = np.arange(start, min(start + _BATCH_WORDS, n_words), dtype=np.int32)
+            return search.nearest(cosines, "similarity", words, references, k, 1)
+
+        with stage("Weighing", n_words) as advance, one_blas_thread():
+            for found, scores in in_threads(nearest_from, range(0, n_words, _BATCH_WORDS), self.threads):
                 means.append(np.nansum(scores, axis=1) / k)
                 nearest.append(found)
                 for array in mapped:
                     release(array)
-                advance(len(words))
+                advance(len(found))
         return np.maximum(np.concatenate(means), 0.01) / self.reliability, np.concatenate(nearest)
 
 

@@ -36,6 +36,7 @@ from wordkin.patterns import (
     RIGHT_CLASS,
     TRAITS,
 )
+from wordkin.runtime.jit import kernel
 from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows, batches, unit_rows
 
@@ -108,9 +109,8 @@ class Evidence:
         n_columns = read(csr_array((0, counts.n_columns), dtype=np.int64)).shape[1]
         totals, words = np.zeros(n_columns), np.zeros(n_columns, np.int32)
         for block in self._each(counts, lambda block, _: read(block)):
-            np.add.at(totals, block.indices, block.data.astype(float))
-            np.add.at(words, block.indices, np.ones(block.nnz, np.int32))
-        shares = np.power(totals, 0.75, where=words > 0, out=np.zeros(n_columns))
+            _add_columns(block.indices, block.data, totals, words)
+        shares = np.power(totals, 0.75)
         shares /= shares.sum() or 1
         shares[words < 2] = np.inf  # what only one word has makes it like no other
         support = Support(shares, unit=1, shift=1, cells=_KEPT_CELLS[name])
@@ -173,17 +173,23 @@ class Evidence:
         return self._stacked(self._each(pairs, keep), pairs.n_columns, np.int64)
 
 
+@kernel(nogil=True)
+def _add_columns(columns: np.ndarray, counts: np.ndarray, totals: np.ndarray, cells: np.ndarray) -> None:
+    for i in range(len(columns)):
+        totals[columns[i]] += counts[i]
+        cells[columns[i]] += 1
+
+
 def _partners_in(patterns: Iterable[str], n_words: int) -> Callable[[csr_array], csr_array]:
     """From PAIRS to how often each word is in any of these patterns with each other."""
     wanted = np.isin(list(PATTERNS), list(patterns))
 
     def read(block: csr_array) -> csr_array:
-        partners, own = np.divmod(block.indices, len(PATTERNS))
-        summed = csr_array(
-            (block.data * wanted[own], partners, block.indptr.copy()), (block.shape[0], n_words)
-        )
+        partners = block.indices // len(PATTERNS)
+        own = np.flatnonzero(wanted.take(block.indices - partners * len(PATTERNS)))
+        cells = block.data.take(own), partners.take(own), own.searchsorted(block.indptr)
+        summed = csr_array(cells, (block.shape[0], n_words))
         summed.sum_duplicates()
-        summed.eliminate_zeros()
         return summed
 
     return read

@@ -39,8 +39,8 @@ def to_flags(tested: pa.Array) -> np.ndarray:
 
 # These two avoid `pa.array`, which takes longer to import pandas than a small build takes in all.
 def from_list(strings: Sequence[str]) -> pa.Array:
-    encoded = [string.encode() for string in strings]
-    return from_buffers(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
+    encoded = list(map(str.encode, strings))
+    return from_buffers(b"".join(encoded), np.append(0, np.fromiter(map(len, encoded), np.int64).cumsum()))
 
 
 def take(strings: pa.Array, places: np.ndarray) -> pa.Array:
@@ -117,6 +117,14 @@ def string_keys(strings: pa.Array) -> np.ndarray:
     return keys * np.uint64(0x9E3779B97F4A7C15)
 
 
+def prefixes(strings: pa.Array) -> np.ndarray:
+    """Each string's first eight bytes, as numbers that sort as those do."""
+    data, offsets = to_buffers(strings)
+    firsts = np.empty(len(strings), np.uint64)
+    _fill_prefixes(read_only(data), offsets, firsts)
+    return firsts.byteswap()
+
+
 def buckets(strings: pa.Array, count: int) -> np.ndarray:
     """A bucket below `count` for each string."""
     return ((string_keys(strings) >> np.uint64(32)) % np.uint64(count)).astype(np.int32)
@@ -135,6 +143,12 @@ def _fill_keys(data: np.ndarray, offsets: np.ndarray, keys: np.ndarray) -> None:
                 key = _mixed(key, uint64(data[uint64(i)]), uint64(0xD6E8FEB86659FD93))
             key |= uint64(1) << uint64(63)
         keys[n] = key
+
+
+@kernel(nogil=True, _nrt=False)
+def _fill_prefixes(data: np.ndarray, offsets: np.ndarray, firsts: np.ndarray) -> None:
+    for n in range(len(firsts)):
+        firsts[n] = eight_bytes(data, offsets[n]) & _FIRST_BYTES[min(offsets[n + 1] - offsets[n], 8)]
 
 
 @kernel(nogil=True, _nrt=False)

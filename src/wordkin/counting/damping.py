@@ -41,7 +41,7 @@ def sum_usage(chunks: list[StoredChunk], tally: Tally, threads: int) -> np.ndarr
         return table.find(chunk.tally.words()), chunk.usage.read().reshape(-1, len(USAGE))
 
     for places, usage in in_threads(read, chunks, threads):
-        total[places] += usage  # words that the tally lacks are found at -1
+        _add_rows(places, usage, total)
     return total[:-1]
 
 
@@ -59,6 +59,13 @@ def _damp_group(group: list[tuple[StoredChunk, Repeats]], room: Room) -> list[St
         )
 
     return list(in_threads(damp, group, room.threads))
+
+
+@kernel(nogil=True)
+def _add_rows(places: np.ndarray, usage: np.ndarray, total: np.ndarray) -> None:
+    for i in range(len(places)):
+        for column in range(usage.shape[1]):
+            total[places[i], column] += usage[i, column]  # words that the tally lacks are found at -1
 
 
 @kernel(nogil=True)

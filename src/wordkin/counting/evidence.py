@@ -10,9 +10,11 @@ from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
+from numba import uint64
 
 from wordkin.corpus.chunk import CLAUSE, CLOSES, DOCUMENT, INSIDE, OPENS, SENTENCE, Chunk
 from wordkin.corpus.strings import StringTable, from_list, string_keys, to_flags
+from wordkin.counting.accumulation import renumber
 from wordkin.counting.spills import CellSource, StoredChunk
 from wordkin.counting.vocabulary import Selection, Tally
 from wordkin.patterns import FRAMES, LEFT, PATTERNS, RIGHT
@@ -54,19 +56,28 @@ def pattern_cells(chunks: list[StoredChunk], request: PatternRequest) -> list[Ce
 def _read(stored: StoredChunk, request: PatternRequest) -> tuple[Chunk, np.ndarray, np.ndarray]:
     """The chunk, which of its tokens count, and each one's row."""
     chunk, counted = stored.read(), stored.counted()
-    rows = request.rows.numbers.take(request.tally.entries(chunk))
-    return chunk, counted, np.where(counted, rows, np.int32(len(request.rows)))
+    rows = request.tally.entries(chunk)
+    renumber(rows, request.rows.numbers)
+    rows[~counted] = len(request.rows)
+    return chunk, counted, rows
 
 
 def _slots(stored: StoredChunk, request: PatternRequest) -> tuple[np.ndarray, np.ndarray, None]:
     chunk, _, rows = _read(stored, request)
     keys, mask = string_keys(chunk.types), np.uint64(request.shape[1] - 1)
-    joined, columns = chunk.breaks[1:] == INSIDE, np.full(len(chunk), EDGE, np.int32)
+    before, after = ((own >> np.uint64(42) & mask).astype(np.int32) for own in (keys, _mixed(keys)))
+    columns = np.full(len(chunk), EDGE, np.int32)
     if request.name != RIGHT:
-        columns[1:] ^= (keys >> np.uint64(42) & mask).astype(np.int32).take(chunk.ids[:-1]) * joined
+        _mix_in(before, chunk.ids[:-1], chunk.breaks[1:], columns[1:])
     if request.name != LEFT:
-        columns[:-1] ^= (_mixed(keys) >> np.uint64(42) & mask).astype(np.int32).take(chunk.ids[1:]) * joined
+        _mix_in(after, chunk.ids[1:], chunk.breaks[1:], columns[:-1])
     return rows, columns, None
+
+
+@kernel(nogil=True)
+def _mix_in(hashes: np.ndarray, neighbors: np.ndarray, gaps: np.ndarray, columns: np.ndarray) -> None:
+    for i in range(len(columns)):
+        columns[i] ^= hashes[uint64(neighbors[i])] * (gaps[i] == INSIDE)
 
 
 def _mixed(keys: np.ndarray) -> np.ndarray:
@@ -79,10 +90,11 @@ def _pairs(stored: StoredChunk, request: PatternRequest) -> tuple[np.ndarray, np
     words, columns = [], []
     for name, places in _patterns(chunk, counted, request.cues):
         firsts, seconds = map(rows.take, places)
-        distinct = (firsts != seconds) & (np.maximum(firsts, seconds) < len(request.rows))
+        distinct = np.flatnonzero((firsts != seconds) & (np.maximum(firsts, seconds) < len(request.rows)))
+        firsts, seconds = firsts.take(distinct), seconds.take(distinct)
         for one, other in (firsts, seconds), (seconds, firsts):
-            words.append(one[distinct])
-            columns.append(request.columns(other[distinct], list(PATTERNS).index(name)))
+            words.append(one)
+            columns.append(request.columns(other, list(PATTERNS).index(name)))
     return np.concatenate(words), np.concatenate(columns), None
 
 
@@ -126,9 +138,10 @@ def _echoes(chunk: Chunk, gaps: np.ndarray) -> Iterator[tuple[str, _Places]]:
     _find_echoes(chunk.ids, chunk.breaks, content, earlier, kinds)
     for kind, name in enumerate(("parallel", "series", "varied"), 1):
         again = np.flatnonzero(kinds == kind)
+        first = earlier.take(again).astype(np.int64)
         for gap, step in (0, -1), (1, 1):
-            own = again[(gaps[again + gap] == INSIDE) & (gaps[earlier[again] + gap] == INSIDE)]
-            yield name, (earlier[own] + step, own + step)
+            own = np.flatnonzero(np.maximum(gaps[gap:].take(again), gaps[gap:].take(first)) == INSIDE)
+            yield name, (first.take(own) + step, again.take(own) + step)
 
 
 @kernel(nogil=True)

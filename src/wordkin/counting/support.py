@@ -52,8 +52,15 @@ class Support:
     def _shifted(self) -> np.ndarray:
         return self.shares if self.shift == 1 else self.shares * self.shift
 
-    def best(self, block: RowBlock, *, with_rest: bool = False) -> tuple[RowBlock, np.ndarray]:
+    def best(self, block: RowBlock) -> tuple[RowBlock, np.ndarray]:
         """Each row's best supported cells, and their shifted PMI."""
+        return self._chosen(block, with_rest=False)
+
+    def pruned(self, block: RowBlock) -> RowBlock:
+        """Each row's best cells, then a cell just outside the matrix for the rest. So rows keep their totals."""
+        return self._chosen(block, with_rest=True)[0]
+
+    def _chosen(self, block: RowBlock, *, with_rest: bool) -> tuple[RowBlock, np.ndarray]:
         lengths = np.diff(block.ends, prepend=0)
         room, longest = int(lengths.clip(max=self.cells).sum()) + len(lengths), lengths.max(initial=0)
         best = RowBlock(np.empty_like(block.ends), np.empty(room, np.int32), np.empty(room, complex))
@@ -61,10 +68,6 @@ class Support:
         rule = self._shifted, self.unit, self.cells, float(self.least), with_rest
         size = _choose(*map(read_only, block), *rule, longest, *best, weights)
         return RowBlock(best.ends, best.columns[:size], best.values[:size]), weights[:size]
-
-    def pruned(self, block: RowBlock) -> RowBlock:
-        """Each row's best cells, then a cell just outside the matrix for the rest. So rows keep their totals."""
-        return self.best(block, with_rest=True)[0]
 
     def kept(self, view: Rows, room: Room, *, with_counts: bool = False) -> Kept:
         """The best cells of a damped view, which may be pruned already."""
@@ -110,7 +113,7 @@ def _choose(
     best_values: np.ndarray,
     weights: np.ndarray,
 ) -> int:
-    """Fill in the last four arrays, and return how many cells they have."""
+    """Fill in the last four arrays, and return how many cells they have. `with_rest` leaves the weights 0."""
     places, ratios, counts = np.empty(longest, np.int64), np.empty(longest), np.empty(longest)
     dropped, outside, size = np.empty(longest, np.bool_), len(shifted_shares), 0
     for row in range(len(ends)):
@@ -122,7 +125,7 @@ def _choose(
             expected = total * shifted_shares[uint64(min(column, outside - 1))]
             places[uint64(n)], ratios[uint64(n)], counts[uint64(n)] = i, value.real / expected, value.real
             seen = (column < outside) & (value.imag >= least) & (value.real >= _FAINTEST * unit)
-            n += seen & (value.real > expected)
+            n += seen & (value.real > expected)  # so its ratio is over 1
         if n > cells:
             _drop_weakest(ratios[:n], counts[:n], unit, cells, dropped)
             kept = 0
@@ -131,12 +134,10 @@ def _choose(
                 kept += not dropped[j]
             n = kept
         for j in range(n):
-            weight = np.float32(np.log2(ratios[j]))
-            if weight:
-                best_columns[size], best_values[size] = columns[places[j]], values[places[j]]
-                weights[size] = weight
-                total -= best_values[size].real
-                size += 1
+            best_columns[size], best_values[size] = columns[places[j]], values[places[j]]
+            weights[size] = 0 if with_rest else np.log2(ratios[j])
+            total -= best_values[size].real
+            size += 1
         if with_rest:
             best_columns[size], best_values[size], weights[size] = outside, total, 0
             size += 1

@@ -15,7 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkin.corpus.chunk import Chunk
-from wordkin.corpus.strings import StringTable, buckets, from_buffers, take, to_buffers
+from wordkin.corpus.strings import StringTable, buckets, from_buffers, prefixes, take, to_buffers
+from wordkin.counting.accumulation import renumber
 from wordkin.counting.workers import Room, Workers
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import Stored, new_file, store
@@ -61,7 +62,8 @@ class Tally:
         """Each token's place in the flattened `counts`. A word that is not here gets a place past the end."""
         found = self.table.find(chunk.types)
         width = self.counts.shape[1]
-        entries = (np.where(found < 0, len(self), found) * width).astype(np.int32).take(chunk.ids)
+        entries = chunk.ids.astype(np.int32)
+        renumber(entries, (np.where(found < 0, len(self), found) * width).astype(np.int32))
         return entries if chunk.tags is None else entries + chunk.tags
 
 
@@ -221,5 +223,12 @@ def most_frequent_first(names: pa.Array, frequencies: np.ndarray) -> np.ndarray:
 
 
 def code_point_order(names: pa.Array) -> np.ndarray:
-    order = pc.sort_indices(names)  # by UTF-8 bytes, which is the same
-    return np.frombuffer(order.buffers()[1] or b"", np.int64, len(order))
+    # Numbers sort ten times as fast as strings, so Arrow gets only the names that begin alike.
+    firsts = prefixes(names)
+    order = np.argsort(firsts)
+    same = np.diff(firsts[order]) == 0
+    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    own = np.sort(order[tied])
+    by_bytes = pc.sort_indices(take(names, own))  # of UTF-8, which is the same
+    order[tied] = own[np.frombuffer(by_bytes.buffers()[1] or b"", np.int64, len(own))]
+    return order
