@@ -11,6 +11,7 @@ import pytest
 
 import wordkin as wk
 from wordkin.building import reading
+from wordkin.counting import windows
 from wordkin.counting.workers import ClusterWorkers
 from wordkin.runtime import cluster
 
@@ -53,6 +54,13 @@ def test_a_cluster_writes_the_same_files(corpus, files_of, scheduler, tmp_path, 
     wk.build(corpus, output=tmp_path / "there", scheduler=scheduler, **options)
     assert files_of(tmp_path / "there") == files_of(tmp_path / "here")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["corpus", "here", "there"]
+
+
+def test_many_workers_add_up_parts_of_the_corpus(corpus, files_of, monkeypatch, scheduler, tmp_path):
+    monkeypatch.setattr(windows, "_MOST_ROW_SHARES", 1)
+    wk.build(corpus, output=tmp_path / "here", window=3)
+    wk.build(corpus, output=tmp_path / "there", window=3, scheduler=scheduler)
+    assert files_of(tmp_path / "there") == files_of(tmp_path / "here")
 
 
 def test_a_cluster_writes_the_same_groups(files_of, prose, scheduler, tmp_path, write):

@@ -27,7 +27,7 @@ from wordkin.runtime.threads import in_threads
 from wordkin.settings import ReadingSettings
 from wordkin.sparse import batches
 
-_TASKS_IN_SLOT = 4
+_TASKS_IN_SLOT = 8
 _LEAST_BYTES, _MOST_BYTES = 1 << 20, 1 << 28
 _PARSING_COST = 100  # parsing is so much slower than tokenizing, at the least
 _SEARCH_BYTES = 1 << 22
@@ -148,7 +148,7 @@ def _read_on_cluster(sources: list[Source], needs: Needs, workers: Workers, read
     split = dict(zip(large, workers.map("Splitting", _split, large, share, needs.settings), strict=True))
     pieces = [piece for source in sources for piece in split.get(source, [source])]
     sizes = np.array([share if piece.stop else piece.size or share for piece in pieces])  # a batch is a task
-    # A batch knows only its own checksum, so a file that was cut has a task for the whole of it.
+    # A batch has no checksum, so a file that was cut has a task for the whole of it.
     cut = [source for source in large if len(split[source]) > 1]
     tasks = [*cut, *(pieces[batch] for batch in batches(sizes, share))]
     done: list[Any] = list(workers.map("Reading", _read_task, tasks, read, needs))
@@ -193,6 +193,8 @@ def _split(source: Source, share: int, settings: ReadingSettings, room: Room) ->
     with opened(source) as stored:
         starts = {_next_start(stored.file, at, split.between) for at in range(share, source.size or 0, share)}
     cuts = sorted({0, source.size or 0, *starts})
+    if len(cuts) < 3:
+        return [source]
     return [
         replace(source, start=start, stop=stop, from_start=split.from_start) for start, stop in pairwise(cuts)
     ]

@@ -138,6 +138,7 @@ class Metered(io.RawIOBase):
         self.closing = ExitStack()  # for what must be closed with the file
         self.file, self.length, self.advance = file, length, advance
         self.size, self.checksum = 0, hashlib.sha256()
+        self._is_whole = length is None  # nobody wants a batch's checksum
 
     def readable(self) -> bool:
         return True
@@ -151,7 +152,8 @@ class Metered(io.RawIOBase):
         buffer[: len(data)] = data
         if not data:
             self.length = self.size  # so it stays ended, whatever is done with the file from here on
-        self.checksum.update(data)
+        if self._is_whole:
+            self.checksum.update(data)
         self.size += len(data)
         self.advance(len(data))
         return len(data)

@@ -25,6 +25,7 @@ _SLICE_TOKENS = 1 << 20  # fewer are not worth a thread
 # In a stream of tokens, the sign bit marks the first token after a boundary that no window crosses.
 OPENS, NUMBER = np.int32(-(2**31)), np.int32(2**31 - 1)
 _AHEAD = 12  # occurrences between asking for a window and reading it
+_LINE = 16  # places in a cache line
 _AT_ONCE = 4  # marks that are read without a branch
 
 
@@ -61,10 +62,11 @@ def group(stream: np.ndarray, own: range, row_of: np.ndarray, n_rows: int, threa
 
     list(in_threads(measure, range(count), threads))
     offsets = np.append(0, sizes[:, :-1].sum(axis=0).cumsum())
-    free = offsets[:-1] + sizes[:, :-1].cumsum(axis=0) - sizes[:, :-1]
-    places = np.empty(offsets[-1], np.int32)
+    free = offsets + sizes.cumsum(axis=0) - sizes
+    free[:, -1] = offsets[-1] + _LINE * np.arange(count)  # each thread drops the rowless in a spare place
+    places = np.empty(offsets[-1] + _LINE * count, np.int32)
     list(in_threads(place, range(count), threads))
-    return RowPlaces(offsets, places)
+    return RowPlaces(offsets, places[: offsets[-1]])
 
 
 @kernel(nogil=True, _nrt=False)
@@ -77,13 +79,12 @@ def _count_rows(stream: np.ndarray, row_of: np.ndarray, sizes: np.ndarray) -> No
 def _place_rows(
     stream: np.ndarray, start: int, stop: int, row_of: np.ndarray, free: np.ndarray, places: np.ndarray
 ) -> None:
-    """The second half of a counting sort. `free` holds each row's next place."""
+    """The second half of a counting sort. `free` holds each row's next place, and last a spare one."""
     for i in range(start, stop):
         row = uint64(row_of[uint64(stream[uint64(i)] & NUMBER)])
-        if row < uint64(len(free)):
-            places[uint64(free[row])] = i
-            prefetch(places, free[row] + 8)  # or a rarer word would wait at each new cache line
-            free[row] += 1
+        at = free[row]
+        places[uint64(at)], free[row] = i, at + (row < uint64(len(free) - 1))
+        prefetch(places, at + _LINE // 2)  # or a rarer word would wait at each new cache line
 
 
 @kernel(nogil=True, _nrt=False)
@@ -157,7 +158,7 @@ def sum_windows(
     """`left` and `right` hold each distance's weight. If `apart` is 1, a word has a column for each side.
 
     The stream's first and last tokens must have the OPENS bit. With `dampings`, one for each token, the sums are
-    those of a damped view: see `support`. Then `latest` is zeros, with room for 1 + the last place that had each column.
+    those of a damped view: see `support`. Then `latest` starts at 0, and keeps 1 + each column's last place.
     """
     size, nowhere, shift = np.int64(0), uint64(len(sums) - 1), uint64(apart)
     for row in range(len(ends)):

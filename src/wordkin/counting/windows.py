@@ -1,7 +1,8 @@
 """Counting the words within a window, a sentence or a paragraph.
 
 The corpus is cut into segments that each fit in memory. A segment's tokens are sorted by row, the windows
-around each row's tokens are summed, and the segments' matrices are added up.
+around each row's tokens are summed, and the segments' matrices are added up. A few workers that can each hold
+the whole corpus share out the rows instead, since that leaves nothing to add up.
 """
 
 import math
@@ -20,9 +21,11 @@ from wordkin.counting.workers import Room, Workers
 from wordkin.errors import WordkinError
 from wordkin.runtime.threads import in_threads
 from wordkin.settings import ContextSettings
+from wordkin.sparse import even_batches
 
 MAX_UNIT_TOKENS = 50_000  # every pair in a sentence or paragraph is counted
 _EXACT_HARMONIC = 24  # further out, 1/d is rounded to about ten decimal places
+_MOST_ROW_SHARES = 8  # each reads every token, and with more that costs as much as adding up
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Segment:
 
     chunks: list[StoredChunk]
     own: range
+    rows: slice | None = None  # if only these are counted
 
 
 def count_windows(chunks: list[StoredChunk], request: Request, workers: Workers) -> Counted:
@@ -41,15 +45,34 @@ def count_windows(chunks: list[StoredChunk], request: Request, workers: Workers)
     token_bytes = 8 if views[0].context == "window" else 12
     if chunks[0].dampings:
         token_bytes += 1
-    margin = max(map(reach, views))
-    batches = workers.share_out([token_bytes * len(chunk) for chunk in chunks])
-    segments = [_segment(chunks, batch.start, batch.stop, margin) for batch in batches]
-    counted = workers.map("Counting", _count_segment, segments, request, widths, len(segments) == 1)
+    costs = [token_bytes * len(chunk) for chunk in chunks]
+    by_rows = 1 < workers.slots <= _MOST_ROW_SHARES and workers.fits(costs)
+    if by_rows:
+        shares = even_batches(_row_costs(request.rows, views, max(widths)), workers.slots)
+        segments = [Segment(chunks, range(sum(map(len, chunks))), rows) for rows in shares]
+    else:
+        margin = max(map(reach, views))
+        segments = [_segment(chunks, batch.start, batch.stop, margin) for batch in workers.share_out(costs)]
+    counted = workers.map(
+        "Counting", _count_segment, segments, request, widths, by_rows or len(segments) == 1
+    )
+
+    def joined(parts: list[Partial], width: int, finish: Finish) -> Partial:
+        if by_rows:
+            return Partial.stack(parts, workers.room.threads)
+        return sum_partials(parts, (len(request.rows), width), finish, workers)
+
     by_view = zip(request.views.items(), widths, zip(*counted, strict=True), strict=True)
     return {
-        name: (columns[name], sum_partials(list(parts), (len(request.rows), width), finish, workers))
+        name: (columns[name], joined(list(parts), width, finish))
         for (name, (_, finish)), width, parts in by_view
     }
+
+
+def _row_costs(rows: Selection, views: list[ContextSettings], n_columns: int) -> np.ndarray:
+    """Roughly. New contexts get rarer as a word's windows add up, and a cell costs as much as ten terms."""
+    terms = rows.frequencies * 2 * min(max(map(reach, views)), 20)
+    return (1 + terms + 10 * np.minimum(terms**0.8, n_columns)).astype(np.int64)
 
 
 def window_columns(view: ContextSettings, contexts: Selection) -> Columns:
@@ -82,7 +105,8 @@ def _count_segment(
 ) -> list[Partial]:
     views = list(request.views.values())
     stream, dampings = _stream(segment.chunks, request.tally, boundary(views[0][0]), room.threads)
-    found = group(stream, segment.own, request.rows.numbers, len(request.rows), room.threads)
+    rows = request.rows if segment.rows is None else request.rows.take(np.r_[segment.rows])
+    found = group(stream, segment.own, rows.numbers, len(rows), room.threads)
     renumber(stream[:-1], request.contexts.numbers)
 
     def watched(blocks: Iterable[RowBlock]) -> Iterator[RowBlock]:
@@ -92,7 +116,8 @@ def _count_segment(
             start, row = row, row + len(block.ends)
             room.done((found.offsets[row] - found.offsets[start]) / max(len(found.places) * len(views), 1))
 
-    parts, commonest = [], int(np.diff(found.offsets).max())
+    # Shares of the rows are joined as they are, so they must all choose the same type of number.
+    parts, commonest = [], int((request.rows.frequencies if whole_corpus else np.diff(found.offsets)).max())
     for (view, finish), width in zip(views, widths, strict=True):
         blocks = _sum_windows(stream, dampings if finish.damped else None, found, view, width, room.threads)
         own = finish if whole_corpus else finish.unfinished()

@@ -112,10 +112,15 @@ class Workers:
 
     def share_out(self, costs: Sequence[int] | np.ndarray) -> list[slice]:
         """Batches of items that each fit a task's memory, evenly sized, with one or more for every slot."""
-        total = int(np.sum(costs))
-        capacity = max(min(self.task_memory, 2**32) - int(np.max(costs, initial=0)), self.task_memory // 4, 1)
-        rounds = total // (capacity * self.slots) + 1
+        rounds = int(np.sum(costs)) // (self._capacity(costs) * self.slots) + 1
         return even_batches(np.asarray(costs, np.int64), rounds * self.slots)
+
+    def fits(self, costs: Sequence[int]) -> bool:
+        """Whether one task has the memory for all these items."""
+        return sum(costs) < self._capacity(costs)
+
+    def _capacity(self, costs: Sequence[int] | np.ndarray) -> int:
+        return max(min(self.task_memory, 2**32) - int(np.max(costs, initial=0)), self.task_memory // 4, 1)
 
     def map(
         self, description: str, task: Callable[..., Result], items: Sequence[Any], *shared: Any
