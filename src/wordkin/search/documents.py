@@ -1,11 +1,12 @@
 """A model's corpus as a search engine would index it: which documents have which terms, and what they score."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from wordkin.concordance.index import Index
 from wordkin.corpus.strings import StringTable
@@ -13,13 +14,14 @@ from wordkin.errors import WordkinError
 from wordkin.review.rules import query_words
 from wordkin.runtime.jit import kernel
 from wordkin.search.analysis import K1, Analyzer, B
-from wordkin.sparse import expand_ranges
+from wordkin.sparse import batches, expand_ranges
 
 MAX_TOKENS = 500_000_000
 NO_TERM = -1  # a stop word, or the padding of a row of terms
 ABSENT = 0  # the term of every word that no document has
 _EXCERPT_WORDS, _EXAMPLES_TRIED = 16, 100
 _SAMPLE = 500  # documents
+_BATCH = 1 << 20  # tokens, each of which needs several numbers on the way
 
 
 class Documents:
@@ -42,10 +44,7 @@ class Documents:
         self.starts = np.unique(
             np.append(self._places.searchsorted(index["document"].astype(np.uint32)), len(self.tokens))
         )
-        terms = self.term_of[self.tokens]
-        owners = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))[terms != NO_TERM]
-        cells = np.ones(len(owners), np.float32), (owners, terms[terms != NO_TERM])
-        self.contents = csr_array(cells, (len(self), len(self._stems) - 1))  # how often each has each term
+        self.contents = self._contents()
         self.lengths = self.contents.sum(axis=1)
         self.frequencies = self.contents.sum(axis=0, dtype=np.float64)
         self.spread = np.bincount(self.contents.indices, minlength=self.contents.shape[1])  # in documents
@@ -55,6 +54,17 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def _contents(self) -> csr_array:
+        """How often each document has each term."""
+        parts = [csr_array((0, len(self._stems) - 1), dtype=np.float32)]
+        for batch in batches(np.diff(self.starts), _BATCH):
+            starts = self.starts[batch.start : batch.stop + 1]
+            terms = self.term_of[self.tokens[starts[0] : starts[-1]]]
+            owners = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))[terms != NO_TERM]
+            cells = np.ones(len(owners), np.float32), (owners, terms[terms != NO_TERM])
+            parts.append(csr_array(cells, (len(starts) - 1, len(self._stems) - 1)))
+        return vstack(parts, "csr")
 
     def _scored(self) -> csr_array:
         counts, terms, ends = self.contents.data, self.contents.indices, self.contents.indptr
@@ -98,19 +108,11 @@ class Documents:
 
     def side_by_side(self, pairs: np.ndarray) -> np.ndarray:
         """How often each row's two terms follow each other."""
-        keys, counts = self._bigrams
-        wanted = self._keys(pairs[:, 0], pairs[:, -1])
-        found = keys.searchsorted(wanted)
-        return np.where(keys[found] == wanted, counts[found], 0)
-
-    @cached_property
-    def _bigrams(self) -> tuple[np.ndarray, np.ndarray]:
-        terms = self.term_of[self.tokens]
-        keys, counts = np.unique(self._keys(terms[:-1], terms[1:])[self.runs(2)[:-1]], return_counts=True)
-        return np.append(keys, np.iinfo(np.int64).max), np.append(counts, 0)
-
-    def _keys(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return first * np.int64(len(self.spread) + 1) + second
+        wanted, places = np.unique(pairs[:, [0, -1]].astype(np.int32) - NO_TERM, axis=0, return_inverse=True)
+        ends = wanted[:, 0].searchsorted(np.arange(len(self.spread) + 2))
+        return _side_by_side(self.tokens, self.starts, self.term_of - NO_TERM, ends, wanted[:, 1].copy())[
+            places
+        ]
 
     def having(self, terms: np.ndarray, *, exact: bool = False) -> np.ndarray:
         """How many documents have all the terms of each row. Unless `exact`, many are estimated from a sample."""
@@ -146,27 +148,44 @@ def _tokens(index: Index) -> tuple[list[str], np.ndarray, np.ndarray]:
     """
     firsts, offsets = index["chunks"].reshape(-1, 2).T.tolist()
     table, numbers = StringTable(), dict[str, int]()
-    flat, edges = list[int](), [0]  # the words of each distinct token
+    flat, edges = array("i"), array("q", [0])  # the words of each distinct token
     tokens, places = [np.empty(0, np.int32)], [np.empty(0, np.uint32)]
     for first, last, start, end in zip(
         firsts, [*firsts[1:], None], offsets, [*offsets[1:], None], strict=True
     ):
-        starts, known = index["starts"][first:last].astype(np.int64), len(table)
-        ids = table.add_spans(
-            np.asarray(index["text"][start:end]), starts, starts + index["lengths"][first:last]
-        )
-        for text in table.strings[known:].to_pylist():
-            flat += (numbers.setdefault(word, len(numbers)) for word in query_words(text))
-            edges.append(len(flat))
-        cells, owners = expand_ranges(np.take(edges, ids), np.take(edges, ids + 1))
-        tokens.append(np.array(flat, np.int32)[cells])
-        places.append((first + owners).astype(np.uint32))
+        chunk, lengths = index["starts"][first:last], index["lengths"][first:last]
+        for at in range(0, len(chunk), _BATCH):
+            starts, known = chunk[at : at + _BATCH].astype(np.int64), len(table)
+            ids = table.add_spans(
+                np.asarray(index["text"][start:end]), starts, starts + lengths[at : at + _BATCH]
+            )
+            for text in table.strings[known:].to_pylist():
+                flat.extend([numbers.setdefault(word, len(numbers)) for word in query_words(text)])
+                edges.append(len(flat))
+            cells, owners = expand_ranges(np.take(edges, ids), np.take(edges, ids + 1))
+            tokens.append(np.take(flat, cells))
+            places.append((first + at + owners).astype(np.uint32))
     return list(numbers), np.concatenate(tokens), np.concatenate(places)
 
 
+@kernel(nogil=True)
+def _side_by_side(
+    tokens: np.ndarray, starts: np.ndarray, term_of: np.ndarray, ends: np.ndarray, seconds: np.ndarray
+) -> np.ndarray:
+    """The pairs that begin with a term have the rising `seconds[ends[term] : ends[term + 1]]`."""
+    counts = np.zeros(len(seconds), np.int64)
+    for document in range(len(starts) - 1):
+        for place in range(starts[document], starts[document + 1] - 1):
+            first, second = term_of[tokens[place]], term_of[tokens[place + 1]]
+            at = _place(seconds, ends[first], ends[first + 1], second)
+            if at >= 0:
+                counts[at] += 1
+    return counts
+
+
 @kernel(nogil=True, inline="always")
-def _has(held: np.ndarray, low: int, high: int, term: int) -> bool:
-    """Whether the rising `held[low:high]` has the term."""
+def _place(held: np.ndarray, low: int, high: int, term: int) -> int:
+    """Where the rising `held[low:high]` has the term, or -1."""
     end = high
     while low < high:
         middle = (low + high) >> 1
@@ -174,7 +193,7 @@ def _has(held: np.ndarray, low: int, high: int, term: int) -> bool:
             low = middle + 1
         else:
             high = middle
-    return low < end and held[low] == term
+    return low if low < end and held[low] == term else -1
 
 
 @kernel(nogil=True, inline="always")
@@ -182,7 +201,7 @@ def _has_all(held: np.ndarray, low: int, high: int, terms: np.ndarray, row: int,
     """Whether it has every term of a row. It is `known` to have one."""
     for n in range(terms.shape[1]):
         term = terms[row, n]
-        if term != NO_TERM and term != known and not _has(held, low, high, term):
+        if term != NO_TERM and term != known and _place(held, low, high, term) < 0:
             return False
     return True
 
@@ -246,7 +265,7 @@ def _fitting(
             ):
                 fit = 0.0
                 for n in range(query.shape[1]):
-                    if query[row, n] > ABSENT and _has(contents, low, high, query[row, n]):
+                    if query[row, n] > ABSENT and _place(contents, low, high, query[row, n]) >= 0:
                         fit += idf[query[row, n]]
                 if fit > best_fit:
                     best_fit, best[row] = fit, document

@@ -120,6 +120,8 @@ def _initials(absent: Sequence[str], documents: Documents) -> Iterator[tuple[str
     letters = np.array([ord(word[0]) for word in documents.words], np.int64)
     for length in 2, 3:
         wanted = [sum(ord(c) << 21 * n for n, c in enumerate(word)) for word in absent if len(word) == length]
+        if not wanted:
+            continue
         shifted = [np.roll(plain[documents.tokens], -n) for n in range(length)]
         places = np.flatnonzero(np.logical_and.reduce([documents.runs(length), *shifted]))
         initials = sum(letters[documents.tokens[places + n]] << 21 * n for n in range(length))
