@@ -264,9 +264,57 @@ def test_numbers_under_an_unknown_heading_get_a_note(tmp_path, caplog):
     assert "column 2 (aantal)" in caplog.text
 
 
-def test_a_data_frame_is_not_read_as_its_headings():
-    with pytest.raises(wk.WordkinError, match="column of queries"):
-        read_log(pytest.importorskip("pandas").DataFrame({"query": ["oak"]}))
+def test_a_log_in_pandas():
+    frame = pytest.importorskip("pandas").DataFrame(
+        {"query": ["oak", None, "ash", "oak"], "count": [3, 9, 2, 1]}
+    )
+    assert read_log(frame) == {"oak": 4, "ash": 2}
+    queries = frame["query"].dropna()
+    assert read_log(queries) == read_log(queries.value_counts()) == {"oak": 2, "ash": 1}
+
+
+ASKED = {"oak door": 1200, "ash": 90, "elm bench": 90, "fir": 7, "yew": 5, "teak oil": 2, "box": 1, "pine": 1}
+REMARKS = (
+    "# ----------------------------------------\n# Shop\n#\n# ----------------------------------------\n\n"
+)
+
+
+def rows_of(row):
+    return "".join(row.format(query=query, n=n, id=i) + "\n" for i, (query, n) in enumerate(ASKED.items()))
+
+
+EXPORTS = {
+    "grand total": f"{REMARKS}Search term,Event count\n,1396,Grand total\n" + rows_of("{query},{n}"),
+    "several tables": f"{REMARKS}Day,Users\n1,5\n\nSearch Term,Total Unique Searches,Exits\n"
+    + rows_of('{query},"{n:,}",5%')
+    + ',"1,396",5%\n\nDay Index,Total Unique Searches\n1/1/24,1396\n',
+    "another language": f"{REMARKS}Suchbegriff,Anzahl\n" + rows_of("{query},{n}"),
+    "sorted by an unknown heading": "ID;Zoekterm;Results;Hits\n" + rows_of("{id};{query};{id}0;{n}"),
+    "a wrapped array": json.dumps(
+        {"searches": [{"search": q, "count": n} for q, n in ASKED.items()]}, indent=1
+    ),
+    "an aggregation": json.dumps(
+        {
+            "hits": {"hits": []},
+            "aggregations": {"q": {"buckets": [{"key": q, "doc_count": n} for q, n in ASKED.items()]}},
+        }
+    ),
+    "no heading and no number": "".join(
+        f"s{i}f,United States,{q}\n" * n for i, (q, n) in enumerate(ASKED.items())
+    ),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_logs_as_analytics_tools_export_them(tmp_path, export):
+    (tmp_path / "log").write_text(EXPORTS[export], encoding="utf-8")
+    assert read_log(tmp_path / "log") == ASKED
+
+
+def test_falling_ids_are_no_counts(tmp_path):
+    rows = "".join(f"{100 - n},{query}\n" for n, query in enumerate(ASKED))
+    (tmp_path / "log").write_text(f"row,query\n{rows}", encoding="utf-8")
+    assert read_log(tmp_path / "log") == dict.fromkeys(ASKED, 1)
 
 
 def test_counts_in_thousands_and_loose_accents(tmp_path):

@@ -94,6 +94,20 @@ def test_named_files_and_the_models_own_documents(place):
     assert evaluate(place, place / "qrels/test.tsv", queries=place / "queries.jsonl")["with"] == whole
 
 
+@pytest.mark.parametrize("catalogue", ["products.csv", "products.jsonl"])
+def test_a_shops_own_catalogue_and_ratings(place, tmp_path, catalogue):
+    records = [{"sku": key, "name": text, "aisle": "fridge door"} for key, text in DOCUMENTS.items()]
+    files = {
+        "products.csv": ["sku,name,aisle", *(",".join(record.values()) for record in records)],
+        "products.jsonl": map(json.dumps, records),
+        "ratings.csv": ["query,sku,rating", *(f"{QUERIES[q]},{sku},{grade}" for q, sku, grade in JUDGMENTS)],
+    }
+    write(tmp_path, files)
+    space = wk.build(tmp_path / catalogue, text_field="name", window=2, min_count=1, language="en")
+    result = wk.evaluate(space, tmp_path / "ratings.csv", protocol="search", review=place / "rules.tsv")
+    assert result["with"] == evaluate(place, place)["with"]
+
+
 def test_without_a_file_rules_are_proposed_and_the_gain_has_an_interval(place, tmp_path):
     queries = [f"q{n}\t{'refrigirator' if n % 2 else 'freezer'}" for n in range(20)]
     judgments = [f"q{n} 0 {'d1' if n % 2 else 'd2'} 1" for n in range(20)]

@@ -11,17 +11,18 @@ from wordkin.errors import WordkinError, counted, some_of
 from wordkin.io.paths import PathLike, read_text, user_path, without_compression
 from wordkin.io.tables import read_table
 from wordkin.runtime.progress import note
-from wordkin.search.queries import is_json, json_records, read_topics, record_id
+from wordkin.search.queries import PRODUCT_IDS, is_json, json_records, read_topics, record_id
 
 # What a file holds, by a word in its own name or its folder's. The first that fits holds.
 _ROLES = {
-    "judgments": re.compile("qrel|judg"),
+    "judgments": re.compile("qrel|judg|rating"),
     "queries": re.compile("quer|topic"),
     "documents": re.compile("corpus|doc|collection"),
 }
 _NAMED_LIKE = {"judgments": "qrels.tsv", "queries": "queries.jsonl", "documents": "corpus.jsonl"}
-_QUERY = ("query-id", "qid", "query", "topic")
-_DOCUMENT = ("corpus-id", "doc-id", "docno", "document", "document-id")
+_QUERY = ("query-id", "qid", "query", "topic", "query-text")
+_DOCUMENT = ("corpus-id", "doc-id", "docno", "document", "document-id", *PRODUCT_IDS)
+_TEXTS = ("title", "text", "contents")
 _GRADE = ("score", "relevance", "grade", "rating", "rel", "label")
 _TREC_DOCUMENT = re.compile(r"(?is)<doc>.*?<docno>\s*(.*?)\s*</docno>(.*?)</doc>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
@@ -36,9 +37,17 @@ class Collection:
 
 
 def read_collection(
-    paths: Sequence[PathLike], *, queries: PathLike | None, corpus: Sequence[PathLike], encoding: str
+    paths: Sequence[PathLike],
+    *,
+    queries: PathLike | None,
+    corpus: Sequence[PathLike],
+    encoding: str,
+    fields: Sequence[str] = (),
 ) -> Collection:
-    """From a folder, or from the files themselves. `corpus` stands in for documents that are not among them."""
+    """From a folder, or from the files themselves. `corpus` stands in for documents that are not among them.
+
+    `fields` hold text, beside a title. Judgments may give the queries themselves, in place of ids.
+    """
     files = _by_role(paths, queries is not None)
     files["queries"] = [queries] if queries is not None else files["queries"]
     files["documents"] = files["documents"] or list(corpus)
@@ -46,16 +55,20 @@ def read_collection(
     tests = [file for file in files["judgments"] if "test" in Path(file).name.lower()]
     files["judgments"] = tests or files["judgments"]
     for role, found in files.items():
-        if not found:
-            raise WordkinError(
-                f"Found no {role} in {', '.join(map(str, paths))}. Give a file with a name like {_NAMED_LIKE[role]}."
-            )
+        if not found and role != "queries":
+            raise _missing(role, paths)
         if len(found) > 1 and role != "documents":
             raise WordkinError(
                 f"The {role} could be {' or '.join(map(str, found[:2]))}. Name the files, not their folder."
             )
-    asked, judged = read_topics(files["queries"][0], encoding), _judgments(files["judgments"][0], encoding)
-    listed = [document for file in files["documents"] for document in _documents(file, encoding)]
+    judged = _judgments(files["judgments"][0], encoding)
+    if files["queries"]:
+        asked = read_topics(files["queries"][0], encoding)
+    elif any(not re.search(r"\d", query) or " " in query for query in judged):  # unlike ids
+        asked = {query: query for query in judged}
+    else:
+        raise _missing("queries", paths)
+    listed = [document for file in files["documents"] for document in _documents(file, encoding, fields)]
     if len(documents := dict(listed)) < len(listed):
         twice = Counter(key for key, _ in listed).most_common(1)[0][0]
         raise WordkinError(f"Two documents have the id {twice!r}. Give each its own.")
@@ -67,6 +80,12 @@ def read_collection(
     )
     first = user_path(paths[0]).resolve()
     return Collection((first if first.is_dir() else first.parent).name, documents, asked, judged)
+
+
+def _missing(role: str, paths: Sequence[PathLike]) -> WordkinError:
+    return WordkinError(
+        f"Found no {role} in {', '.join(map(str, paths))}. Give a file with a name like {_NAMED_LIKE[role]}."
+    )
 
 
 def _by_role(paths: Sequence[PathLike], has_queries: bool) -> dict[str, list[PathLike]]:
@@ -115,11 +134,11 @@ def _judgments(path: PathLike, encoding: str) -> dict[str, dict[str, int]]:
     return judged
 
 
-def _documents(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
+def _documents(path: PathLike, encoding: str, fields: Sequence[str]) -> Iterator[tuple[str, str]]:
     text = read_text(path, encoding=encoding)
     if is_json(text):
         for place, record in json_records(text, str(path)):
-            texts = [record[name] for name in ("title", "text", "contents") if name in record]
+            texts = [record[name] for name in dict.fromkeys((*_TEXTS, *fields)) if name in record]
             if not texts:
                 raise WordkinError(f"{place}: the record needs a field 'text' or 'title'.")
             yield record_id(record, place), " ".join(str(text) for text in texts if text is not None)
@@ -127,10 +146,10 @@ def _documents(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
         yield from ((key, html.unescape(_TAG.sub(" ", body))) for key, body in marked)
     elif without_compression(path).suffix.lower() in (".tsv", ".csv", ".xlsx"):
         ids = ("id", *_DOCUMENT)
-        sheet = read_table(path, headings=(*ids, "title", "text"), encoding=encoding)
+        sheet = read_table(path, headings=(*ids, *_TEXTS, *fields), encoding=encoding)
         key = sheet.find(*ids) or 0
         others = [column for column in range(len(sheet.columns)) if column != key]
-        texts = [sheet.columns[column] for column in sheet.under("title", "text") or others]
+        texts = [sheet.columns[column] for column in sheet.under(*_TEXTS, *fields) or others]
         yield from zip(sheet.words(key), map(" ".join, zip(*texts, strict=True)), strict=True)
     else:
         raise WordkinError(

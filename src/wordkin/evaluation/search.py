@@ -111,8 +111,9 @@ class Search(Protocol):
     @classmethod
     def make(cls, data: Any, setup: Setup, /) -> "Search":
         model, options = setup.scorers[0].require_space("the search protocol").model, setup.options
+        fields = list({field: None for source in model.sources for field in source.get("fields_read", ())})
         collection = read_collection(
-            data, queries=options.queries, corpus=local_files(model), encoding=options.encoding
+            data, queries=options.queries, corpus=local_files(model), encoding=options.encoding, fields=fields
         )
         return cls(collection, Analyzer.chosen(options.language, model.settings.reading.language), setup)
 

@@ -5,13 +5,23 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from numbers import Real
 from os import PathLike as OsPath
 from typing import Any
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, some_of
 from wordkin.io.paths import PathLike, read_text, shown_name
-from wordkin.io.tables import Sheet, heading_key, is_number, parse_table, split_line
+from wordkin.io.tables import (
+    Sheet,
+    columns_under,
+    find_separator,
+    heading_key,
+    is_number,
+    parse_number,
+    parse_table,
+    split_line,
+)
 from wordkin.runtime.progress import note
 
 Queries = PathLike | Iterable[str] | Mapping[str, float]
@@ -19,18 +29,23 @@ Queries = PathLike | Iterable[str] | Mapping[str, float]
 # Headings, the likeliest first. The plain ones are enough to show that a file is a table.
 _PLAIN = ["query", "queries", "search term", "search terms", "search query", "search", "searched for"]
 _PLAIN += ["keyword", "keywords", "top queries", "phrase", "search phrase", "query text", "query string"]
-_TEXTS = [*_PLAIN, "term", "q", "text", "title", "word"]
+_PLAIN += ["user query", "search keyword", "search text"]
+_TEXTS = [*_PLAIN, "term", "q", "text", "title", "word", "key"]
 _COUNTS = ["count", "counts", "frequency", "freq", "searches", "total searches", "total unique searches"]
 _COUNTS += ["query count", "search count", "num searches", "number of searches", "search volume"]
 # Not `hits`: an engine's log has the number of results there, and the queries with none need rules most.
-_COUNTS += ["event count", "impressions", "volume", "n"]
+_COUNTS += ["event count", "count of records", "doc count", "impressions", "volume", "n"]
 _PLACEHOLDERS, _TOTALS = ("(not set)", "(other)", "(not provided)"), ("total", "totals", "grand total", "sum")
 _IDS = ("id", "query id", "qid", "topic", "number")
+PRODUCT_IDS = ("sku", "product id", "object id")
 _HEADINGS = (*_TEXTS, *_COUNTS, *_IDS)
 _TOPIC = re.compile(r"(?is)<top>.*?<num>\s*(?:number:)?\s*([^\s<]+).*?<title>\s*(?:topic:)?([^<]*)")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"')
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 _NUMBERED = re.compile(r"(?m)^\s*([^\s,;]+)[ ,;]+(.*)")
+_REPORT = re.compile(r"# ?-{10}")  # how Google Analytics begins an export
+_REMARK = re.compile(r"#(?![^\s,;-])")
+_ENOUGH_ROWS = 8  # for their order or their commas to be no chance
 _TALLY = re.compile(r"(?: +|(?=\d{7}))(\d+) (.*)")  # as `uniq -c` writes it, padded to seven digits
 
 
@@ -40,9 +55,9 @@ def read_log(log: Queries, encoding: str = "utf-8") -> Counter[str]:
     if isinstance(log, str | OsPath):
         asked: Iterable[tuple[Any, Any]] = _logged(read_text(log, encoding=encoding), shown_name(log))
     elif hasattr(log, "columns"):  # a data frame would iterate over its headings
-        raise WordkinError("queries is a table. Give its column of queries, or a dict of their counts.")
+        asked = _counted(_frame_sheet(log))
     elif isinstance(log, Iterable):
-        asked = log.items() if isinstance(log, Mapping) else ((query, 1) for query in log)
+        asked = log.items() if _has_counts(log) else ((query, 1) for query in log)  # type: ignore[attr-defined]
     else:
         raise WordkinError(f"queries must be a file, a list of queries or their counts, not {log!r:.60}.")
     for query, count in asked:
@@ -56,6 +71,18 @@ def read_log(log: Queries, encoding: str = "utf-8") -> Counter[str]:
         name = shown_name(log) if isinstance(log, str | OsPath) else "The log"
         raise WordkinError(f"{name} has no queries. Give one on each line, or a table with a column 'query'.")
     return counts
+
+
+def _has_counts(log: Any) -> bool:
+    """A dict, or what pandas' `value_counts` gives."""
+    return isinstance(log, Mapping) or (hasattr(log, "items") and log.dtype.kind in "iuf")
+
+
+def _frame_sheet(frame: Any) -> Sheet:
+    if not hasattr(frame, "fillna") or frame.empty:
+        raise WordkinError("queries must be a pandas table with rows, a list of queries or their counts.")
+    columns = frame.astype(object).fillna("").astype(str).T.to_numpy().tolist()
+    return Sheet("queries", list(map(str, frame.columns)), columns, range(1, len(frame) + 1), "\t")
 
 
 def read_topics(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
@@ -100,7 +127,7 @@ def json_records(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def record_id(record: Mapping[str, Any], place: str) -> str:
-    if (found := _field(record, (*_IDS, "doc id", "docno"))) is None:
+    if (found := _field(record, (*_IDS, "doc id", "docno", *PRODUCT_IDS))) is None:
         raise WordkinError(f"{place}: the record needs a field '_id', for the judgments to refer to.")
     return str(found)
 
@@ -112,16 +139,20 @@ def _field(record: Mapping[str, Any], headings: Iterable[str]) -> Any:
 
 def _text_of(record: Mapping[str, Any], place: str) -> str:
     if not isinstance(text := _field(record, _TEXTS), str):
-        raise WordkinError(f"{place}: the record needs a field 'query' or 'text' that holds a string.")
+        raise WordkinError(
+            f"{place}: the record needs a field 'query' or 'text' that holds a string. It has {some_of(list(record))}."
+        )
     return text
 
 
 def _logged(text: str, name: str) -> Iterable[tuple[str, Any]]:
     if is_json(text):
-        records = json_records(text, name)
+        records = json_records(_unwrapped(text), name)
         return ((_text_of(r, place), 1 if (n := _field(r, _COUNTS)) is None else n) for place, r in records)
     if topics := _TOPIC.findall(text):
         return ((query, 1) for _, query in topics)
+    if _REPORT.match(text):
+        text = _table_of_report(text)
     if (sheet := _sheet(text, name)) is not None:
         return _counted(sheet)
     lines = [line for line in text.split("\n") if line.strip()]
@@ -132,15 +163,56 @@ def _logged(text: str, name: str) -> Iterable[tuple[str, Any]]:
     return ((line, 1) for line in lines[heading_key(lines[0]) in map(heading_key, _PLAIN) :])
 
 
+def _unwrapped(text: str) -> str:
+    """The array in a server's answer, such as `{"searches": [...]}` or an aggregation's `buckets`."""
+    try:
+        inside = [json.loads(text)] if text.lstrip()[:1] == "{" else []
+    except (ValueError, RecursionError):  # JSON Lines, or a fault that `json_records` will report
+        return text
+    for value in inside:
+        if isinstance(value, dict) and not _is_query(value):
+            inside += value.values()
+        elif isinstance(value, list) and value and _is_query(value[0]):
+            return json.dumps(value)
+    return text
+
+
+def _is_query(record: object) -> bool:
+    return isinstance(record, dict) and isinstance(_field(record, _TEXTS), str)
+
+
+def _table_of_report(text: str) -> str:
+    """The one with queries among a report's tables, or else the first. Its lines keep their numbers."""
+    lines = ["" if _REMARK.match(line) else line for line in text.split("\n")]
+    mark = find_separator(lines, 2, _HEADINGS) or ","
+    rows = [split_line(line, mark) for line in lines]
+    tops = [
+        n
+        for n in range(1, len(rows))
+        if any(rows[n]) and not any(rows[n - 1]) and not any(map(is_number, rows[n]))
+    ]
+    top = next((n for n in tops if columns_under(rows[n], *_PLAIN)), min(tops, default=0))
+    end = next((n for n in tops if n > top), len(rows))
+    # The row of totals has no query, and its label stands beyond the last heading.
+    width = len(rows[top])
+    kept = (lines[n] if all(rows[n][:width]) or not any(rows[n][width:]) else "" for n in range(top, end))
+    return "\n" * top + "\n".join(kept)
+
+
 def _sheet(text: str, name: str) -> Sheet | None:
-    """People type commas and quotes into queries, so a file is a table only by its tabs, headings or numbers."""
+    """People type commas and quotes into queries, so a file is a table only by its tabs, headings or numbers,
+    or if nearly all its lines have equally many cells."""
     lines = [line for line in text[:100_000].split("\n")[:200] if line.strip() and not line.startswith("# ")]
     for mark in "\t,;|":
         rows = [cells for line in lines if len(cells := split_line(line.rstrip(",;"), mark)) > 1]
         named = any(set(map(heading_key, cells)) & set(map(heading_key, _PLAIN)) for cells in rows[:3])
         numbered = sum(is_number(cells[0]) or is_number(cells[-1]) for cells in rows)
-        if 2 * (len(rows) if named or mark == "\t" else numbered) > len(lines):
-            return parse_table(text, name, columns=1 if named else 2, headings=_HEADINGS)
+        alike = max(Counter(map(len, rows)).values(), default=0)
+        is_even = alike >= max(0.95 * len(lines), _ENOUGH_ROWS)
+        if is_even or 2 * (len(rows) if named or mark == "\t" else numbered) > len(lines):
+            # Text above numbers is a header, in whatever language.
+            headed = 2 * numbered > len(rows) and not any(map(is_number, rows[0]))
+            return parse_table(text, name, columns=1 if named or headed else 2, headings=_HEADINGS)
     return None
 
 
@@ -148,13 +220,35 @@ def _first_under(sheet: Sheet, headings: Iterable[str], otherwise: Any) -> Any:
     return next((columns[0] for columns in map(sheet.under, headings) if columns), otherwise)
 
 
+def _whole(count: str) -> str:
+    """Searches are counted in whole numbers, so `1,200` is not in doubt."""
+    return re.sub("[.,]", "", count) if _THOUSANDS.fullmatch(count) else count
+
+
+def _sorted_by(sheet: Sheet, texts: int, numeric: Iterable[int]) -> int | None:
+    """A report lists the commonest queries first, which shows its counts under any heading."""
+    rows = [row for row, query in enumerate(sheet.columns[texts]) if query and query.lower() not in _TOTALS]
+    for column in numeric if len(rows) >= _ENOUGH_ROWS else ():
+        values = [parse_number(_whole(sheet.columns[column][row])) or 0 for row in rows]
+        steps = {higher - lower for higher, lower in pairwise(values)}
+        if min(values) >= 1 and min(steps) >= 0 and len(steps) > 1 and column not in sheet.under(*_IDS):
+            return column
+    return None
+
+
 def _counted(sheet: Sheet) -> Iterable[tuple[str, float]]:
     numeric = [column for column in range(len(sheet.columns)) if sheet.is_numeric(column)]
     worded = [column for column in range(len(sheet.columns)) if column not in numeric] or [0]
-    # Beside ids or times, the queries are the column with the most words of letters alone.
-    wordiest = max(worded, key=lambda column: sum(map(str.isalpha, " ".join(sheet.columns[column]).split())))
-    texts = _first_under(sheet, _TEXTS, wordiest)
+    # Beside ids or times, the queries are the column with the most different words of letters alone.
+    if (texts := _first_under(sheet, _TEXTS, None)) is None:
+        texts = max(worded, key=lambda j: sum(map(str.isalpha, set(" ".join(sheet.columns[j]).split()))))
+        if len(worded) > 1:
+            note(
+                f"{sheet.name}: took {sheet.title(texts)} for the queries. The heading 'query' names another."
+            )
     counts = _first_under(sheet, _COUNTS, None)
+    if counts is None and sheet.header and (counts := _sorted_by(sheet, texts, numeric)) is not None:
+        note(f"{sheet.name}: took {sheet.title(counts)} for the searches. The heading 'count' names another.")
     if counts is None and not sheet.header and len(sheet.columns) == 2 and numeric == [1 - texts]:
         cells = sheet.columns[numeric[0]]
         are_ids = texts == 1 and len(set(cells)) == len(cells)  # in any log, some counts are equal
@@ -166,10 +260,7 @@ def _counted(sheet: Sheet) -> Iterable[tuple[str, float]]:
                 f"If {sheet.title(unused[0])} holds the searches, call it 'count'."
             )
         return ((query, 1) for query in sheet.columns[texts])
-    # Searches are counted in whole numbers, so `1,200` is not in doubt.
-    sheet.columns[counts] = [
-        re.sub("[.,]", "", n) if _THOUSANDS.fullmatch(n) else n for n in sheet.columns[counts]
-    ]
+    sheet.columns[counts] = list(map(_whole, sheet.columns[counts]))
     rows = list(zip(sheet.columns[texts], sheet.numbers(counts, counts=True), strict=True))
     # A report's own rows are no searches. Someone may search for `total`, but not as often as for all else.
     half = sum(count for _, count in rows) / 2
