@@ -178,3 +178,8 @@ def test_vectors_in_another_encoding_get_advice_that_works(tmp_path, header, enc
     with pytest.raises(wk.WordkinError, match="--encoding"):
         wk.Vectors.load(path)
     assert wk.Vectors.load(path, encoding=encoding).words == ["otter", "café"]
+
+
+def test_a_folder_is_pointed_to_the_search_protocol(tmp_path):
+    with pytest.raises(wk.WordkinError, match=r"is a folder.*--protocol search"):
+        wk.evaluate(wk.Space.from_counts([[1]], "a", "x"), tmp_path)

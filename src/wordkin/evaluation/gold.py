@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,10 @@ def kind_of_gold(gold: PathLike, *, encoding: str = "utf-8") -> str:
     path, _ = locate(gold)
     if str(path).lower().endswith((".net", ".zip")):
         return "associations"
+    if Path(path).expanduser().is_dir():
+        raise WordkinError(
+            f"{path} is a folder. Give a file, or evaluate a collection with --protocol search."
+        )
     if not os.path.isfile(path):  # noqa: PTH113  (a pipe can be read only once)
         return "pairs"
     headings = (*CUE_HEADINGS, *RESPONSE_HEADINGS, *RELATION_HEADINGS, *PAIR_HEADING_NAMES)
