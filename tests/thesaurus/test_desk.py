@@ -313,6 +313,13 @@ def test_good_examples_come_first_and_from_different_documents():
     assert "Fox news" not in table["sentence"]
 
 
+def test_an_example_of_a_collocate_has_it_in_its_own_sentence():
+    apart = "We all went for a long walk to the old bank. River boats came by."
+    space = built(apart, "A bank (river).", window=2)
+    assert wk.lines(space, "bank", "river").total == 2
+    assert wk.examples(space, "bank", "river", k=1)["sentence"] == ["A bank (river)."]
+
+
 def test_examples_of_one_sense(cli):
     river, money = (
         "The boat drifted to the bank of the river.",

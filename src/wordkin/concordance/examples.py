@@ -174,8 +174,11 @@ class _Candidates:
         length, leaning = self._sum(self.is_word), self.sentences.leaning_back
         own = self.distances == 0
         as_a_name = self._sum(capitals & own) > 0
+        # A window reaches into the next sentence, and an example should show the collocate that was asked for.
+        alone = (self._sum((self.ids == self.hits.collocate) & ~own) == 0) & (self.hits.collocate >= 0)
         return (
-            0.25 * (_SHORTEST - length).clip(0)
+            5.0 * alone
+            + 0.25 * (_SHORTEST - length).clip(0)
             + 0.07 * (length - _LONGEST).clip(0)
             + 0.25 * self._sum((index["frequencies"][self.ids] < _RARE * len(index)) & ~own)
             + 0.15 * self._sum(capitals & ~own)

@@ -27,6 +27,7 @@ class Hits:
     places: np.ndarray  # of the first token of each, rising
     lasts: np.ndarray
     partners: Partners | None = None
+    collocate: int = -1  # the id of the context's word
 
     def take(self, chosen: np.ndarray | slice) -> "Hits":
         return replace(self, places=self.places[chosen], lasts=self.lasts[chosen])
@@ -97,7 +98,7 @@ class Search:
         if context is not None:
             wanted = find_context(self.space.model, self.index, context, view)
             places, partners = self.occurrences.with_context(hits.places, wanted)
-            hits = Hits(hits.word, places, places, partners)
+            hits = Hits(hits.word, places, places, partners, self.index.number(wanted.word))
         return hits.take(self._meeting(conditions(where), hits.places)) if where else hits
 
     def _hits(self, typed: str, most: int | None) -> Hits:
