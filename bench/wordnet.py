@@ -1,21 +1,24 @@
-"""The network measures beside NLTK, and the hybrid beside its parts.
+"""The network measures beside NLTK, the hybrid beside its parts, and whole thesauri.
 
     python bench/wordnet.py CORPORA PAIRS [MODEL]
+    python bench/wordnet.py CORPORA PAIRS MODEL --thesaurus hybrid concepts wordnet [--measure hso] [--top N]
 
 CORPORA holds `wordnet` and `wordnet_ic` in NLTK's layout, and PAIRS the rated sets as TSV.
 """
 
 import argparse
 import csv
+import os
 import random
 import sys
+import tempfile
 import warnings
 from functools import partial
 from pathlib import Path
 
 import nltk
 import numpy as np
-from harness import report, run, timed
+from harness import THREADS, WORDKIN, report, run, timed
 from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetICCorpusReader
 from scipy.stats import pearsonr, spearmanr
 
@@ -24,6 +27,7 @@ from wordkin.wordnet.measures import MEASURES
 
 SETS = ("rg65", "ws353", "men", "simlex999", "mturk287", "yp130")
 IC = "ic-brown-add1.dat"
+K, CHECKED = 100, 40
 OPEN = (
     "import sys, time; start = time.perf_counter(); import wordkin; wordkin.WordNet.load(sys.argv[1]);"
     "print(time.perf_counter() - start)"
@@ -132,13 +136,69 @@ def together(corpora, folder, model):
         report(f"most_similar, {label}", first_seconds=first, later_seconds=later)
 
 
+def thesaurus(kind, corpora, model, measure, top):
+    """`wordkin thesaurus` as a whole process. Some of its lists are checked by scoring every pair."""
+    space, net = wk.load(model), wk.WordNet.load(source := corpora / "wordnet")
+    scorer, opened = {
+        "hybrid": (wk.Hybrid(space, net), [model, "--wordnet", source]),
+        "concepts": (wk.Concepts(space, net), [model, "--wordnet", source, "--concepts"]),
+        "wordnet": (net, [f"wordnet:{source}"]),
+    }[kind]
+    words = list(scorer.words[:top])
+    listed = {word: {} for word in [*words[:: len(words) // CHECKED], *words[50:1000:200]]}
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*WORDKIN, "thesaurus", *opened, "-k", K, "--threads", THREADS, "--force"]
+        command += ["-o", out := Path(folder, "thesaurus.tsv"), *(["--measure", measure] if measure else [])]
+        run([*command, "--top", 100])  # compiles what is not yet in the cache
+        before = os.times()
+        whole, after = run([*command, *(["--top", top] if top else [])]), os.times()
+        with out.open(encoding="utf-8", newline="") as lines:
+            for row in csv.DictReader(lines, delimiter="\t"):
+                if row["word"] in listed:
+                    listed[row["word"]][row["neighbor"]] = float(row["score"])
+    query = scorer.using(measure=measure)
+    for word, found in listed.items():
+        expected = by_every_pair(query, word, [other for other in words if other != word])
+        if list(found) != list(expected) or not np.allclose([*found.values()], [*expected.values()], 1e-5):
+            sys.exit(f"The {kind} thesaurus of {word!r} is not what scoring every pair gives")
+    report(
+        f"thesaurus, {query.name}",
+        words=len(words),
+        seconds=whole.seconds,
+        cpu_seconds=after.children_user
+        + after.children_system
+        - before.children_user
+        - before.children_system,
+        peak_mb=whole.peak_mb,
+        lists_that_agree=len(listed),
+    )
+
+
+def by_every_pair(query, word, others):
+    """The K nearest. Scores that agree to 12 digits tie, and a similarity of 0 is not listed."""
+    sign, scores = -1 if query.kind == "similarity" else 1, query.score_pairs([(word, o) for o in others])
+    pairs = [(o, s) for o, s in zip(others, scores.tolist(), strict=True) if s == s and (s or sign > 0)]
+    return dict(sorted(pairs, key=lambda pair: sign * float(f"{pair[1]:.11e}"))[:K])
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=lambda name: Path(name).resolve())
     parser.add_argument("pairs", type=Path)
     parser.add_argument("model", type=Path, nargs="?")
+    parser.add_argument(
+        "--thesaurus", nargs="+", choices=("hybrid", "concepts", "wordnet"), help="time only these"
+    )
+    parser.add_argument("--measure", help="for the thesauri")
+    parser.add_argument("--top", type=int, help="keep the thesauri to this many words")
     arguments = parser.parse_args()
-    speed(arguments.corpora, arguments.pairs)
-    correlations(arguments.corpora, arguments.pairs)
-    if arguments.model:
-        together(arguments.corpora, arguments.pairs, arguments.model)
+    if arguments.thesaurus:
+        if not arguments.model:
+            parser.error("--thesaurus needs a MODEL")
+        for kind in arguments.thesaurus:
+            thesaurus(kind, arguments.corpora, arguments.model, arguments.measure, arguments.top)
+    else:
+        speed(arguments.corpora, arguments.pairs)
+        correlations(arguments.corpora, arguments.pairs)
+        if arguments.model:
+            together(arguments.corpora, arguments.pairs, arguments.model)
