@@ -46,7 +46,8 @@ class ClosestConcepts:
         distinct, each = np.unique(
             self._concepts[cells1[which]] * size + self._concepts[cells2], return_inverse=True
         )
-        scores = self._between.pairs(*(side.astype(np.int32) for side in np.divmod(distinct, size)), threads)
+        rows1, rows2 = (side.astype(np.int32) for side in np.divmod(distinct, size))
+        scores = self._between.pairs(rows1, rows2, threads)
         only = np.zeros(1, np.intp)
         _keep_closest(scores[np.newaxis], only, only, each, pair[which], self._sign, closest)
         return closest[0]

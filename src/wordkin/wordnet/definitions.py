@@ -23,7 +23,7 @@ def factors(graph: Graph) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Two synset-by-synset matrices whose product holds the profiles, which is too large to keep."""
 
     def matrix(start: np.ndarray, columns: np.ndarray) -> sparse.csr_array:
-        return sparse.csr_array((np.ones(len(columns), bool), columns, start), shape=(len(graph),) * 2)
+        return Rows(start, columns, np.ones(len(columns), bool), len(graph)).to_scipy()
 
     links, itself = matrix(graph.link_start, graph.link_target), sparse.eye_array(len(graph), dtype=bool)
     links = links + links.T
@@ -59,14 +59,16 @@ class Definitions:
         synsets, weights = senses.synsets[cells], senses.counts[cells] + 1.0
         weights /= np.sqrt(np.bincount(items, weights**2))[items] * self.graph.profile_length[synsets]
         start = np.concatenate([[0], np.cumsum(senses.end - senses.start)])
-        return sparse.csr_array((weights, synsets, start), shape=(len(senses), len(self.graph)))
+        return Rows(start, synsets, weights, len(self.graph)).to_scipy()
 
     def _profiles(self, senses: SenseLists) -> sparse.csr_array:
         return self._shares(senses) @ self._spread @ self._definitions
 
     def profiles(self, senses: SenseLists) -> Rows:
         """A row for each term. Two terms score the dot product of theirs."""
-        return Rows.from_scipy(self._profiles(senses).tocsc().tocsr())  # the quickest way to sort the rows
+        profiles = self._profiles(senses)
+        profiles.sort_indices()
+        return Rows.from_scipy(profiles)
 
     def shared(self, left: SenseLists, right: SenseLists, most: int) -> Sequence[str]:
         """The senses that add most to the score of two terms."""

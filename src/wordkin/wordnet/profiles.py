@@ -10,7 +10,7 @@ from scipy import sparse
 
 from wordkin.association import pmi
 from wordkin.runtime.jit import kernel
-from wordkin.sparse import expand_ranges, reciprocal, row_sums, scaled_rows
+from wordkin.sparse import Rows, expand_ranges, reciprocal, row_sums, scaled_rows
 from wordkin.wordnet.graph import POS, Graph, Link
 from wordkin.wordnet.lexicon import SenseLists
 
@@ -110,9 +110,10 @@ def _tree(graph: Graph) -> tuple[np.ndarray, list[int]]:
 
 def with_relatives(graph: Graph, counts: sparse.csr_array) -> sparse.csr_array:
     """Add a few counts from the synsets that each links to. They matter only where its own are few."""
-    cells = np.ones(len(graph.link_target)), graph.link_target, graph.link_start
-    links = sparse.csr_array(cells, shape=(len(graph), len(graph)))
-    return counts + (BORROWED * _as_shares(links)) @ _as_shares(_strongest(counts))
+    links = Rows(graph.link_start, graph.link_target, np.ones(len(graph.link_target)), len(graph)).to_scipy()
+    borrowed = (BORROWED * _as_shares(links)) @ _as_shares(_strongest(counts))
+    borrowed.sort_indices()  # SciPy adds sorted rows faster, and the sum is then sorted too
+    return counts + borrowed
 
 
 def _strongest(counts: sparse.csr_array) -> sparse.csr_array:

@@ -242,7 +242,7 @@ def _compiled(measure: NetworkMeasure) -> _Kernels:
     # has a digest of the equation's code.
     code = measure.function.__code__
     digest = hashlib.sha256(repr((code.co_code, code.co_consts, code.co_names)).encode()).hexdigest()[:12]
-    functions = closest, score_rows, find_near
+    functions: list[Callable[..., Any]] = [closest, score_rows, find_near]
     for function in functions:
         function.__qualname__ = f"{function.__name__}_{measure.function.__name__}_{digest}"
     return _Kernels(*map(kernel(nogil=True, error_model="numpy"), functions))
