@@ -496,6 +496,11 @@ def test_any_second_word_is_explained_and_decided(visit, client, review_file):
     assert wk.Review(review_file).accepted() == [("truck", "cat"), ("cat", "moggy")]
 
 
+def test_a_decided_rule_is_listed_under_the_word_as_typed(visit, client, review_file):
+    review_file.write_text("word\tneighbor\tdecision\tweight\nCat\tmoggy\taccept\t0.5\n")
+    expect(visit(client, "?word=Cat").locator("#decided .pick")).to_have_text("moggy")
+
+
 def test_a_comparison_says_when_its_lists_are_of_different_words(visit, start, tmp_path):
     def parsed(name, *words):
         rows = (

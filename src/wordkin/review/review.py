@@ -2,23 +2,19 @@
 
 import codecs
 import os
-import sys
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from itertools import chain
-from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
-
-from filelock import FileLock
 
 from wordkin.errors import WordkinError, check_choice, printable
 from wordkin.io.output import copy_access, refuse_inputs, replacing
 from wordkin.io.paths import PACKED, WORKBOOKS, PathLike, read_text, user_path
 from wordkin.io.reviews import ACCEPT, REJECT
 from wordkin.results import Table, plain
+from wordkin.review.folder import LOCK_SECONDS, one_writer, sync_folder
 from wordkin.review.journal import Cells, Entries, Entry, Journal, Pair
 from wordkin.review.review_file import (
     HEADER,
@@ -35,8 +31,6 @@ from wordkin.tags import split_tag
 if TYPE_CHECKING:
     from wordkin.review.rules import Rule
     from wordkin.scorers.scorer import Scorer
-
-_LOCK_SECONDS = 30
 
 
 # From the file and the journal's entries to the file's new lines, if they change, and the new entries.
@@ -125,17 +119,18 @@ class Review:
 
     def accepted(self) -> list[Pair]:
         """The accepted pairs, each in its own direction alone. An error while decisions are lost."""
-        return [pair for pair, decision in self._complete().items() if decision == ACCEPT]
+        return [pair for pair, decision in self._complete().decisions.items() if decision == ACCEPT]
 
     def rejected(self) -> list[Pair]:
         """The rejected pairs, with the reverses that they imply. An error while decisions are lost."""
-        return [pair for pair, decision in with_implied(self._complete()).items() if decision == REJECT]
+        return [
+            pair for pair, decision in with_implied(self._complete().decisions).items() if decision == REJECT
+        ]
 
     def rulings(self) -> dict[Pair, tuple[bool, str]]:
         """Whether each decided pair was accepted, and the relation that its row names, if any. An error
         while decisions are lost."""
-        self._complete()
-        state, found = self._read(), {}
+        state, found = self._complete(), {}
         for pair, decision in state.decisions.items():
             named = next(filter(None, map(state.file.relation, state.rows[pair])), "")
             found[pair] = decision == ACCEPT, named and relation_of(named)
@@ -150,7 +145,8 @@ class Review:
         """
         from wordkin.review.rules import Rule
 
-        decisions, state = with_implied(self._complete()), self._read()
+        state = self._complete()
+        decisions = with_implied(state.decisions)
         space = None if self.scorer is None else self.scorer.space
         is_tagged = space is not None and space.model.settings.wording.split_pos  # no query has `plant/NOUN`
         rules, unlike = [], []
@@ -361,11 +357,11 @@ class Review:
             state = self._read()
             return state, state.lacks(self._recorded(state))
 
-    def _complete(self) -> Mapping[Pair, str]:
+    def _complete(self) -> State:
         state, lost = self._compared()
         if lost:
             raise WordkinError(self._describe(lost))
-        return state.decisions
+        return state
 
     def _note(self, lost: list[Change]) -> None:
         if lost and lost != self._noted:
@@ -451,10 +447,10 @@ class Review:
     @contextmanager
     def _turn(self) -> Iterator[None]:
         try:
-            with _lock(self.path.resolve()):
+            with one_writer(self.path.resolve()):
                 yield
         except TimeoutError as error:
-            raise WordkinError(f"Another process has held {self.path} for {_LOCK_SECONDS} s.") from error
+            raise WordkinError(f"Another process has held {self.path} for {LOCK_SECONDS} s.") from error
         except OSError as error:
             raise WordkinError(f"Cannot write {self.path}: {error.strerror}.") from error
 
@@ -495,40 +491,7 @@ class Review:
             raise WordkinError(
                 f"Cannot write this pair as {self.encoding}. Save the file as UTF-8."
             ) from error
-        _sync_folder(self.path.resolve().parent)
+        sync_folder(self.path.resolve().parent)
         if followed := state.file.followed_by(lines):
             self._state = self._indexed(content, *followed, state)
         return True
-
-
-@contextmanager
-def _lock(path: Path) -> Iterator[None]:
-    """One writer at a time. A lock file would belong to one account and outlive a kill, so lock the folder."""
-    if sys.platform == "win32":  # it cannot lock a folder, but it removes the lock file
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_SECONDS):
-            yield
-        return
-    import fcntl
-
-    folder, deadline = os.open(path.parent, os.O_RDONLY), time.monotonic() + _LOCK_SECONDS
-    try:
-        while True:
-            try:
-                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise TimeoutError from None
-                time.sleep(0.005)
-        yield
-    finally:
-        os.close(folder)
-
-
-def _sync_folder(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

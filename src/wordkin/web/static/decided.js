@@ -6,19 +6,20 @@ import { h, term } from "./dom.js";
 import { panel } from "./panel.js";
 import { pairRow } from "./rows.js";
 
-function row(head, [word, neighbor]) {
-  const [outward, buttons] = [word === head, decisionButtons(word, neighbor)];
+/** `spellings` are the head word and what was typed for it, since a search rule's words are filed as typed. */
+function row({ head, spellings }, [word, neighbor]) {
+  const [outward, buttons] = [spellings.includes(word), decisionButtons(word, neighbor)];
   const other = outward ? neighbor : word;
   const picks = outward ? toNeighbor(neighbor, "") : { ...toWord(word), neighbor };
   const cells = [h("span.name", term(other)), !outward && h("small", "has ", term(head), " in its own list")];
   return pairRow({ picks, opens: other, title: other, buttons }, cells);
 }
 
-const show = panel("decided", ({ head, pairs }) => [
+const show = panel("decided", ({ pairs, ...about }) => [
   h("h3.group", "Decided"),
   h(
     "ol",
-    pairs.map((pair) => row(head, pair)),
+    pairs.map((pair) => row(about, pair)),
   ),
 ]);
 
@@ -36,5 +37,5 @@ export async function showDecided(now) {
   for (const { word, neighbor, implied } of found.decisions) {
     if (!implied) listed.set(keyOf(word, neighbor), [word, neighbor]);
   }
-  await show(listed.size ? { head: found.word, pairs: [...listed.values()] } : null);
+  await show(listed.size ? { head: found.word, spellings: found.words, pairs: [...listed.values()] } : null);
 }

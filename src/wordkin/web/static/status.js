@@ -6,7 +6,7 @@ const failures = new Map();
 
 const dismiss = (onclick) => h("button.quiet", { "aria-label": "Dismiss", onclick }, "×");
 
-/** News stays until there is other news. If it went by itself, the page would move under the pointer. */
+/** News stays until there is other news, so that its Undo does not vanish under the pointer. */
 export function announce(...content) {
   const clear = () => fill(byId("status"));
   fill(byId("status"), h("p", content, dismiss(clear)));

@@ -4,6 +4,7 @@ import { go, scoringOf } from "./address.js";
 import { catalogue, download, get, modelNamed, post } from "./api.js";
 import { restartBench } from "./bench.js";
 import { scoringControls } from "./controls.js";
+import { settled } from "./decisions.js";
 import { byId, field, fill, h, plural, select } from "./dom.js";
 import { closeLink, panel, problem } from "./panel.js";
 
@@ -33,10 +34,9 @@ function jobForm(title, action, work, ...content) {
     }, POLL);
     button.ariaDisabled = "true";
     fill(outcome, meter, stage);
-    const result = await work(Object.fromEntries(new FormData(event.target)), job).then(
-      (text) => h("p", text),
-      problem,
-    );
+    const values = Object.fromEntries(new FormData(event.target));
+    await settled(); // the job counts on the decisions before it
+    const result = await work(values, job).then((text) => h("p", text), problem);
     clearInterval(polling);
     fill(
       outcome,
