@@ -2,6 +2,7 @@
 
     python bench/search.py WORK_FOLDER COLLECTION...          # the gains
     python bench/search.py WORK_FOLDER COLLECTION --speed     # 100,000 distinct queries, made from its documents
+    python bench/search.py WORK_FOLDER MODEL.wk --speed       # a large corpus's model, with no log
 
 A COLLECTION is a folder in BEIR's layout. The settings were chosen on each one's first, third, fifth... query, so
 the others are reported apart as `held out`. `unseen` makes rules from one half of the queries and asks the other.
@@ -68,13 +69,14 @@ def large_log(documents, size=100_000):
 
 def speed(collection, model, work):
     log, rules = work / "log.tsv", work / "rules.tsv"
-    log.write_text(large_log(collection.documents.values()), encoding="utf-8")
+    if collection:
+        log.write_text(large_log(collection.documents.values()), encoding="utf-8")
     rules.unlink(missing_ok=True)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = run([*WORDKIN, "rules", model, "--queries", log, "-o", rules])
+    done = run([*WORDKIN, "rules", model, *(["--queries", log] if collection else []), "-o", rules])
     cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
     rows = rules.read_text(encoding="utf-8").count("\n") - 1
-    report(collection.name, seconds=done.seconds, cpu_seconds=cpu, peak_mb=done.peak_mb, rows=rows)
+    report(model.stem, seconds=done.seconds, cpu_seconds=cpu, peak_mb=done.peak_mb, rows=rows)
 
 
 def main():
@@ -85,6 +87,9 @@ def main():
     arguments, means = parser.parse_args(), {}
     arguments.work.mkdir(exist_ok=True)
     for folder in arguments.collections:
+        if folder.suffix == ".wk":
+            speed(None, folder, arguments.work)
+            continue
         collection = read_collection([folder], queries=None, corpus=(), encoding="utf-8")
         if not (model := arguments.work / f"{folder.name}.wk").exists():
             wk.build(next(folder.glob("corpus.*")), output=model)

@@ -216,6 +216,7 @@ def with_options(function: Function) -> Function:
 
 
 def unknown_option(name: str, valid: list[str], taker: str) -> WordkinError:
-    near = near_spellings(name, valid)
+    # gensim's `topn` is one slip from `top`, which means something else.
+    near = ["k"] if name in ("topn", "top_n", "n", "limit") and "k" in valid else near_spellings(name, valid)
     advice = f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(valid)}."
     return WordkinError(f"Unknown option {name!r} for {taker}. {advice}")

@@ -48,7 +48,10 @@ from wordkin.runtime.threads import in_threads
 from wordkin.scorers.space import Space
 from wordkin.settings import Resources, Settings
 
-_NEEDS_FILES = "metadata, where and by are for a corpus of files. Choose among texts before you pass them."
+_NEEDS_FILES = (
+    "metadata, where and by are for a corpus of files. Choose among texts before you pass them, "
+    'or save their table and build from that: table.to_parquet("corpus.parquet").'
+)
 _SMALL_BYTES, _SMALL_MEMORY = 8 << 20, 1 << 30  # of a small group's text, and ample room to build it in
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 

@@ -100,7 +100,10 @@ class CorpusFiles(Sequence[CorpusFile]):
 def recorded_files(model: Model) -> CorpusFiles:
     """Their checksums are yet to be verified."""
     if not model.sources:
-        raise WordkinError(f"This model was not built from files. {_WAY_OUT}")
+        raise WordkinError(
+            "This model was not built from files, and keeps no text. Save the texts, as with "
+            'table.to_parquet("corpus.parquet"), and build from that file or name it with --corpus.'
+        )
     paths = [str(record.get("path")) for record in model.sources]
     for path in {path[:3]: path for path in paths}.values():  # its start says what kind of path each is
         if is_url(path) or not Path(path).is_absolute() or path[:2] in ("//", "\\\\"):

@@ -87,6 +87,11 @@ class _Found:
 
 def list_sources(corpus: Corpus, reading: ReadingSettings | None = None) -> SourceListing:
     """The files of a corpus in reading order, each once: as named, and sorted within a folder."""
+    if hasattr(corpus, "columns"):  # it would give its headings as the names of files
+        raise WordkinError(
+            'The corpus is a table in memory. Give its column, as in texts=table["text"], or for corpus lines and '
+            'metadata save it first: table.to_parquet("corpus.parquet").'
+        )
     named = list(corpus) if isinstance(corpus, Iterable) and not isinstance(corpus, str) else [corpus]
     listing = SourceListing(reading or ReadingSettings())
     named_format("", listing.reading)  # refuses an unknown --input-format

@@ -85,8 +85,9 @@ def _check(target: Path, options: EntryFileOptions) -> None:
     ending = target.suffix.lower()
     if ending not in (*_DOCUMENTS, *_TABLES, *_THESAURI):
         raise WordkinError(
-            f"The name {target} does not say a format of entries. End it in .html or .xlsx for a reader, "
-            ".tsv, .csv or .parquet for a table, .ttl for SKOS or .dat for LibreOffice."
+            f"The name {target} does not say a format of entries. End it in .html or .xlsx for a reader "
+            "(a browser prints the page as PDF), .tsv, .csv or .parquet for a table, "
+            ".ttl for SKOS or .dat for LibreOffice."
         )
     for name in options.keywords():
         if ending not in (endings := _TAKEN_BY.get(name, (ending,))):

@@ -123,7 +123,9 @@ def choose_field(fields: Collection[str], textual: Collection[str], wanted: str 
         return next(iter(textual))
     problem = "Which column holds the text?" if wanted is None or alike else f"There is no column {wanted!r}."
     listed = ", ".join(repr(field[:30]) for field in islice(fields, 30)) or "none"
-    raise WordkinError(f"{name}: {problem} Name one with --text-field. Its columns are: {listed}.")
+    raise WordkinError(
+        f"{name}: {problem} Name one with --text-field, which may be repeated. Its columns are: {listed}."
+    )
 
 
 def whole_lines(pieces: Iterable[str], name: str) -> Iterator[str]:
