@@ -85,6 +85,8 @@ class Table:
         return len(next(iter(self.columns.values()), ()))
 
     def __getitem__(self, name: str) -> list[Any]:
+        if not isinstance(name, str) or name not in self.columns:
+            raise KeyError(f"No column {name!r} among {', '.join(self.columns)}. For rows, use to_pandas().")
         return self.columns[name]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:

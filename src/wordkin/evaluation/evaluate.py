@@ -49,7 +49,7 @@ def evaluate(  # type: ignore[misc]  # `measure` is a parameter too, since here 
     chosen = EvaluateOptions.pick(options)
     needs = "gold" if protocol is None else find_protocol(protocol).needs
     named = {} if needs == "corpus" else _named(scorers)
-    sets = _several(reading.given_pairs(gold) or gold)
+    sets = _several(reading.given_pairs(gold, chosen.score_column) or gold)
     if needs == "corpus" and sets:
         raise WordkinError(f"{protocol} takes a corpus and no gold data.")
     if needs == "gold" and not sets:

@@ -14,7 +14,7 @@ from wordkin.errors import WordkinError
 from wordkin.evaluation.datasets import locate
 from wordkin.io.lists import PAIR_HEADING_NAMES, pair_columns
 from wordkin.io.paths import PathLike, read_text, shown_name
-from wordkin.io.tables import Sheet, heading_key, is_missing, parse_table, read_table
+from wordkin.io.tables import Sheet, frame_sheet, heading_key, is_missing, parse_table, read_table
 from wordkin.results import Table
 from wordkin.runtime.progress import note
 from wordkin.tags import find_tag
@@ -68,9 +68,10 @@ def kind_of_gold(gold: PathLike, *, encoding: str = "utf-8") -> str:
     return "direction" if labelled and not any(map(sheet.is_numeric, range(len(sheet.columns)))) else "pairs"
 
 
-def given_pairs(gold: Any) -> RatedPairs | None:
+def given_pairs(rows: Any, score_column: str | int | None) -> RatedPairs | None:
     """Rated pairs from a data frame or a list of rows; None for anything else."""
-    rows = list(gold.itertuples(index=False)) if hasattr(gold, "itertuples") else gold
+    if hasattr(rows, "itertuples"):
+        return _rated(frame_sheet(rows, "ratings"), "ratings", score_column)
     if not (isinstance(rows, list) and rows and isinstance(rows[0], tuple | list)):
         return None
     try:
@@ -91,7 +92,11 @@ def read_rated_pairs(
     """
     path, name = locate(gold)
     sheet = read_table(path, columns=3, headings=(*PAIR_HEADING_NAMES, *SCORE_HEADINGS), encoding=encoding)
-    if not len(sheet):
+    return _rated(sheet, name, score_column)
+
+
+def _rated(sheet: Sheet, name: str, score_column: str | int | None) -> RatedPairs:
+    if not len(sheet) or len(sheet.columns) < 3:
         raise WordkinError(f"{sheet.name} has no rated pairs. Give two words and a number on each line.")
     first, second = pair_columns(sheet)
     ratings = _mean(sheet, _score_columns(sheet, {first, second}, score_column))

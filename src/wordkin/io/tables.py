@@ -130,6 +130,14 @@ def read_table(
     return parse_table(text, shown_name(path), columns=columns, headings=headings)
 
 
+def frame_sheet(frame: Any, name: str) -> Sheet:
+    """A pandas table, as if it were read from a file. A missing value is an empty cell."""
+    if not hasattr(frame, "fillna") or frame.empty:
+        raise WordkinError(f"{name} is not a pandas table with rows. Give one, or a list.")
+    columns = frame.astype(object).where(frame.notna(), "").astype(str).T.to_numpy().tolist()
+    return Sheet(name, list(map(str, frame.columns)), columns, range(1, len(frame) + 1), "\t")
+
+
 def parse_table(text: str, name: str, *, columns: int = 2, headings: Collection[str] = ()) -> Sheet:
     """`read_table` for text that is already in hand."""
     if _JSON.match(text):  # it has commas and quotes enough to pass for a table

@@ -16,6 +16,7 @@ from wordkin.io.tables import (
     Sheet,
     columns_under,
     find_separator,
+    frame_sheet,
     heading_key,
     is_number,
     parse_number,
@@ -55,7 +56,7 @@ def read_log(log: Queries, encoding: str = "utf-8") -> Counter[str]:
     if isinstance(log, str | OsPath):
         asked: Iterable[tuple[Any, Any]] = _logged(read_text(log, encoding=encoding), shown_name(log))
     elif hasattr(log, "columns"):  # a data frame would iterate over its headings
-        asked = _counted(_frame_sheet(log))
+        asked = _counted(frame_sheet(log, "queries"))
     elif isinstance(log, Iterable):
         asked = log.items() if _has_counts(log) else ((query, 1) for query in log)  # type: ignore[attr-defined]
     else:
@@ -76,13 +77,6 @@ def read_log(log: Queries, encoding: str = "utf-8") -> Counter[str]:
 def _has_counts(log: Any) -> bool:
     """A dict, or what pandas' `value_counts` gives."""
     return isinstance(log, Mapping) or (hasattr(log, "items") and log.dtype.kind in "iuf")
-
-
-def _frame_sheet(frame: Any) -> Sheet:
-    if not hasattr(frame, "fillna") or frame.empty:
-        raise WordkinError("queries must be a pandas table with rows, a list of queries or their counts.")
-    columns = frame.astype(object).fillna("").astype(str).T.to_numpy().tolist()
-    return Sheet("queries", list(map(str, frame.columns)), columns, range(1, len(frame) + 1), "\t")
 
 
 def read_topics(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
