@@ -145,7 +145,8 @@ class _Section:
         self.parsed = model.settings.built and model.settings.primary.context == "syntax"
         own = [company.tags == tag for company in companies]
         keys = [c.relations[kept] << 32 | c.collocates[kept] for c, kept in zip(companies, own, strict=True)]
-        cells = np.unique(np.concatenate(keys))
+        # Without counts NumPy hashes, which takes ten times as long here as sorting.
+        cells, _ = np.unique(np.concatenate(keys), return_counts=True)
         counts = np.zeros((len(words), len(cells)), companies[0].counts.dtype)
         for row, company, kept, key in zip(counts, companies, own, keys, strict=True):
             row[cells.searchsorted(key)] = company.counts[kept]
