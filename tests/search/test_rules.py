@@ -111,13 +111,15 @@ def test_entries_give_synonyms_and_keep_opposites_and_rival_brands_out(space, en
         ("mower", "hose", "synonym", 2, 0.1),
         ("mower", "cordless", "opposite", 1, 0.6),
         ("borden", "calder", "synonym", 1, 0.9),
+        ("white", "ivory", "synonym", 1, 0.4),
     ]
-    rules = found(space, ["mower", "borden"])
+    rules = found(space, ["mower", "borden", "white"])
     assert {pair: rule.relation for pair, rule in rules.items() if pair[0] == "mower"} == {
         ("mower", "rake"): "synonym",
         ("mower", "lawn"): "related",
     }
     assert ("borden", "calder") not in rules
+    assert ("white", "ivory") not in rules
 
 
 def test_abbreviations_that_the_text_defines_and_irregular_forms(tmp_path):

@@ -20,6 +20,7 @@ MAX_TOKENS = 500_000_000
 NO_TERM = -1  # a stop word, or the padding of a row of terms
 ABSENT = 0  # the term of every word that no document has
 _EXCERPT_WORDS, _EXAMPLES_TRIED = 16, 100
+_TITLE = 20  # words
 _SAMPLE = 500  # documents
 _BATCH = 1 << 20  # tokens, each of which needs several numbers on the way
 
@@ -54,6 +55,10 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    @cached_property
+    def are_titles(self) -> bool:
+        return bool(self.lengths.mean() <= _TITLE)
 
     def _contents(self) -> csr_array:
         """How often each document has each term."""

@@ -21,7 +21,6 @@ _SHARPNESS = 0.7  # a document counts by exp(this × its BM25 score), since BM25
 # What a query's related words weigh together, for each word of the query. Short documents such as titles say
 # little, so with documents of _HALF_MASS_AT words it is half of _MASS.
 _MASS, _HALF_MASS_AT = 0.65, 10
-_TITLE = 20  # words
 _QUERIES = 30  # only so many of a key's queries are run, the commonest
 LEAST_WEIGHT, _HEAVIEST = 0.01, 0.3
 _BATCH_QUERIES = 50_000
@@ -48,7 +47,7 @@ def related(log: Log, uses: Mapping[Words, Sequence[int]], meanings: csr_array, 
     asked = csr_array(sampled * log.counts[needed])
     mass = _MASS * (length := documents.lengths.mean()) / (length + _HALF_MASS_AT)
     if not log.is_real:  # it is only a guess that people ask for these words, and in these senses
-        mass *= 0.5 if length > _TITLE else 0  # among titles, that guess does more harm than good
+        mass *= 0 if documents.are_titles else 0.5  # among titles, that guess does more harm than good
     shares = scaled_rows(csr_array(asked * per_power), mass * power * reciprocal(asked.sum(axis=1)))
     owners, terms, weights = _strongest(shares, found, k)
     both = documents.having(np.column_stack([own[owners], terms]))

@@ -19,7 +19,7 @@ class _Kind(NamedTuple):
 
 
 _KINDS = {"variant": _Kind(0.5, 0.8), "synonym": _Kind(0.25, 0.5), "derived": _Kind(0.5, 0.3)}
-_LEAST_OPPOSITE = 0.25
+_LEAST_OPPOSITE, _LEAST_IN_TITLES = 0.25, 0.5
 _HEADS, _NEIGHBORS = 5000, 3  # the commonest words of a log, and their neighbours of each relation
 _FORM_WEIGHT, _FORM_CONFIDENCE = 0.6, 0.8  # `lower` is a form of `low`, but not quite the same
 
@@ -40,15 +40,19 @@ def entries(
             opposites.add((key, other))
         elif relation == "variant" and " " in other:
             continue  # `spacing` and `abbreviations` weigh these by the queries
-        elif relation == "synonym" and _may_be_rivals(key, other, dictionary):
+        elif relation == "synonym" and _may_be_rivals(key, other, confidence, documents, dictionary):
             continue
         elif relation in _KINDS and confidence >= _KINDS[relation].least:
             rules.append(Rule(key, other, relation, _KINDS[relation].weight * confidence, confidence))
     return rules, opposites
 
 
-def _may_be_rivals(word: str, other: str, dictionary: Dictionary) -> bool:
-    """Two brands are used just as two synonyms are, and titles give no capitals to tell them by."""
+def _may_be_rivals(
+    word: str, other: str, confidence: float, documents: Documents, dictionary: Dictionary
+) -> bool:
+    """Two brands are used just as two synonyms are. In titles, so are `gas` and `electric`, or `oak` and `maple`."""
+    if documents.are_titles and confidence < _LEAST_IN_TITLES and word[:4] not in other and other not in word:
+        return True
     unlisted = not all(map(dictionary.has_common_word, (word, *other.split())))
     return bool(dictionary) and unlisted and word[:4] not in other
 
