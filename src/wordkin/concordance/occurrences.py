@@ -118,16 +118,19 @@ class Occurrences:
         relations = context.relations or around.relations
         if settings.order == 1:
             number, labels = self.index.number(context.word), np.isin(around.relations, list(relations))
-            found = around.having(places, context.word, relations)
 
             def wanted(pairs: TokenPairs) -> np.ndarray:
                 return (ids[pairs.others] == number) & labels[pairs.labels]
         else:
-            between, found = self._between(view, around, context), np.zeros(len(places), bool)
+            between = self._between(view, around, context)
 
             def wanted(pairs: TokenPairs) -> np.ndarray:
                 return between[ids[pairs.others]]
 
+        if settings.order == 1 and isinstance(around, _Window):
+            found = around.having(places, context.word, relations)
+        else:
+            found = np.zeros(len(places), bool)
             for pairs in around.pairs(places):
                 found[pairs.owners[wanted(pairs)]] = True
 
@@ -245,13 +248,6 @@ class _Syntax:
         for owners, arcs in _ranges(np.where(places > 0, ends[places - 1], 0), ends[places]):
             pairs = TokenPairs(owners, places[owners] + others[arcs], labels[arcs])
             yield pairs.where(self.index.tagged(pairs.others, self.tags))
-
-    def having(self, places: np.ndarray, word: str, relations: Collection[str]) -> np.ndarray:
-        found, number = np.zeros(len(places), bool), self.index.number(word)
-        wanted = np.isin(self.relations, list(relations))
-        for owners, others, labels in self.pairs(places):
-            found[owners[(self.index["ids"][others] == number) & wanted[labels]]] = True
-        return found
 
     def holders(self, word: str, relations: Collection[str]) -> Iterator[np.ndarray]:
         """As a second order counts them: among all relations."""
