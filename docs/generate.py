@@ -219,9 +219,9 @@ API_JOBS = {  # every public name, and the methods that take options
 }
 # Members that only wordkin's own packages call.
 PLUMBING = {
-    "Scorer": "require_space tagged form why_unknown unknown query files",
+    "Scorer": "require_space tagged form why_unknown unknown query files array_index",
     "Space": "reading",
-    "Concepts": "rows",
+    "Concepts": "rows senses",
     "Relations": "files",
     "Review": "pair words",
     "Thesaurus": "get resolve",
