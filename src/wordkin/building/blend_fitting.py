@@ -22,7 +22,7 @@ from wordkin.measures.engine import search
 from wordkin.measures.engine.dots import ByteDots, DotSum, SparseDots
 from wordkin.measures.engine.engines import Scores, whole_numbers
 from wordkin.model.model import Model, View, take_batch
-from wordkin.model.reduction import sparse_times_dense, times_dense, truncated_svd
+from wordkin.model.reduction import sparse_times_dense, times_dense, transposed, truncated_svd
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads, one_blas_thread
 from wordkin.settings import PRIMARY, Blend
@@ -149,6 +149,7 @@ def _reduce(blend: Blend, damped: Mapping[str, Damped], workers: Workers) -> tup
 def _projection(fitted: Rows, dimensions: int, threads: int) -> np.ndarray:
     """V/S of the truncated SVD, which takes a word's features to its row of U."""
     dimensions = min(dimensions, len(fitted) // WORDS_PER_DIMENSION, fitted.n_columns)
-    found = truncated_svd(fitted, dimensions, threads=threads, rough=True)
+    columns = transposed(fitted)
+    found = truncated_svd(fitted, dimensions, threads=threads, rough=True, columns=columns)
     left = found.vectors * reciprocal(found.singular_values**2).astype(np.float32)
-    return sparse_times_dense(Rows.from_scipy(fitted.to_scipy().T.tocsr()), left, threads)
+    return sparse_times_dense(columns, left, threads)

@@ -30,6 +30,7 @@ from wordkin.corpus.strings import (
     to_flags,
 )
 from wordkin.errors import WordkinError
+from wordkin.io.arrays import read_only
 from wordkin.runtime.jit import kernel
 from wordkin.settings import ReadingSettings, Tokenizing
 
@@ -39,6 +40,7 @@ MAX_TOKEN_BYTES = 1_000_000
 _classifying = Lock()
 _MASKED = Tokenizing(rules=1)  # for text of which only the punctuation matters
 _ASCII_LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
+_ASCII_ALPHANUMERIC = np.array([bytes([byte]).isalnum() for byte in range(256)])
 _SENTENCE_END = regex.compile(r"(?r)[\p{Sentence_Terminal}\u2026][\p{Pe}\p{Pf}\"']*\Z")
 
 # The classes of characters. Those up to DOCUMENT are the units that a character ends.
@@ -193,10 +195,10 @@ def normalized(chunk: Chunk, *, keep_case: bool, respell: bool = False, language
     data, offsets = to_buffers(chunk.types)
     if (lengths := np.diff(offsets)).max(initial=0) > MAX_TOKEN_BYTES:
         raise _too_long(chunk.types[int(lengths.argmax())].as_py())
-    chunk = replace(chunk, capitals=_capitalised(chunk.types).take(chunk.ids))
+    chunk = replace(chunk, capitals=_by_token(_capitalised(chunk.types).view(np.uint8), chunk.ids).view(bool))
     if chunk.marks is not None:
         acronyms = to_flags(pc.match_substring_regex(chunk.types, r"^.+\p{Lu}")) * np.uint8(ACRONYM)
-        chunk = replace(chunk, marks=chunk.marks | acronyms.take(chunk.ids))
+        chunk = replace(chunk, marks=chunk.marks | _by_token(acronyms, chunk.ids))
     # NumPy does the ASCII types, and lets other threads run meanwhile.
     plain = data if keep_case else _ASCII_LOWER[data]
     special = data >= 0x80
@@ -232,8 +234,21 @@ def _normal_forms(words: pa.Array, **rule: Any) -> pa.Array:
 def retyped(chunk: Chunk, types: pa.Array) -> Chunk:
     """The chunk with each of its types replaced. Those that have become equal are one type."""
     table = StringTable(room=len(types))
-    ids = table.add(types).take(chunk.ids)
+    ids = _by_token(table.add(types), chunk.ids)
     return replace(chunk, types=table.strings, ids=ids)
+
+
+def _by_token(of_types: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """`of_types[ids]`, for which NumPy would first make a wide copy of `ids`."""
+    of_tokens = np.empty(len(ids), of_types.dtype)
+    _gather(of_types, read_only(ids), of_tokens)
+    return of_tokens
+
+
+@kernel(nogil=True, _nrt=False)
+def _gather(of_types: np.ndarray, ids: np.ndarray, of_tokens: np.ndarray) -> None:
+    for i in range(len(ids)):
+        of_tokens[i] = of_types[uint64(ids[i])]
 
 
 def _too_long(token: str) -> WordkinError:
@@ -269,11 +284,10 @@ def _match(text: bytes, pattern: regex.Pattern[str]) -> tuple[np.ndarray, np.nda
 def _end_sentences_at_tokens(types: pa.Array, ids: np.ndarray, breaks: np.ndarray) -> None:
     """Where punctuation stays with the tokens, a sentence ends after `.` or `end."`."""
     data, offsets = to_buffers(types)
-    last = data[offsets[1:] - 1]
-    likely = np.flatnonzero((last < ord("a")) | (last > ord("z")))
+    likely = np.flatnonzero(~_ASCII_ALPHANUMERIC[data[offsets[1:] - 1]])
     ending = np.zeros(len(types), np.uint8)
     ending[likely] = [SENTENCE if _SENTENCE_END.match(w) else 0 for w in take(types, likely).to_pylist()]
-    np.maximum(breaks[1:], ending.take(ids), out=breaks[1:])
+    np.maximum(breaks[1:], _by_token(ending, ids), out=breaks[1:])
 
 
 # The scanner: one pass over the bytes of UTF-8 text

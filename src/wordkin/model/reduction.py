@@ -51,9 +51,18 @@ def reduce_rows(
 
 
 def truncated_svd(
-    matrix: Rows, dimensions: int, *, seed: int = 0, threads: int | None = None, rough: bool = False
+    matrix: Rows,
+    dimensions: int,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    rough: bool = False,
+    columns: Rows | None = None,
 ) -> Decomposition:
-    """The largest singular values and their left vectors. If `rough`, the last are less exact, in half the time."""
+    """The largest singular values and their left vectors. If `rough`, the last are less exact, in half the time.
+
+    `columns` is the matrix `transposed`, from a caller that needs that too.
+    """
     check_integer("dimensions", dimensions, 1, MAX_DIMENSIONS)
     check_integer("seed", seed, 0)
     shorter = min(len(matrix), matrix.n_columns)
@@ -63,7 +72,8 @@ def truncated_svd(
             f"Set --dimensions to {shorter:,} or less."
         )
     rows = Rows(matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False), matrix.n_columns)
-    columns = Rows.from_scipy(rows.to_scipy().T.tocsr())
+    if columns is None:
+        columns = transposed(rows)
     wide = len(rows) < len(columns)
     short, long = (rows, columns) if wide else (columns, rows)
     with one_blas_thread():
@@ -73,6 +83,10 @@ def truncated_svd(
         if wide:
             directions = solver.principal_axes(solver.multiply(columns, directions)).vectors
         return solver.principal_axes(solver.multiply(rows, directions))
+
+
+def transposed(matrix: Rows) -> Rows:
+    return Rows.from_scipy(matrix.to_scipy().T.tocsr())
 
 
 @dataclass(frozen=True)
