@@ -59,7 +59,7 @@ def fit_blend(
     weights, counts = {}, {}
     for name, own in damped.items():
         support = replace(own.support, shift=shift, cells=blend.cells or FITTED_CELLS)
-        found = support.kept(own.view.counts, room, with_counts=True)
+        found = support.kept(own.view.counts, room, np.int32 if model.frequencies.max() < 2**31 else np.int64)
         assert found.counts is not None
         weights[name], counts[name] = found.weights, found.counts
         crowding = crowds.measure(cosine_engine(found), found.weights.indices, found.weights.data)[0]

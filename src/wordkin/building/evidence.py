@@ -36,7 +36,7 @@ from wordkin.patterns import (
     RIGHT_CLASS,
     TRAITS,
 )
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel
 from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows, batches, unit_rows
 
@@ -173,7 +173,7 @@ class Evidence:
         return self._stacked(self._each(pairs, keep), pairs.n_columns, np.int64)
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _add_columns(columns: np.ndarray, counts: np.ndarray, totals: np.ndarray, cells: np.ndarray) -> None:
     for i in range(len(columns)):
         totals[columns[i]] += counts[i]

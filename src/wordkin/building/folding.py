@@ -54,7 +54,8 @@ def find_lemmas(
     listed = _pairs((n, place_of(lemma)) for n, lemma in _listed(forms, dictionary))
     words = list(places)
     endings = _listed_endings(words, listed) if dictionary else _frequent_endings(forms)
-    guessed = _pairs(_by_ending(forms, places, endings, set(map(tuple, listed.T.tolist()))))
+    known = set(map(tuple, listed.T.tolist()))
+    guessed = _pairs(p for p in _by_ending(forms, endings) if p not in known and _is_plain(words[p[0]]))
     guessed = guessed[:, [words[form] not in dictionary.own_words for form in guessed[0].tolist()]]
     pairs = _Pairs(forms, words, np.hstack([listed, guessed]), listed.shape[1], count_contexts)
     lemmas = pairs.with_dictionary(dictionary) if dictionary else pairs.without_dictionary()
@@ -125,22 +126,19 @@ def _frequent_endings(forms: Forms) -> list[Ending]:
     return [ending for ending, n in found.most_common(_MOST_ENDINGS) if n >= _LEAST_PAIRS]
 
 
-def _by_ending(
-    forms: Forms, places: dict[str, int], endings: list[Ending], known: set[tuple[int, ...]]
-) -> Iterator[tuple[int, int]]:
+def _by_ending(forms: Forms, endings: list[Ending]) -> Iterator[tuple[int, int]]:
     replacements = defaultdict(list)
     for ending, replacement in endings:
         replacements[ending].append(replacement)
-    seen = (forms.counted >= LEAST_SEEN).tolist() + [False] * (len(places) - len(forms.words))
-    for place in np.flatnonzero(seen).tolist():
-        word = forms.words[place]
+    seen = {forms.words[place]: place for place in np.flatnonzero(forms.counted >= LEAST_SEEN).tolist()}
+    for word, place in seen.items():
         for cut in range(max(len(word) - LONGEST_ENDING, SHORTEST_STEM), len(word) + 1):
             for replacement in replacements.get(word[cut:], ()):
                 stem = word[:cut]
-                undoubled = [stem[:-1]] if stem[-1] == stem[-2] and not replacement else []  # `bigg` is `big`
-                for lemma in (places.get(spelled) for spelled in (stem + replacement, *undoubled)):
-                    if lemma is not None and seen[lemma] and (place, lemma) not in known and _is_plain(word):
-                        yield place, lemma
+                if (lemma := seen.get(stem + replacement)) is not None:
+                    yield place, lemma
+                if not replacement and stem[-1] == stem[-2] and (lemma := seen.get(stem[:-1])) is not None:
+                    yield place, lemma  # `bigg` is `big`
 
 
 # What the corpus decides

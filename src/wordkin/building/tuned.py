@@ -142,7 +142,9 @@ class TunedCounting(Counting):
         lemmas = np.where(stopped(tally, self.settings)[own], np.arange(len(own)), lemmas)
         table = StringTable(tally.words)
         places = np.arange(len(tally))
-        places[own] = table.add(take(from_list(words), lemmas))
+        spelled = pa.concat_arrays([ordered.words, from_list(words[len(own) :])])
+        folded = np.flatnonzero(lemmas != np.arange(len(own)))
+        places[own[folded]] = table.add(take(spelled, lemmas[folded]))
         counts = np.zeros((len(table), tally.counts.shape[1]), np.int64)
         np.add.at(counts, places, tally.counts)
         return Tally(table.strings, counts), places
@@ -189,7 +191,10 @@ class TunedCounting(Counting):
         seen, rows, language = self._usage[:, ONCE], targets.of_words[:-1], self.settings.reading.language
         choice = Choice(model, self._forms, seen, rows, capitalised_share(usage), language)
         count = partial(count_wanted, self.countable.adjacent(self._forms), workers=self.workers)
-        return replace(model, phrases=choice.long_forms(self._definitions) + choice.splits(count))
+        return replace(
+            model,
+            phrases=choice.long_forms(self._definitions) + choice.splits(count, self.workers.room.threads),
+        )
 
     # What a merge needs
 

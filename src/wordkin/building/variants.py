@@ -15,6 +15,7 @@ from wordkin.corpus.strings import from_list, take, to_flags
 from wordkin.counting.vocabulary import Tally
 from wordkin.model.model import HOMOGRAPH, LONG_FORM, SPLIT, Model, Phrase
 from wordkin.model.variants import phrase_key
+from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows
 
 _SURE, _UNSURE = "sure", "unsure"  # the kinds of the definitions that are kept for merging
@@ -72,9 +73,9 @@ class Choice:
         named = max(self.capitalised[row], self.model.arrays["names"][row]) >= 0.5
         return bool(not named and self.model.frequencies[row] > _USES_OF_A_DEFINITION * defined)
 
-    def splits(self, count: Callable[[Rows], np.ndarray]) -> list[Phrase]:
+    def splits(self, count: Callable[[Rows], np.ndarray], threads: int) -> list[Phrase]:
         """`count` gives how often each cell's two forms stand side by side."""
-        wholes, firsts, seconds = self._cuts()
+        wholes, firsts, seconds = self._cuts(threads)
         n = len(self.forms)
         cells, places = np.unique(firsts * np.int64(n) + seconds, return_inverse=True)
         indptr = cells.searchsorted(np.arange(n + 1) * n)
@@ -122,17 +123,19 @@ class Choice:
             return False
         return first not in self._function_words  # `a part` is not `apart`
 
-    def _cuts(self) -> np.ndarray:
+    def _cuts(self, threads: int) -> np.ndarray:
         """Each counted form that is two others, with or without a hyphen between: the places of the three."""
         own = np.flatnonzero(self.rows < len(self.model.words))
         own = own[to_flags(pc.utf8_is_alpha(pc.replace_substring(take(self.forms.words, own), "-", "")))]
-        words, table, cuts = take(self.forms.words, own), self.forms.table, [np.empty((3, 0), np.int64)]
-        for cut in range(1, _LONGEST_PART + 1):
+        words, table = take(self.forms.words, own), self.forms.table
+
+        def cut_at(cut: int) -> np.ndarray:
             firsts = table.find(pc.utf8_slice_codeunits(words, 0, cut))
             known = np.flatnonzero(firsts >= 0)
             seconds = table.find(pc.utf8_ltrim(pc.utf8_slice_codeunits(take(words, known), cut), "-"))
-            cuts.append(np.array([own[known], firsts[known], seconds])[:, seconds >= 0])
-        return np.hstack(cuts)
+            return np.array([own[known], firsts[known], seconds])[:, seconds >= 0]
+
+        return np.hstack(list(in_threads(cut_at, range(1, _LONGEST_PART + 1), threads)))
 
     @cached_property
     def _function_words(self) -> set[str]:

@@ -27,7 +27,7 @@ import pyarrow.compute as pc
 from wordkin.corpus.brackets import OPENING
 from wordkin.corpus.chunk import ACRONYM, CLAUSE, CLOSES, DOCUMENT, INSIDE, OPENS, SENTENCE, Chunk
 from wordkin.corpus.strings import take, to_buffers, to_flags
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel, kernel
 from wordkin.sparse import expand_ranges
 
 LONGEST_SHORT, MOST_WORDS = 10, 12
@@ -213,7 +213,7 @@ def _match_bare(
                     spans[at] = at - first
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _spells(short: np.ndarray, words: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> bool:
     """Whether the words have two or more parts, and the letters in their order, with each part's first."""
     reached, n_parts = 1, 0  # bit n is set if n letters can have been matched

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from wordkin.corpus.chunk import CLOSES, OPENS
 from wordkin.corpus.strings import StringTable, eight_bytes, from_list
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel
 
 OPENING, CLOSING = "([\uff08", ")]\uff09"  # the last of each is the wide one of Chinese and Japanese
 _CODES = np.array([int.from_bytes(bracket.encode(), "little") for bracket in OPENING + CLOSING], np.uint64)
@@ -20,7 +20,7 @@ def marks_in_text(text: bytes, starts: np.ndarray, ends: np.ndarray) -> np.ndarr
     return marks[1:-1]
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _mark_gaps(text: np.ndarray, starts: np.ndarray, ends: np.ndarray, marks: np.ndarray) -> None:
     """`marks` has a spare place at each end."""
     for gap in range(len(starts) + 1):

@@ -11,7 +11,7 @@ import numpy as np
 import regex
 from numba import uint64
 
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel
 
 # These may stand inside a word, as in <b>W</b>ord.
 _INLINE = "b i u s em strong span font mark small big tt ins del wbr"
@@ -132,7 +132,7 @@ def _for_link(found: Any) -> bytes:
     return b";"  # as after punctuation, no term runs on
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _clues(text: np.ndarray, places: np.ndarray) -> int:
     """Note the few places where a pattern could match, and count them."""
     count = 0
@@ -155,7 +155,7 @@ def _clues(text: np.ndarray, places: np.ndarray) -> int:
     return count
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _may_be_clue(before: Any, byte: Any) -> bool:
     after_w = (before == ord("w")) | (before == ord("W"))
     signs = (byte == ord("&")) | (byte == ord("<")) | (byte == ord("@")) | (byte == ord("/")) | (byte == 0x1B)

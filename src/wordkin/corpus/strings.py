@@ -8,7 +8,7 @@ import pyarrow as pa
 from numba import uint64
 
 from wordkin.io.arrays import read_only
-from wordkin.runtime.jit import kernel, prefetch
+from wordkin.runtime.jit import BARE, bare_kernel, kernel, prefetch
 
 _SHORT = 11  # a string of up to this many bytes is its own key, and needs no comparing
 _FIRST_BYTES = np.array([256**n - 1 for n in range(9)], np.uint64)
@@ -130,7 +130,7 @@ def buckets(strings: pa.Array, count: int) -> np.ndarray:
     return ((string_keys(strings) >> np.uint64(32)) % np.uint64(count)).astype(np.int32)
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _fill_keys(data: np.ndarray, offsets: np.ndarray, keys: np.ndarray) -> None:
     """Models hold what comes of these keys, so they cannot change."""
     for n in range(len(keys)):
@@ -145,18 +145,18 @@ def _fill_keys(data: np.ndarray, offsets: np.ndarray, keys: np.ndarray) -> None:
         keys[n] = key
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _fill_prefixes(data: np.ndarray, offsets: np.ndarray, firsts: np.ndarray) -> None:
     for n in range(len(firsts)):
         firsts[n] = eight_bytes(data, offsets[n]) & _FIRST_BYTES[min(offsets[n + 1] - offsets[n], 8)]
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _mixed(key: int, more: int, multiplier: int) -> int:
     return ((key << uint64(23) | key >> uint64(41)) ^ more) * multiplier
 
 
-@kernel(nogil=True, _nrt=False, forceinline=True)
+@kernel(**BARE, forceinline=True)
 def eight_bytes(data: np.ndarray, at: int) -> int:
     """As one number, with the first byte lowest, and zeros past the end."""
     word = uint64(0)
@@ -169,7 +169,7 @@ def eight_bytes(data: np.ndarray, at: int) -> int:
     return word
 
 
-@kernel(nogil=True, _nrt=False, forceinline=True)
+@kernel(**BARE, forceinline=True)
 def _key(data: np.ndarray, start: int, length: int, spread: int) -> tuple[int, int, int]:
     """Twelve bytes that stand for a string, as eight and four, and their hash. The four are never all 0."""
     head = eight_bytes(data, start) & _FIRST_BYTES[uint64(min(length, 8))]
@@ -184,7 +184,7 @@ def _key(data: np.ndarray, start: int, length: int, spread: int) -> tuple[int, i
     return head, tail, (mixed ^ mixed >> uint64(29) ^ tail) * spread >> uint64(32)
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _look_up(
     data: np.ndarray,
     starts: np.ndarray,

@@ -31,7 +31,7 @@ from wordkin.corpus.strings import (
 )
 from wordkin.errors import WordkinError
 from wordkin.io.arrays import read_only
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import BARE, bare_kernel, kernel
 from wordkin.settings import ReadingSettings, Tokenizing
 
 PASSAGE_BYTES = 1 << 22
@@ -245,7 +245,7 @@ def _by_token(of_types: np.ndarray, ids: np.ndarray) -> np.ndarray:
     return of_tokens
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _gather(of_types: np.ndarray, ids: np.ndarray, of_tokens: np.ndarray) -> None:
     for i in range(len(ids)):
         of_tokens[i] = of_types[uint64(ids[i])]
@@ -327,7 +327,7 @@ def _character_classes(tokenizer: str, patterns: tuple[tuple[str, int], ...]) ->
     return classes
 
 
-@kernel(nogil=True, _nrt=False, forceinline=True)
+@kernel(**BARE, forceinline=True)
 def _character(text: np.ndarray, at: Any, classes: np.ndarray) -> tuple[Any, Any]:
     """The class of the character at a place, and the place after it."""
     if at >= len(text):
@@ -342,7 +342,7 @@ def _character(text: np.ndarray, at: Any, classes: np.ndarray) -> tuple[Any, Any
     return np.int64(classes[uint64(code)]), at + size
 
 
-@kernel(nogil=True, _nrt=False, forceinline=True)
+@kernel(**BARE, forceinline=True)
 def _ascii_letters(word: int) -> Any:
     """How many of eight bytes are a to z or A to Z before one is not. Each byte's top bit takes its answer."""
     each = uint64(0x0101010101010101)
@@ -351,7 +351,7 @@ def _ascii_letters(word: int) -> Any:
     return np.int64(trailing_zeros((word | ~from_a | past_z) & each * uint64(0x80))) >> 3
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _scan(
     text: np.ndarray, classes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray
 ) -> int:

@@ -16,7 +16,7 @@ import numpy as np
 from numba import uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from wordkin.runtime.jit import kernel, prefetch
+from wordkin.runtime.jit import bare_kernel, prefetch
 from wordkin.runtime.threads import in_threads
 from wordkin.sparse import batches
 
@@ -69,13 +69,13 @@ def group(stream: np.ndarray, own: range, row_of: np.ndarray, n_rows: int, threa
     return RowPlaces(offsets, places[: offsets[-1]])
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _count_rows(stream: np.ndarray, row_of: np.ndarray, sizes: np.ndarray) -> None:
     for i in range(len(stream)):
         sizes[uint64(row_of[uint64(stream[i] & NUMBER)])] += 1
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _place_rows(
     stream: np.ndarray, start: int, stop: int, row_of: np.ndarray, free: np.ndarray, places: np.ndarray
 ) -> None:
@@ -87,7 +87,7 @@ def _place_rows(
         prefetch(places, at + _LINE // 2)  # or a rarer word would wait at each new cache line
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def renumber(stream: np.ndarray, numbers: np.ndarray) -> None:
     """Look each token up in `numbers`, and keep its OPENS bit."""
     for i in range(len(stream)):
@@ -137,7 +137,7 @@ def sum_cells(
     return accumulate(fill_rows, found.of, np.diff(found.offsets), shape[1], threads, values.dtype.type)
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def sum_windows(
     stream: np.ndarray,
     left: np.ndarray,
@@ -200,7 +200,7 @@ def sum_windows(
         ends[row] = size = _emit(sums, bits, pages, mark, columns, values, size)
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _sum_cells(
     cell_columns: np.ndarray,
     cell_values: np.ndarray,
@@ -229,7 +229,7 @@ def _sum_cells(
         ends[row] = size = _emit(sums, bits, pages, marked[row], columns, values, size)
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def sum_matrices(
     cell_columns: np.ndarray,
     cell_values: np.ndarray,
@@ -255,14 +255,14 @@ def sum_matrices(
         ends[row] = size = _emit(sums, bits, pages, mark, columns, values, size)
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _mark(bits: np.ndarray, pages: np.ndarray, column: int) -> None:
     """`bits` has a bit for each column, and `pages` a byte for each 4,096."""
     bits[column >> uint64(6)] |= uint64(1) << (column & uint64(63))
     pages[column >> uint64(12)] = 1
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _emit(
     sums: np.ndarray,
     bits: np.ndarray,
@@ -290,7 +290,7 @@ def _emit(
     return np.int64(n)
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _marked_columns(bits: np.ndarray, pages: np.ndarray, columns: np.ndarray, n: int) -> int:
     """Move the marks into `columns` from `n` on, and return where they end.
 

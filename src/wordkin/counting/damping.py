@@ -15,7 +15,7 @@ from wordkin.counting.spills import StoredChunk
 from wordkin.counting.vocabulary import Tally
 from wordkin.counting.workers import Room, Workers
 from wordkin.io.arrays import new_file, store
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel, kernel
 from wordkin.runtime.threads import in_threads
 
 DAMPED = "/damped"  # after a view's name: its counts with these weights
@@ -61,7 +61,7 @@ def _damp_group(group: list[tuple[StoredChunk, Repeats]], room: Room) -> list[St
     return list(in_threads(damp, group, room.threads))
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _add_rows(places: np.ndarray, usage: np.ndarray, total: np.ndarray) -> None:
     for i in range(len(places)):
         for column in range(usage.shape[1]):

@@ -18,7 +18,7 @@ from wordkin.counting.accumulation import renumber
 from wordkin.counting.spills import CellSource, StoredChunk
 from wordkin.counting.vocabulary import Selection, Tally
 from wordkin.patterns import FRAMES, LEFT, PATTERNS, RIGHT
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel, kernel
 
 SLOT_COLUMNS = {LEFT: 1 << 20, RIGHT: 1 << 20, FRAMES: 1 << 22}  # a slot's column is a hash of its words
 EDGE = 0  # the column of punctuation
@@ -74,7 +74,7 @@ def _slots(stored: StoredChunk, request: PatternRequest) -> tuple[np.ndarray, np
     return rows, columns, None
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _mix_in(hashes: np.ndarray, neighbors: np.ndarray, gaps: np.ndarray, columns: np.ndarray) -> None:
     for i in range(len(columns)):
         columns[i] ^= hashes[uint64(neighbors[i])] * (gaps[i] == INSIDE)

@@ -14,7 +14,7 @@ from wordkin.corpus.chunk import INSIDE
 from wordkin.counting.spills import CellSource, StoredChunk
 from wordkin.counting.vocabulary import Tally
 from wordkin.counting.workers import Room, Workers
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel
 from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows
 
@@ -79,14 +79,14 @@ def _count_wanted(sources: list[CellSource], wanted: Rows, room: Room) -> np.nda
     return sum(in_threads(count, sources, room.threads), np.zeros(len(wanted.indices), np.int64))
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _hashed(row: int, column: int) -> int:
     return (uint64(row) << uint64(32) | uint64(column)) * uint64(0x9E3779B97F4A7C15) >> uint64(
         64 - _HINT_BITS
     )
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _hint(indptr: np.ndarray, indices: np.ndarray, hints: np.ndarray) -> None:
     """Few cells are wanted, and a look at a cell's hash spares most of the others a search."""
     for row in range(len(indptr) - 1):
@@ -94,7 +94,7 @@ def _hint(indptr: np.ndarray, indices: np.ndarray, hints: np.ndarray) -> None:
             hints[_hashed(row, indices[i])] = True
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _add_wanted(
     rows: np.ndarray,
     columns: np.ndarray,

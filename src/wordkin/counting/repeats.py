@@ -7,7 +7,6 @@ in one bucket, and only a few buckets need be in memory at once.
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from wordkin.corpus.strings import string_keys
 from wordkin.counting.spills import StoredChunk
 from wordkin.counting.workers import Room, Workers
 from wordkin.io.arrays import Stored, new_file, store
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel, kernel
 from wordkin.runtime.threads import in_threads
 
 RUN, SHORTEST = 8, 4
@@ -80,20 +79,23 @@ def _later(buckets: slice, dealt: list[_Passages], room: Room) -> list[Stored]:
     starts = np.array([passages.starts.read(buckets.start, buckets.stop + 1) for passages in dealt])
     ends = np.append(0, np.cumsum(starts[:, -1] - starts[:, 0]))
     fingerprints, later = np.empty(ends[-1], np.uint64), np.zeros(ends[-1], bool)
-    for passages, first, (at, end) in zip(dealt, starts[:, 0], pairwise(ends), strict=True):
-        passages.fingerprints.read_into(fingerprints[at:end], first)
+
+    def read(n: int) -> None:
+        dealt[n].fingerprints.read_into(fingerprints[ends[n] : ends[n + 1]], starts[n, 0])
+
+    def repeated(n: int) -> np.ndarray:
+        return dealt[n].spans.read(starts[n, 0], starts[n, -1])[later[ends[n] : ends[n + 1]]]
+
+    list(in_threads(read, range(len(dealt)), room.threads))
     places = (starts - starts[:, :1] + ends[:-1, None]).T.copy()
     mark = partial(_mark_later, fingerprints, places, later)
     list(in_threads(mark, range(len(places) - 1), room.threads))
     path = new_file(room.folder)
     room.done(1)
-    return [
-        store(path, passages.spans.read(own[0], own[-1])[later[at:end]])
-        for passages, own, (at, end) in zip(dealt, starts, pairwise(ends), strict=True)
-    ]
+    return [store(path, spans) for spans in in_threads(repeated, range(len(dealt)), room.threads)]
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _fingerprint(keys: np.ndarray, start: int, stop: int) -> Any:
     """Never 0, which marks a free slot."""
     mixed = uint64(0)
@@ -156,7 +158,7 @@ def _mark_later(fingerprints: np.ndarray, places: np.ndarray, later: np.ndarray,
             later[i], seen[slot] = seen[slot] != 0, fingerprints[i]
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _cover(spans: np.ndarray, repeated: np.ndarray) -> None:
     for span in spans:
         start = span // RUN

@@ -18,7 +18,7 @@ from numba import uint64
 from wordkin.counting.accumulation import RowBlock
 from wordkin.counting.workers import Room
 from wordkin.io.arrays import GrowingArray, map_grown, read_only, release
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import BARE, bare_kernel, kernel
 from wordkin.runtime.threads import in_threads
 from wordkin.sparse import Rows, batches, reciprocal, row_sums
 
@@ -69,8 +69,8 @@ class Support:
         size = _choose(*map(read_only, block), *rule, longest, *best, weights)
         return RowBlock(best.ends, best.columns[:size], best.values[:size]), weights[:size]
 
-    def kept(self, view: Rows, room: Room, *, with_counts: bool = False) -> Kept:
-        """The best cells of a damped view, which may be pruned already."""
+    def kept(self, view: Rows, room: Room, count_type: type | None = None) -> Kept:
+        """The best cells of a damped view, which may be pruned already. Only a `count_type` keeps their counts."""
 
         def weigh(batch: slice) -> tuple[RowBlock, np.ndarray, np.ndarray]:
             bounds = view.indptr[batch.start : batch.stop + 1]
@@ -82,7 +82,7 @@ class Support:
             codes = np.rint(pmi * np.repeat(255 / largest, lengths)).clip(min=1)
             return best, codes, reciprocal(np.sqrt(row_sums(indptr, np.square(codes, dtype=float))))
 
-        dtypes = (np.uint16, np.uint8, np.int64) if with_counts else (np.uint16, np.uint8)
+        dtypes = (np.uint16, np.uint8, count_type) if count_type else (np.uint16, np.uint8)
         files = [GrowingArray(room.folder, dtype) for dtype in dtypes]
         ends, scales = [np.zeros(1, np.int64)], [np.empty(0)]
         for best, codes, own in in_threads(weigh, batches(view.lengths, _BATCH_CELLS), room.threads):
@@ -173,7 +173,7 @@ def _drop_weakest(ratios: np.ndarray, counts: np.ndarray, unit: int, cells: int,
         dropped[near[j]] = supports[j] < floor or (supports[j] == floor and ties < 0)
 
 
-@kernel(nogil=True, error_model="numpy", forceinline=True)
+@kernel(**BARE, forceinline=True)
 def _rough_log2(x: float) -> float:
     """For `x` from 1 up, at most 0.3% too low: the exponent, and two terms of the series for artanh."""
     bits = np.float64(x).view(np.int64)
@@ -197,7 +197,7 @@ def _around_nth_largest(values: np.ndarray, n: int) -> tuple[float, float]:
     return low if own else 0.0, high if own < _BINS - 1 else np.inf
 
 
-@kernel(nogil=True)
+@bare_kernel
 def _nth_largest(values: np.ndarray, n: int) -> float:
     """Hoare's selection, which reorders `values`. Numba takes seconds to compile `np.partition`."""
     low, high, wanted = 0, len(values) - 1, n - 1

@@ -20,7 +20,7 @@ from numba.extending import intrinsic
 
 from wordkin.errors import WordkinError, check_integer, check_number
 from wordkin.io.arrays import read_only
-from wordkin.runtime.jit import kernel
+from wordkin.runtime.jit import bare_kernel
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads, one_blas_thread, thread_count
 from wordkin.sparse import Rows, even_batches
@@ -213,7 +213,7 @@ def _blocks(dense: np.ndarray) -> Iterator[np.ndarray]:
         yield block
 
 
-@kernel(nogil=True, _nrt=False)
+@bare_kernel
 def _multiply(
     indptr: np.ndarray,
     indices: np.ndarray,
