@@ -211,7 +211,7 @@ def _look_up(
         while slots[slot + uint64(1)] != 0:
             held = slots[slot + uint64(1)]
             if slots[slot] == head and held >> half == tail:
-                number = np.int64(np.uint32(held))
+                number = int(np.int64(np.uint32(held)))
                 if length <= _SHORT:
                     break
                 first = offsets[number]

@@ -92,8 +92,8 @@ class Support:
                 file.append(values)
             release(view.indices)
             release(view.data)
-        indptr, (columns, *values) = np.concatenate(ends), (map_grown(file.finish()) for file in files)
-        weights, *counts = (Rows(indptr, columns, own, len(self.shares)) for own in values)
+        indptr, (columns, *arrays) = np.concatenate(ends), (map_grown(file.finish()) for file in files)
+        weights, *counts = (Rows(indptr, columns, own, len(self.shares)) for own in arrays)
         return Kept(weights, np.concatenate(scales), *counts)
 
 
