@@ -38,7 +38,7 @@ def propose(  # type: ignore[misc]
         name: value for name, value in options.items() if name not in declared(ProposalOptions)
     }
     filters |= chosen.keywords(ThesaurusOptions)
-    refuse_inputs(kept.path, scorer.using(**filters).files)
+    refuse_inputs(kept.writable().path, scorer.using(**filters).files)
     filters["review"] = kept if kept.path.exists() else None
     query = scorer.using(**filters)
     evidence = {name: value for name, value in chosen.keywords().items() if name in _FOR_SYNONYMS}

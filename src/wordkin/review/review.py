@@ -104,6 +104,15 @@ class Review:
             raise WordkinError(f"The review file {self.path} does not exist. Start one with: wordkin review")
         return self
 
+    def writable(self) -> "Review":
+        """This review, for a job that should not learn only at its end that it cannot be saved."""
+        if self.path.suffix.lower() in (*WORKBOOKS, *PACKED):
+            raise WordkinError(f"wordkin can read {self.path} but not add to it. Save it as .tsv or .csv.")
+        refuse_inputs(self.path, [self.scorer.space.model.path] if self.scorer and self.scorer.space else [])
+        if not self.path.resolve().parent.is_dir():
+            raise WordkinError(f"Cannot write {self.path}: its folder does not exist.")
+        return self
+
     def decisions(self) -> Mapping[Pair, str]:
         """`accept` or `reject` for each decided `(word, neighbor)`."""
         return MappingProxyType(self.snapshot().decisions)
@@ -432,11 +441,7 @@ class Review:
 
     def _update(self, edit: _Edit) -> tuple[State, Entries]:
         """Apply `edit` to the file and the journal as they are now, and return what it was applied to."""
-        if self.path.suffix.lower() in (*WORKBOOKS, *PACKED):
-            raise WordkinError(f"wordkin can read {self.path} but not add to it. Save it as .tsv or .csv.")
-        refuse_inputs(self.path, [self.scorer.space.model.path] if self.scorer and self.scorer.space else [])
-        if not self.path.resolve().parent.is_dir():
-            raise WordkinError(f"Cannot write {self.path}: its folder does not exist.")
+        self.writable()
         with self._turn():
             while True:
                 state = self._read()

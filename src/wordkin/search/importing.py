@@ -46,7 +46,7 @@ def import_synonyms(
     review, rejected = None, set()
     if output is not None:
         refuse_inputs(output, [*space.files, synonyms])
-        review = Review(output, space, encoding=chosen.encoding)
+        review = Review(output, space, encoding=chosen.encoding).writable()
         rejected = set(review.rejected())
     analyzer = Analyzer.chosen(chosen.language, space.model.settings.reading.language)
     documents = Documents(index_of(space.model, chosen.corpus or None, chosen.parser)[0], analyzer)

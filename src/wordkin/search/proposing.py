@@ -71,12 +71,10 @@ def rules(
 
 
 def _review_file(output: PathLike, space: Space, queries: Queries | None, options: RuleOptions) -> Review:
-    review = Review(output, space, encoding=options.encoding)
+    review = Review(output, space, encoding=options.encoding).writable()
     refuse_inputs(
         review.path, [*space.files, user_path(queries) if isinstance(queries, str | os.PathLike) else None]
     )
-    if not review.path.resolve().parent.is_dir():
-        raise WordkinError(f"Cannot write {review.path}: its folder does not exist.")
     return review
 
 
