@@ -132,10 +132,8 @@ class RowQuery(Query):
 
     def nearest(self, words: Sequence[str], among: Sequence[str] | None, k: int) -> Thesaurus:
         engine, heads = self.method.engine(self.threads), self._rows(words)
-        found = search.nearest(
-            engine, self.kind, self._stand_in(heads), self._candidate_rows(among), k, self.threads
-        )
-        return self._as_thesaurus(words, heads, *found)
+        found = search.nearest(engine, self.kind, heads, self._candidate_rows(among), k, self.threads)
+        return Thesaurus(words, self.scorer.words, *found, self.kind, self.resolve)
 
     def row_pairs(self, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         """`pairs`, for words given as their rows, and on one thread."""
@@ -163,13 +161,8 @@ class RowQuery(Query):
             yield self.nearest(words, among, k)
             return
         for batch, rows, scores in shards.nearest(self._stand_in(heads), candidates):
-            yield self._as_thesaurus(words[batch], heads[batch], rows, scores)
-
-    def _as_thesaurus(
-        self, words: Sequence[str], heads: np.ndarray, rows: np.ndarray, scores: np.ndarray
-    ) -> Thesaurus:
-        rows[heads < 0], scores[heads < 0] = -1, np.nan
-        return Thesaurus(words, self.scorer.words, rows, scores, self.kind, self.resolve)
+            rows[heads[batch] < 0], scores[heads[batch] < 0] = -1, np.nan
+            yield Thesaurus(words[batch], self.scorer.words, rows, scores, self.kind, self.resolve)
 
     def _explain(self, word1: str, word2: str) -> Explanation:
         score, index = float(self._pairs([word1], [word2])[0]), self.scorer.index

@@ -152,7 +152,7 @@ def score_pairs(
             for ahead in range(2):
                 prefetch(indices, indptr[word] + 16 * ahead)
                 prefetch(data, indptr[word] + 8 * ahead)
-        other, found = i + j - anchor, 0
+        other, found = i + j - anchor, np.int64(0)
         of_anchor, of_other = shared[0], shared[1]
         for e in range(indptr[other], indptr[other + 1]):
             place = places[indices[at(e)]]

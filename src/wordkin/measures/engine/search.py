@@ -38,7 +38,15 @@ def score_matrix(
 def nearest(
     engine: Scores, kind: Kind, targets: np.ndarray, candidates: np.ndarray, k: int, threads: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and scores of each target's `k` nearest candidates, padded with -1 and NaN."""
+    """The rows and scores of each target's `k` nearest candidates, padded with -1 and NaN. A target of -1 has none."""
+    if not (
+        known := targets >= 0
+    ).all():  # left out, since the rest may be the candidates, which halves the work
+        found = nearest(engine, kind, targets[known], candidates, k, threads)
+        rows = np.full((len(targets), found[0].shape[1]), -1, np.int32)
+        scores = np.full(rows.shape, np.nan)
+        rows[known], scores[known] = found
+        return rows, scores
     engine = getattr(engine, "for_neighbors", engine)  # `ByRelation` does not list every pair that it scores
     lists = Shortlists(len(targets), min(k, len(candidates)), kind)
     if len(targets) <= _FEW:
