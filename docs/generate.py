@@ -221,9 +221,9 @@ API_JOBS = {  # every public name, and the methods that take options
 PLUMBING = {
     "Scorer": "require_space tagged form why_unknown unknown query files array_index",
     "Space": "reading",
-    "Concepts": "rows senses",
+    "Concepts": "rows_of_senses senses",
     "Relations": "files",
-    "Review": "pair words",
+    "Review": "pair words writable",
     "Thesaurus": "get resolve",
     "Senses": "voting check_word",
     "SenseGroup": "columns",

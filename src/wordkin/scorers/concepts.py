@@ -111,9 +111,18 @@ class Concepts(Combined):
             self._senses[self._senses.known] if pos is None else self.wordnet.lexicon.senses(self.words, pos)
         )
 
-    def rows(self, synsets: np.ndarray) -> np.ndarray:
-        """Each synset's row in `profiles`, or -1."""
-        return self._estimate[1][synsets]
+    def rows(self, terms: Sequence[str], pos: int | None) -> tuple[np.ndarray, np.ndarray]:
+        """The rows in `profiles` of each term's concepts, and where each term's rows start."""
+        return self.rows_of_senses(self.wordnet.lexicon.senses(terms, pos))
+
+    def rows_of_senses(
+        self, terms: SenseLists, usable: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`rows`, for terms that have been looked up. `usable` says which rows count."""
+        synsets, items = terms.flat()
+        rows = self._estimate[1][synsets]
+        kept = rows >= 0 if usable is None else (rows >= 0) & usable[rows]
+        return rows[kept], np.searchsorted(items[kept], np.arange(len(terms) + 1))
 
 
 class ConceptQuery(TermQuery[SenseLists]):
@@ -135,17 +144,12 @@ class ConceptQuery(TermQuery[SenseLists]):
         return self.concepts.senses(self.pos)
 
     def _engine(self, terms: SenseLists, heads: np.ndarray) -> ClosestConcepts:
-        return ClosestConcepts(self.between.method.engine(self.threads), self.kind, *self._rows(terms))
-
-    def _rows(self, terms: SenseLists) -> tuple[np.ndarray, np.ndarray]:
-        """The rows in `profiles` of each term's concepts that can be scored, and where each term's rows start."""
-        synsets, items = terms.flat()
-        rows = self.concepts.rows(synsets)
-        usable = (rows >= 0) & self.between.method.defined[rows]
-        return rows[usable], np.searchsorted(items[usable], np.arange(len(terms) + 1))
+        method = self.between.method
+        rows = self.concepts.rows_of_senses(terms, method.defined)
+        return ClosestConcepts(method.engine(self.threads), self.kind, *rows)
 
     def _names(self, word: str) -> list[str]:
-        return [self.concepts.profiles.words[row] for row in self._rows(self._look_up([word]))[0].tolist()]
+        return [self.concepts.profiles.words[row] for row in self.concepts.rows([word], self.pos)[0].tolist()]
 
     def _explain(self, word1: str, word2: str) -> Explanation:
         names1, names2 = self._names(word1), self._names(word2)
