@@ -72,7 +72,8 @@ def count_windows(chunks: list[StoredChunk], request: Request, workers: Workers)
 def _row_costs(rows: Selection, views: list[ContextSettings], n_columns: int) -> np.ndarray:
     """Roughly. New contexts get rarer as a word's windows add up, and a cell costs as much as ten terms."""
     terms = rows.frequencies * 2 * min(max(map(reach, views)), 20)
-    return (1 + terms + 10 * np.minimum(terms**0.8, n_columns)).astype(np.int64)
+    cells = np.minimum(4 * terms**0.7, n_columns / 2)
+    return (1 + terms + 10 * cells).astype(np.int64)
 
 
 def window_columns(view: ContextSettings, contexts: Selection) -> Columns:

@@ -152,7 +152,8 @@ class ClusterWorkers(Workers):
     ) -> Iterator[Result]:
         room = Room(self.room.folder, self.task_memory)
         with stage(description, len(items)) as advance:
-            for result in self.cluster.run(task, items, (*shared, room), len(items)):
+            once = len(items) > self.slots
+            for result in self.cluster.run(task, items, (*shared, room), len(items), once=once):
                 advance(1)
                 yield result
 

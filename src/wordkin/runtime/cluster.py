@@ -55,11 +55,17 @@ class DaskCluster:
                 raise WordkinError(f"The worker {worker} cannot reach {path.parent}. {advice}")
 
     def run(
-        self, task: Callable[..., Result], items: Iterable[Any], shared: Any, ahead: int
+        self, task: Callable[..., Result], items: Iterable[Any], shared: Any, ahead: int, *, once: bool = True
     ) -> Iterator[Result]:
-        """`task(item, *shared)` for each item, in order, with at most `ahead` results waiting."""
+        """`task(item, *shared)` for each item, in order, with at most `ahead` results waiting.
+
+        `shared` is sent `once`, or else with each item. Dask starts tasks where their input is, and moves them to idle
+        workers only later, so once is the slower way for a single round of tasks.
+        """
         # As bytes, the arguments are spared Dask's search for tasks inside them.
-        common = self.client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+        common = pickle.dumps(shared)
+        if once:
+            common = self.client.submit(pickle.loads, common, pure=False)
         running: deque[Any] = deque()
         for item in items:
             running.append(self.client.submit(_call, pickle.dumps((task, item)), common, pure=False))
@@ -116,10 +122,10 @@ async def _knock(address: str, distributed: Any) -> None:
     await connection.close()
 
 
-def _call(pickled: bytes, shared: tuple[Any, ...]) -> Any:
+def _call(pickled: bytes, shared: tuple[Any, ...] | bytes) -> Any:
     task, item = pickle.loads(pickled)
     with _reusing_memory():
-        return task(item, *shared)
+        return task(item, *(pickle.loads(shared) if isinstance(shared, bytes) else shared))
 
 
 @contextmanager
