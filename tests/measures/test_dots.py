@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from wordkin.measures.engine.dots import ByteDots, DotSum, SparseDots
-from wordkin.measures.engine.search import score_matrix
+from wordkin.measures.engine.search import nearest, score_matrix
 from wordkin.sparse import Rows
 
 
@@ -40,3 +40,20 @@ def test_the_sum_of_both_kinds(n, dimensions, dtype):
 def test_rows_whose_products_overflow_32_bits():
     rows = Rows.from_scipy(csr_array(np.full((13, 34_000), 255, np.uint8)))
     assert (all_ways(DotSum([SparseDots(rows, np.ones(13))]), 13) == 34_000 * 255**2).all()
+
+
+@pytest.mark.parametrize("kind", ["similarity", "distance"])
+@pytest.mark.parametrize("misleading", [False, True])
+def test_a_search_with_a_bar_misses_nothing(kind, misleading):
+    """Many scores tie. A misleading sample holds the extremes, so that its bar lets too few through."""
+    n, k, sign = 4000, 15, 1 if kind == "similarity" else -1
+    codes = np.random.default_rng(0).integers(-3, 4, (n, 5), np.int8)
+    codes[::64] *= 9 if misleading else 1
+    words = np.arange(n, dtype=np.int32)
+    found, scores = nearest(DotSum([ByteDots(codes, np.ones(n))]), kind, words, words, k, 2)
+    merits = sign * scaled_products(codes, np.ones(n))
+    merits[np.eye(n, dtype=bool) | ((merits == 0) & (sign > 0))] = np.nan
+    best = np.argsort(-merits, kind="stable")[:, :k]
+    expected = sign * np.take_along_axis(merits, best, 1)
+    np.testing.assert_array_equal(scores, expected)
+    np.testing.assert_array_equal(found, np.where(np.isnan(expected), -1, best))

@@ -14,14 +14,14 @@ from numpy import ndarray as Array
 from wordkin.io.arrays import read_only
 from wordkin.measures.engine.blocks import Layout, aligned, make_block
 from wordkin.measures.engine.engines import in_parts, kernel_rows
-from wordkin.measures.engine.lanes import ROWS, WIDTH, byte_dots
+from wordkin.measures.engine.lanes import ROWS, WIDTH, add_byte_dots
 from wordkin.runtime.jit import bare_kernel, prefetch
 from wordkin.sparse import Rows
 
 Adder = Callable[[Array, Array], None]  # takes some words, and adds to their rows of a tile
 
 _MOST_BYTES = 2**31 // 255**2  # in a row, for its dot products to fit in an int32
-_BREAK_EVEN = 0.04  # for each byte of a weight: the share of lanes from which a panel beats the index
+_BREAK_EVEN = 0.07  # for each byte of a weight: the share of lanes from which a panel beats the index
 _AT_ONCE = 4  # cells that are added to a row of sums in one pass
 at = np.uint64  # an unsigned index needs no check for wrapping around
 
@@ -45,7 +45,7 @@ class SparseDots:
         one_panel = Layout(_BREAK_EVEN * dtype.itemsize, 0, dtype, width)
         block = make_block(self._rows, np.empty((0, 0)), self._n_columns, candidates, one_panel)
         layout = block.panels[0, :, 0], block.starts, block.lanes, block.postings[0], self._scales[candidates]
-        sums, factors = aligned((width,), self._sum), np.empty(_AT_ONCE, self._sum)
+        sums, factors = aligned((width,), self._sum), aligned((_AT_ONCE,), self._sum)
         return lambda words, tile: _add_sparse(self._rows, self._scales, words, layout, sums, factors, tile)
 
 
@@ -62,19 +62,24 @@ class ByteDots:
         return dots * (self._scales[firsts] * self._scales[seconds])
 
     def adder(self, candidates: Array) -> Adder:
-        by_lane = self._in_twos(candidates, WIDTH).transpose(0, 2, 1)
+        """Processors multiply signed bytes by unsigned ones. So the candidates' gain 128, which is taken back."""
+        by_lane = (self._grouped(candidates, WIDTH).view(np.uint8) ^ 128).view(np.int32).transpose(0, 2, 1)
         panels, scales = aligned(by_lane.shape, np.int32), self._scales[candidates]
         panels[...], dots = by_lane, aligned((ROWS, WIDTH), np.int32)
-        return lambda words, tile: _add_bytes(
-            self._in_twos(words, ROWS), self._scales[words], panels, scales, dots, tile
-        )
 
-    def _in_twos(self, words: Array, group: int) -> Array:
-        """[group, word, dimension], where each int32 holds two dimensions as int16. Zeros fill it up."""
-        n_groups, dimensions = -(-len(words) // group), self._codes.shape[1]
-        vectors = np.zeros((n_groups * group, dimensions + dimensions % 2), np.int16)
+        def add(words: Array, tile: Array) -> None:
+            groups = self._grouped(words, ROWS)
+            excess = 128 * groups.sum(axis=2, dtype=np.int32)
+            _add_bytes(groups.view(np.int32), excess, self._scales[words], panels, scales, dots, tile)
+
+        return add
+
+    def _grouped(self, words: Array, size: int) -> Array:
+        """[group, word, dimension], filled up with zeros to whole groups and whole fours of dimensions."""
+        n_groups, dimensions = -(-len(words) // size), self._codes.shape[1]
+        vectors = np.zeros((n_groups * size, dimensions + -dimensions % 4), np.int8)
         vectors[: len(words), :dimensions] = self._codes[words]
-        return vectors.view(np.int32).reshape(n_groups, group, -1)
+        return vectors.reshape(n_groups, size, -1)
 
 
 class DotSum:
@@ -163,6 +168,9 @@ def _add_sparse(
         split = e
         while split < stop and indices[at(split)] < len(panel):
             split += 1
+        for ahead in range(split, stop):  # they arrive while the panel is walked
+            prefetch(postings, starts[indices[at(ahead)]])
+            prefetch(lanes, starts[indices[at(ahead)]])
         sums[:] = 0
         for first in range(e, split, _AT_ONCE):
             for n in range(_AT_ONCE):
@@ -175,9 +183,7 @@ def _add_sparse(
                 sums[j] = sums[j] + w0 * p0[j] + w1 * p1[j] + w2 * p2[j] + w3 * p3[j]
         for e in range(split, stop):
             column, factors[0] = indices[at(e)], data[at(e)]
-            weight, soon = factors[0], starts[indices[at(min(e + 3, stop - 1))]]
-            prefetch(postings, soon)
-            prefetch(lanes, soon)
+            weight = factors[0]
             for x in range(starts[column], starts[column + 1]):
                 sums[lanes[at(x)]] += weight * postings[at(x)]
         _add_scaled(tile[r], sums, scales[words[r]], their_scales)
@@ -194,11 +200,14 @@ def _byte_pairs(codes: Array, firsts: Array, seconds: Array, dots: Array) -> Non
 
 @bare_kernel
 def _add_bytes(
-    groups: Array, scales: Array, panels: Array, their_scales: Array, dots: Array, tile: Array
+    groups: Array, excess: Array, scales: Array, panels: Array, their_scales: Array, dots: Array, tile: Array
 ) -> None:
     for n in range(len(panels)):  # outermost, so that a panel stays in the cache for all the words
         lanes = slice(n * WIDTH, (n + 1) * WIDTH)
         for g in range(len(groups)):
-            byte_dots(groups[g], panels[n], dots)
+            for r in range(ROWS):
+                for j in range(WIDTH):
+                    dots[r, j] = -excess[g, r]
+            add_byte_dots(groups[g], panels[n], dots)
             for r in range(g * ROWS, min((g + 1) * ROWS, len(scales))):
                 _add_scaled(tile[r][lanes], dots[r - g * ROWS], scales[r], their_scales[lanes])

@@ -16,9 +16,10 @@ from numba.extending import intrinsic, models, register_model
 from wordkin.measures.formula import Node
 
 WIDTH = 32  # several processor vectors, so that a long chain of steps, such as a logarithm, overlaps itself
-ROWS = 3  # of `byte_dots`: more sums would not fit in AVX2's registers
+ROWS = 4  # of `add_byte_dots`, for the same reason
 
 _DOUBLE, _VECTOR = ir.DoubleType(), ir.VectorType(ir.DoubleType(), WIDTH)
+_WHOLE = ir.VectorType(ir.IntType(32), WIDTH)
 _ARITHMETIC = {"add": "fadd", "subtract": "fsub", "multiply": "fmul", "divide": "fdiv", "negative": "fneg"}
 _FUNCTIONS = {"absolute": "fabs", "sqrt": "sqrt", "exp": "exp", "power": "pow", "multiply_add": "fmuladd"}
 # 2/ln 2 · (1, 1/3, 1/5, …), economised by Chebyshev polynomials for s² up to 0.0295: seven terms do for ten.
@@ -180,31 +181,57 @@ def write(typing: Any, array: Any, top: Any, column: Any, values: Any) -> Any:
 
 
 @intrinsic
-def byte_dots(typing: Any, vectors: Any, panel: Any, dots: Any) -> Any:
-    """`dots = vectors @ panel`, of `ROWS` by `WIDTH`, where each int32 that is multiplied holds two int16.
-
-    On x86, LLVM makes one instruction of widening, multiplying and adding neighbours.
-    """
-    sums, halves = ir.VectorType(ir.IntType(32), WIDTH), ir.VectorType(ir.IntType(16), 2 * WIDTH)
-    even, odd = (ir.Constant(sums, list(range(first, 2 * WIDTH, 2))) for first in (0, 1))
+def add_byte_dots(typing: Any, vectors: Any, panel: Any, dots: Any) -> Any:
+    """`dots += vectors @ panel`, of `ROWS` by `WIDTH`. Each int32 of `vectors` is four int8, and of `panel` four uint8."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def places(n: int, top: Any, column: Any, rows: int, to: Any) -> Any:
-            return _pointers(context, builder, signature.args[n], (arguments[n], top, column), rows, to)
+        def places(n: int, top: Any, column: Any, rows: int, to: Any) -> list[Any]:
+            return list(_pointers(context, builder, signature.args[n], (arguments[n], top, column), rows, to))
 
-        def widened(twos: Any) -> Any:
-            return builder.sext(builder.bitcast(twos, halves), ir.VectorType(sums.element, 2 * WIDTH))
-
+        add = _add_fours_at_once if "+avx512vnni" in context.codegen().magic_tuple()[2] else _add_fours
         zero = cgutils.intp_t(0)
-        totals = [cgutils.alloca_once_value(builder, ir.Constant(sums, None)) for _ in range(ROWS)]
+        results = places(2, zero, zero, ROWS, _WHOLE)
+        totals = [cgutils.alloca_once_value(builder, builder.load(place, align=4)) for place in results]
         depth = builder.extract_value(context.make_array(panel)(context, builder, arguments[1]).shape, 0)
         with cgutils.for_range(builder, depth) as loop:
-            lanes = widened(builder.load(*places(1, loop.index, zero, 1, sums), align=4))
-            for total, own in zip(totals, places(0, zero, loop.index, ROWS, sums.element), strict=True):
-                products = builder.mul(widened(_spread(builder, builder.load(own))), lanes)
-                twos = builder.add(*(builder.shuffle_vector(products, products, x) for x in (even, odd)))
-                builder.store(builder.add(builder.load(total), twos), total)
-        for total, place in zip(totals, places(2, zero, zero, ROWS, sums), strict=True):
+            lanes = builder.load(*places(1, loop.index, zero, 1, _WHOLE), align=4)
+            for total, own in zip(totals, places(0, zero, loop.index, ROWS, _WHOLE.element), strict=True):
+                builder.store(
+                    add(builder, builder.load(total), lanes, _spread(builder, builder.load(own))), total
+                )
+        for total, place in zip(totals, results, strict=True):
             builder.store(builder.load(total), place, align=4)
 
     return types.void(vectors, panel, dots), generate
+
+
+def _add_fours(builder: Any, totals: Any, unsigned: Any, signed: Any) -> Any:
+    """Add the four products of each lane's bytes: the low ones of its halves, then the high ones.
+
+    On x86, LLVM makes one instruction of widening, multiplying and adding neighbours.
+    """
+    halves, wide = (ir.VectorType(ir.IntType(bits), 2 * WIDTH) for bits in (16, 32))
+    unsigned, signed, eight = builder.bitcast(unsigned, halves), builder.bitcast(signed, halves), halves(8)
+    for a, b in (builder.shl(unsigned, eight), builder.shl(signed, eight)), (unsigned, signed):
+        products = builder.mul(
+            *(builder.sext(x, wide) for x in (builder.lshr(a, eight), builder.ashr(b, eight)))
+        )
+        twos = builder.add(*(_chosen(builder, range(n, 2 * WIDTH, 2), products) for n in (0, 1)))
+        totals = builder.add(totals, twos)
+    return totals
+
+
+def _add_fours_at_once(builder: Any, *x: Any) -> Any:
+    """AVX-512 has an instruction for it, on half of our lanes, which LLVM does not find by itself."""
+    half = ir.VectorType(_WHOLE.element, WIDTH // 2)
+    name, signature = "llvm.x86.avx512.vpdpbusd.512", ir.FunctionType(half, [half] * 3)
+    function = cgutils.get_or_insert_function(builder.module, signature, name)
+    sums = [
+        builder.call(function, [_chosen(builder, range(n, n + half.count), value) for value in x])
+        for n in (0, half.count)
+    ]
+    return builder.shuffle_vector(*sums, _WHOLE(list(range(WIDTH))))
+
+
+def _chosen(builder: Any, lanes: range, value: Any) -> Any:
+    return builder.shuffle_vector(value, value, ir.VectorType(_WHOLE.element, len(lanes))(list(lanes)))

@@ -23,10 +23,11 @@ _STRIDE = 64  # scores are screened this many at a time, into the bits of a word
 class Shortlists:
     """The best `k` so far for each of several targets. Offers to different targets may run at once.
 
-    Each list is a heap with its worst entry first, of merits: scores signed so that higher is closer.
+    Each list is a heap with its worst entry first, of merits: scores signed so that higher is closer. It takes
+    only scores as close as its bar, unless that is NaN.
     """
 
-    def __init__(self, n_targets: int, k: int, kind: Kind) -> None:
+    def __init__(self, n_targets: int, k: int, kind: Kind, bars: np.ndarray | None = None) -> None:
         if n_targets * k > _ALWAYS_FIT and n_targets * k * 24 > memory_limit():  # with the sorted copy
             raise WordkinError(
                 f"{k:,} neighbours for each of {n_targets:,} words do not fit in memory. "
@@ -35,7 +36,9 @@ class Shortlists:
         self.sign = 1.0 if kind == "similarity" else -1.0
         self.merits = np.full((n_targets, max(k, 1)), -np.inf)
         self.ids = np.full(self.merits.shape, np.iinfo(np.int32).max, np.int32)
-        self.floors = np.full(n_targets, -np.inf)  # nothing below its floor can enter a list
+        self._bars = np.full(n_targets, np.nan) if bars is None else bars * self.sign
+        # Nothing below its floor can enter a list.
+        self.floors = np.fmax(self._bars * (1 - _NEAR * np.sign(self._bars)), -np.inf)
 
     def offer(self, start: int, targets: np.ndarray, candidates: np.ndarray, scores: np.ndarray) -> None:
         """Offer a row of `scores` to each list from `start` on. No target takes its own id."""
@@ -54,6 +57,10 @@ class Shortlists:
     def finish(self, lists: slice = slice(None)) -> None:
         """Turn these heaps into sorted lists: `merits` become scores, and unused places -1 and NaN."""
         _sort(self.merits[lists], self.ids[lists], self.sign)
+
+    def cut_short(self) -> np.ndarray:
+        """The finished lists from which the bar may have kept something."""
+        return np.flatnonzero(~np.isnan(self._bars) & ~(self.merits[:, -1] * self.sign >= self._bars))
 
 
 def closest(scores: np.ndarray, k: int, kind: Kind) -> tuple[np.ndarray, np.ndarray]:
@@ -101,11 +108,11 @@ def _replace_worst(merits: np.ndarray, ids: np.ndarray, size: int, merit: float,
 
 
 @inner
-def _admit(merits: np.ndarray, ids: np.ndarray, merit: float, id_: int) -> float:
+def _admit(merits: np.ndarray, ids: np.ndarray, merit: float, id_: int, floor: float) -> float:
     """Put an entry on one list if it earns a place, and return the list's floor."""
     if _worse(merits[0], ids[0], merit, id_):
         _replace_worst(merits, ids, len(merits), merit, id_)
-    return merits[0] - _NEAR * abs(merits[0]) if merits[0] < np.inf else np.inf
+    return max(floor, merits[0] - _NEAR * abs(merits[0])) if merits[0] < np.inf else np.inf
 
 
 @inner
@@ -138,7 +145,7 @@ def _offer_rows(
                 j = start + trailing_zeros(passing)
                 passing &= passing - 1
                 if candidates[j] != targets[i]:
-                    floor = _admit(merits[i], ids[i], row[j] * sign, candidates[j])
+                    floor = _admit(merits[i], ids[i], row[j] * sign, candidates[j], floor)
         floors[i] = floor
 
 
@@ -160,7 +167,7 @@ def _offer_columns(
             while passing:
                 i = start + trailing_zeros(passing)
                 passing &= passing - 1
-                floors[i] = _admit(merits[i], ids[i], scores[j, i] * sign, candidates[j])
+                floors[i] = _admit(merits[i], ids[i], scores[j, i] * sign, candidates[j], floors[i])
 
 
 @bare_kernel

@@ -1,5 +1,6 @@
 """Exact nearest neighbours: every candidate is scored, a tile at a time, and only the best are kept."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 
@@ -13,6 +14,7 @@ from wordkin.runtime.threads import in_threads, one_blas_thread, thread_count
 
 BLOCK = 1024  # candidates in a block: one word's sums with all of them fit in the first-level cache
 _FEW = 12  # for this many targets, laying out the candidates costs more than it saves
+_SAMPLED = 64  # one candidate in so many, for a guess at the score that a neighbour needs
 
 
 def score_matrix(
@@ -48,16 +50,33 @@ def nearest(
         rows[known], scores[known] = found
         return rows, scores
     engine = getattr(engine, "for_neighbors", engine)  # `ByRelation` does not list every pair that it scores
-    lists = Shortlists(len(targets), min(k, len(candidates)), kind)
     if len(targets) <= _FEW:
+        lists = Shortlists(len(targets), min(k, len(candidates)), kind)
         lists.offer(0, targets, candidates, score_matrix(engine, targets, candidates, threads))
         lists.finish()
         return lists.ids, lists.merits
     # Long rows go first: they make the densest blocks, and the short rows are then the ones walked.
     order = np.lexsort((targets, -engine.lengths[targets]))
-    candidates = candidates[np.lexsort((candidates, -engine.lengths[candidates]))]
-    _search(engine, targets[order], candidates, lists, thread_count(threads))
-    list(in_threads(lists.finish, [slice(i, i + BLOCK) for i in range(0, len(targets), BLOCK)], threads))
+    targets, candidates = targets[order], candidates[np.lexsort((candidates, -engine.lengths[candidates]))]
+
+    def among(
+        targets: np.ndarray, candidates: np.ndarray, k: int, bars: np.ndarray | None = None
+    ) -> Shortlists:
+        lists = Shortlists(len(targets), min(k, len(candidates)), kind, bars)
+        _search(engine, targets, candidates, lists, thread_count(threads))
+        list(in_threads(lists.finish, [slice(i, i + BLOCK) for i in range(0, len(targets), BLOCK)], threads))
+        return lists
+
+    # Most entries of a list are pushed off it again. A sample sets a bar that spares those, and that nearly always
+    # lets k through. Where it does not, the search is repeated without it.
+    expected = k / _SAMPLED
+    rank = math.ceil(expected + 3 * math.sqrt(expected) + 1)
+    pays = k >= 10 and len(candidates) >= 20 * _SAMPLED * rank
+    bars = among(targets, candidates[::_SAMPLED], rank).merits[:, -1] if pays else None
+    lists = among(targets, candidates, k, bars)
+    if len(again := lists.cut_short()):
+        redone = among(targets[again], candidates, k)
+        lists.ids[again], lists.merits[again] = redone.ids, redone.merits
     back = np.argsort(order)
     return lists.ids[back], lists.merits[back]
 
@@ -70,12 +89,11 @@ def _search(
     locks = [Lock() for _ in range(0, len(targets), BLOCK)]
     starts = range(0, len(candidates), BLOCK)
     parts = max(threads // 2, -(-threads // max(len(starts), 1)))  # so that no one block holds the rest up
-    rows = [range(start + BLOCK if mirrored else 0, len(targets), engine.tile_rows) for start in starts]
     tasks = [
-        (start, some[part::parts]) for start, some in zip(starts, rows, strict=True) for part in range(parts)
+        (start, range(start if mirrored else 0, len(targets), engine.tile_rows)[part::parts])
+        for start in starts
+        for part in range(parts)
     ]
-    if mirrored:  # words of like length first: they score well, so fewer of the rest get onto a list
-        tasks[:0] = [(start, range(start, len(targets))[: BLOCK : engine.tile_rows]) for start in starts]
 
     def search_block(task: tuple[int, range]) -> None:
         start, rows = task
