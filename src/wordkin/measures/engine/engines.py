@@ -92,27 +92,25 @@ class Engine:
     def pairs(self, firsts: np.ndarray, seconds: np.ndarray, threads: int | None) -> np.ndarray:
         if len(firsts) == 0:
             return np.empty(0)
-        order: np.ndarray | slice = slice(None)
-        anchors = firsts
-        if (firsts != firsts[0]).any():  # walk the shorter row of each pair, and spread each longer one once
-            anchors = np.where(self.lengths[firsts] >= self.lengths[seconds], firsts, seconds)
-            order = np.sort(anchors.astype(np.int64) << 32 | np.arange(len(anchors))) & 0xFFFFFFFF
-        firsts, seconds, anchors = firsts[order], seconds[order], anchors[order]
-        walked = self.lengths[firsts - anchors + seconds]
-        scores, longest = np.empty(len(firsts)), walked.max()
+        order, work = np.empty((2, len(firsts)), np.int32)
+        pairs, ends = np.empty((3, len(firsts)), np.int32), np.zeros(len(self.lengths) + 1, np.int32)
+        one_first = bool((firsts == firsts[0]).all())
+        longest = _by_anchor(
+            self.lengths, *map(np.ascontiguousarray, (firsts, seconds)), one_first, ends, order, pairs, work
+        )
+        scores = np.empty(len(firsts))
 
         def score(part: slice) -> None:
             places = np.full(len(self._background), -1, np.int32 if len(self._rows[2]) < 2**31 else np.int64)
             shared = np.empty((2, longest + 1), places.dtype)
             scratch = np.zeros((3 + self._kernels.JOINT, longest + WIDTH))
-            pairs = firsts[part], seconds[part], anchors[part]
+            some = tuple(pairs[:, part])
             self._kernels.score_pairs(
-                self._rows, self._background, self._own, pairs, places, shared, scratch, scores[part], self._p
+                self._rows, self._background, self._own, some, places, shared, scratch, scores[part], self._p
             )
 
-        in_parts(score, walked, threads)
-        scores[order] = scores.copy()
-        return scores
+        in_parts(score, work, threads)
+        return scores.take(order)
 
     def against(self, candidates: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         kernels, logs = self._kernels, self._cell_logs()
@@ -144,6 +142,41 @@ class Engine:
                 list(in_threads(take, self._batches if logs.size else [], self._threads))
                 self._logs = logs
             return self._logs
+
+
+@bare_kernel
+def _by_anchor(
+    lengths: np.ndarray,
+    firsts: np.ndarray,
+    seconds: np.ndarray,
+    one_first: bool,
+    ends: np.ndarray,
+    order: np.ndarray,
+    pairs: np.ndarray,
+    work: np.ndarray,
+) -> int:
+    """Sort pairs by their anchor, the longer row or the `one_first`, and return the longest of the other rows.
+
+    It fills `pairs` with their firsts, seconds and anchors, `order` with where each went, and `work` with its cells.
+    """
+    for n in range(len(firsts)):
+        i, j = firsts[n], seconds[n]
+        order[n] = anchor = j + (i - j) * (one_first | (lengths[i] >= lengths[j]))
+        ends[anchor + 1] += 1
+    for anchor in range(len(lengths)):
+        ends[anchor + 1] += ends[anchor]
+    for n in range(len(firsts)):
+        anchor = order[n]
+        order[n] = place = ends[anchor]
+        ends[anchor] += 1
+        pairs[0, place], pairs[1, place], pairs[2, place] = firsts[n], seconds[n], anchor
+    longest, earlier = 0, -1
+    for n in range(len(firsts)):
+        anchor = pairs[2, n]
+        walked = lengths[pairs[0, n] + pairs[1, n] - anchor]
+        work[n] = walked + (anchor != earlier) * lengths[anchor] // 2  # noting a cell is half the work
+        longest, earlier = max(longest, walked), anchor
+    return longest
 
 
 class Dense:

@@ -182,7 +182,7 @@ def write(typing: Any, array: Any, top: Any, column: Any, values: Any) -> Any:
 
 @intrinsic
 def add_byte_dots(typing: Any, vectors: Any, panel: Any, dots: Any) -> Any:
-    """`dots += vectors @ panel`, of `ROWS` by `WIDTH`. Each int32 of `vectors` is four int8, and of `panel` four uint8."""
+    """`dots += vectors @ panel`, of `ROWS` by `WIDTH`. An int32 is four int8 in `vectors`, four uint8 in `panel`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def places(n: int, top: Any, column: Any, rows: int, to: Any) -> list[Any]:

@@ -147,9 +147,12 @@ def score_pairs(
         if n == 0 or anchor != anchors[n - 1]:
             for e in range(start, stop):
                 places[indices[at(e)]] = e
-        soon = min(n + 4, len(scores) - 1)
+        soon, later = min(n + 3, len(scores) - 1), min(n + 8, len(scores) - 1)
+        for word in firsts[later], seconds[later]:
+            prefetch(indptr, word)
+            prefetch(own, word)
         for word in firsts[soon], seconds[soon]:
-            for ahead in range(2):
+            for ahead in range(4):
                 prefetch(indices, indptr[word] + 16 * ahead)
                 prefetch(data, indptr[word] + 8 * ahead)
         other, found = i + j - anchor, np.int64(0)
