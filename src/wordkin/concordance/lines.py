@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordkin.concordance.index import Index
-from wordkin.concordance.occurrences import Occurrences
+from wordkin.concordance.occurrences import Occurrences, find_context
 from wordkin.concordance.search import Hits, Search
 from wordkin.corpus.sources import Corpus
 from wordkin.corpus.subcorpus import find_column
@@ -194,6 +194,25 @@ def _alphabetical(word: str) -> tuple[str, str]:
     return "".join(letter for letter in letters if not unicodedata.combining(letter)), letters
 
 
+def count_by_sense(
+    search: Search, senses: "Senses", contexts: Sequence[str], pos: str | None = None
+) -> np.ndarray:
+    """For each context, how many of its lines show no sense and then each. A frequent word's are estimated."""
+    every = search.find(senses.word, pos=pos).places
+    step, model = len(every) // _SAMPLED + 1, search.space.model
+    groups = [
+        search.occurrences.with_context(every[::step], find_context(model, search.index, context, None))[0]
+        for context in contexts
+    ]
+    places = np.unique(np.concatenate(groups))
+    shown = np.zeros(len(places), np.int64)
+    for number, own in _by_sense(search.occurrences, places, senses).items():
+        shown[places.searchsorted(own)] = number or 0
+    return step * np.array(
+        [np.bincount(shown[places.searchsorted(own)], minlength=len(senses) + 1) for own in groups]
+    )
+
+
 def _by_sense(occurrences: Occurrences, places: np.ndarray, senses: "Senses") -> dict[int | None, np.ndarray]:
     """Each context of an occurrence votes for the senses that it goes with."""
     votes, weigh = np.zeros((len(places), len(senses) + 1)), senses.voting(occurrences.model)
@@ -233,3 +252,6 @@ def _whole_words(text: str, width: int) -> str:
     if len(text) > width and (whole := re.match(r"(?s).*\s", text[: width + 1])) and 2 * whole.end() > width:
         text = whole[0]
     return text[:width].rstrip()
+
+
+_SAMPLED = 20_000  # of a word's lines, to count its senses in

@@ -1,6 +1,5 @@
 """A head word's article: its entry, collocates and examples, each put under the sense that it goes with."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -8,7 +7,7 @@ from typing import Any
 
 from wordkin.analysis.senses import Senses, senses
 from wordkin.concordance.examples import examples
-from wordkin.concordance.lines import lines
+from wordkin.concordance.lines import count_by_sense
 from wordkin.concordance.search import Search
 from wordkin.concordance.sketch import sketch
 from wordkin.errors import WordkinError
@@ -170,7 +169,7 @@ class Compiler:
         else:
             table = sketch(self.space, word, k=_LOOKED_AT * most if uses else most, **self.reading)
             rows = sorted(table, key=lambda row: -row["score"])
-            numbers = [self._shown_by_lines(uses, row) if uses else 1 for row in rows]
+            numbers = self._shown_by_lines(uses, rows) if uses else [1] * len(rows)
         seen: set[str | None] = {word}
         for row, number in zip(rows, numbers, strict=True):
             if seen.isdisjoint(names := {row["collocate"], row.get("phrase")} - {None}):
@@ -183,13 +182,15 @@ class Compiler:
                 own.sort(key=lambda item: -(item.count or 0))
             section.items = [item for item in section.items if item.kind != COLLOCATE] + own[:most]
 
-    def _shown_by_lines(self, uses: Senses, row: dict[str, Any]) -> int | None:
-        """The sense of most of a collocate's lines. By itself, `face` would go with the electric `charge`."""
-        wanted: dict[str, Any] = {"pos": row["pos"] or None, "k": _VOTERS, "width": 0, "senses": uses}
-        votes = Counter(
-            line.sense for line in lines(self.space, uses.word, row["context"], **wanted, **self.reading)
-        )
-        return next((number for number, count in votes.items() if count >= _MOST_LINES * votes.total()), None)
+    def _shown_by_lines(self, uses: Senses, rows: list[dict[str, Any]]) -> list[int | None]:
+        """The sense of most of each collocate's lines. By itself, `face` would go with the electric `charge`."""
+        search, numbers = Search.of(self.space, **self.reading), {}
+        for pos in {row["pos"] for row in rows}:
+            contexts = [row["context"] for row in rows if row["pos"] == pos]
+            counts = count_by_sense(search, uses, contexts, pos or None).clip(max=_VOTERS)
+            for context, votes in zip(contexts, counts, strict=True):
+                numbers[pos, context] = int(votes.argmax()) * bool(votes.max() >= _MOST_LINES * votes.sum())
+        return [numbers[row["pos"], row["context"]] or None for row in rows]
 
     def _examples(self, word: str, uses: Senses | None) -> Iterator[tuple[int, Item]]:
         cite = list(self.options.cite)
