@@ -207,12 +207,15 @@ def with_options(function: Function) -> Function:
     ]
     if group.takes_parameters:
         parameters.append(inspect.Parameter("parameters", inspect.Parameter.VAR_KEYWORD, annotation=float))
-    listed = (
-        textwrap.fill(f"{about.name}: {about.meaning}", 100, subsequent_indent="    ") for about in added
-    )
+    listed = (_wrapped(f"{about.name}: {about.meaning}") for about in added)
     checked.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:\n" + textwrap.indent("\n".join(listed), "    ")
     checked.__signature__ = signature.replace(parameters=[*own, *parameters])  # type: ignore[attr-defined]
     return cast(Function, checked)
+
+
+@functools.cache
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, 100, subsequent_indent="    ")
 
 
 def unknown_option(name: str, valid: list[str], taker: str) -> WordkinError:

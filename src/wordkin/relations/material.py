@@ -11,7 +11,7 @@ from wordkin.corpus.forms import Dictionary, owner
 from wordkin.corpus.function_words import common_function_words
 from wordkin.corpus.language import language_of
 from wordkin.errors import WordkinError
-from wordkin.measures.engine.engines import Engine
+from wordkin.measures.engine.dots import SparseDots
 from wordkin.model.model import Model, take_rows
 from wordkin.model.variants import Variants
 from wordkin.patterns import ENDINGS, PAIRS, PATTERNS, TRAITS
@@ -46,7 +46,7 @@ class Material:
     def __init__(self, query: "RowQuery", model: Model) -> None:
         self.query, self.model = query, model
         self._context_rows: dict[str, np.ndarray] = {}
-        self._engines: dict[tuple[bool, str], Engine] = {}
+        self._engines: dict[tuple[bool, str], SparseDots] = {}
 
     @property
     def has_evidence(self) -> bool:
@@ -160,8 +160,8 @@ class Material:
         """Of two words' rows in a matrix of the evidence, or in a weighted view."""
         if (view, name) not in self._engines:
             rows = (self.model.weighted if view else self.model.evidence)[name]
-            self._engines[view, name] = Engine.of_dots(rows)
-        return self._engines[view, name].pairs(*pairs, 1).astype(np.float32)
+            self._engines[view, name] = SparseDots(rows, np.ones(len(rows)))
+        return self._engines[view, name].pairs(*pairs).astype(np.float32)
 
     def patterns(self, heads: np.ndarray) -> PatternCounts:
         if self.model.evidence[PAIRS].n_columns != len(self.model.words) * len(PATTERNS):

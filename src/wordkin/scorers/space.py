@@ -214,25 +214,33 @@ class Space(Scorer):
         return anti_collocations(self.model, self.index[word], rows, k)
 
     def _query(self, options: ThesaurusOptions) -> Query:
-        from wordkin.measures.choice import choose
         from wordkin.scorers.rows import RowQuery
-        from wordkin.wordnet.measures import MEASURES as NETWORK_MEASURES
 
-        if options.measure in NETWORK_MEASURES:
-            raise WordkinError(
-                f"{options.measure!r} is a wordnet's measure. Use wordnet:PATH_OR_ID as the model, or wk.WordNet."
-            )
         own = self.model.blend is not None or "reduced" in self.model.arrays
-        choice = None if own and not options.keywords(MeasureOptions) else choose(options)
+        choice = None if own and not options.keywords(MeasureOptions) else _named(options)
         with self._choosing:
             return RowQuery(self, options, self._method(choice))
 
 
+def _named(options: ThesaurusOptions) -> "Choice":
+    from wordkin.measures.choice import choose
+    from wordkin.wordnet.measures import MEASURES as NETWORK_MEASURES
+
+    if options.measure in NETWORK_MEASURES:
+        raise WordkinError(
+            f"{options.measure!r} is a wordnet's measure. Use wordnet:PATH_OR_ID as the model, or wk.WordNet."
+        )
+    return choose(options)
+
+
 def _method(model: Model, choice: "Choice | None") -> "Method":
-    from wordkin.scorers.blend import default_method
+    if choice is None:
+        from wordkin.scorers.blend import default_method
+
+        return default_method(model)
     from wordkin.scorers.named import NamedMeasure
 
-    return default_method(model) if choice is None else NamedMeasure(model, choice)
+    return NamedMeasure(model, choice)
 
 
 def load(path: PathLike) -> Space:
