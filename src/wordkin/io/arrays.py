@@ -5,6 +5,7 @@ mapped, and stays free to go with its folder.
 """
 
 import contextlib
+import math
 import mmap
 import os
 import secrets
@@ -148,6 +149,13 @@ def link_grown(array: np.ndarray, path: Path) -> bool:
                 os.link(mapping.path, path)
                 return True
     return False
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike = float) -> np.ndarray:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

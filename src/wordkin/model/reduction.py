@@ -19,7 +19,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from wordkin.errors import WordkinError, check_integer, check_number
-from wordkin.io.arrays import read_only
+from wordkin.io.arrays import aligned, read_only
 from wordkin.runtime.jit import bare_kernel
 from wordkin.runtime.progress import stage
 from wordkin.runtime.threads import in_threads, one_blas_thread, thread_count
@@ -207,8 +207,7 @@ def _times_blocks(sparse: Rows, blocks: Iterable[np.ndarray], width: int, thread
 def _blocks(dense: np.ndarray) -> Iterator[np.ndarray]:
     """_BLOCK columns at a time, filled up with zeros, in rows that begin on cache lines."""
     for start in range(0, dense.shape[1], _BLOCK):
-        own, spare = dense[:, start : start + _BLOCK], np.empty((len(dense) + 1) * _BLOCK, np.float32)
-        block = spare[-spare.ctypes.data % (4 * _BLOCK) // 4 :][: len(dense) * _BLOCK].reshape(-1, _BLOCK)
+        own, block = dense[:, start : start + _BLOCK], aligned((len(dense), _BLOCK), np.float32)
         block[:, : own.shape[1]], block[:, own.shape[1] :] = own, 0
         yield block
 

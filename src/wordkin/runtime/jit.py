@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
@@ -84,6 +85,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 BARE = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 bare_kernel = kernel(**BARE)
 inner = njit(no_cpython_wrapper=True, **BARE)  # only a kernel calls it
+at = np.uint64  # an unsigned index needs no check for wrapping around
 
 
 @intrinsic

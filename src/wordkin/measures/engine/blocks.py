@@ -4,12 +4,12 @@ Each word of the block has a lane. The leading columns, which most of them have,
 which the inner loop runs down in vectors. The others are an inverted index.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from wordkin.io.arrays import aligned
 from wordkin.measures.engine.lanes import WIDTH
 from wordkin.runtime.jit import bare_kernel
 
@@ -20,13 +20,6 @@ class CandidateBlock(NamedTuple):
     starts: np.ndarray  # where each column's postings start
     lanes: np.ndarray
     postings: np.ndarray  # [value, posting]
-
-
-def aligned(shape: tuple[int, ...], dtype: DTypeLike = float) -> np.ndarray:
-    """An empty array that starts on a cache line, so that no vector straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.empty(size + 64, np.uint8)
-    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 class Layout(NamedTuple):

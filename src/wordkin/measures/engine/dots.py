@@ -11,11 +11,11 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy import ndarray as Array
 
-from wordkin.io.arrays import read_only
-from wordkin.measures.engine.blocks import Layout, aligned, make_block
+from wordkin.io.arrays import aligned, read_only
+from wordkin.measures.engine.blocks import Layout, make_block
 from wordkin.measures.engine.engines import in_parts, kernel_rows
 from wordkin.measures.engine.lanes import ROWS, WIDTH, add_byte_dots
-from wordkin.runtime.jit import bare_kernel, prefetch
+from wordkin.runtime.jit import at, bare_kernel, prefetch
 from wordkin.sparse import Rows
 
 Adder = Callable[[Array, Array], None]  # takes some words, and adds to their rows of a tile
@@ -23,7 +23,6 @@ Adder = Callable[[Array, Array], None]  # takes some words, and adds to their ro
 _MOST_BYTES = 2**31 // 255**2  # in a row, for its dot products to fit in an int32
 _BREAK_EVEN = 0.07  # for each byte of a weight: the share of lanes from which a panel beats the index
 _AT_ONCE = 4  # cells that are added to a row of sums in one pass
-at = np.uint64  # an unsigned index needs no check for wrapping around
 
 
 class SparseDots:

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from wordkin.io.arrays import read_only
-from wordkin.measures.engine.blocks import aligned, make_block
+from wordkin.io.arrays import aligned, read_only
+from wordkin.measures.engine.blocks import make_block
 from wordkin.measures.engine.compiler import load_kernels
 from wordkin.measures.engine.lanes import WIDTH
 from wordkin.measures.formula import ZERO, A, B, Node, is_symmetric, make

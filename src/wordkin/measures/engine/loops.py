@@ -16,7 +16,7 @@ from wordkin.measures.engine.blocks import Layout
 from wordkin.measures.engine.lanes import WIDTH, evaluator, reader, write
 from wordkin.measures.engine.plan import make_plan
 from wordkin.measures.formula import ZERO, A, B, Node, has, make
-from wordkin.runtime.jit import bare_kernel, inner, prefetch
+from wordkin.runtime.jit import at, bare_kernel, inner, prefetch
 
 PLAN = make_plan(("shared", make("multiply", A, B)))
 
@@ -58,7 +58,6 @@ zeros = evaluator([ZERO] * JOINT, A)  # as wide as its argument
 read_joint, read_own, read_logs, read_one = (reader(n, wide=False) for n in (JOINT, OWN, LOGS1, 1 + LOGS2))
 read_lanes, read_cells, read_stored = (reader(n, wide=True) for n in (1, 3, 1 + LOGS2))
 
-at = np.uint64  # an unsigned index needs no check for wrapping around
 Floats = tuple[float, ...]
 
 

@@ -41,44 +41,46 @@ def nearest(
     engine: Scores, kind: Kind, targets: np.ndarray, candidates: np.ndarray, k: int, threads: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows and scores of each target's `k` nearest candidates, padded with -1 and NaN. A target of -1 has none."""
-    if not (
-        known := targets >= 0
-    ).all():  # left out, since the rest may be the candidates, which halves the work
-        found = nearest(engine, kind, targets[known], candidates, k, threads)
-        rows = np.full((len(targets), found[0].shape[1]), -1, np.int32)
-        scores = np.full(rows.shape, np.nan)
-        rows[known], scores[known] = found
-        return rows, scores
     engine = getattr(engine, "for_neighbors", engine)  # `ByRelation` does not list every pair that it scores
-    if len(targets) <= _FEW:
-        lists = Shortlists(len(targets), min(k, len(candidates)), kind)
-        lists.offer(0, targets, candidates, score_matrix(engine, targets, candidates, threads))
+    k, known = min(k, len(candidates)), np.flatnonzero(targets >= 0)
+    if len(known) <= _FEW:
+        lists = Shortlists(len(known), k, kind)
+        lists.offer(0, targets[known], candidates, score_matrix(engine, targets[known], candidates, threads))
         lists.finish()
-        return lists.ids, lists.merits
-    # Long rows go first: they make the densest blocks, and the short rows are then the ones walked.
-    order = np.lexsort((targets, -engine.lengths[targets]))
-    targets, candidates = targets[order], candidates[np.lexsort((candidates, -engine.lengths[candidates]))]
+    else:
+        # Long rows go first: they make the densest blocks, and the short rows are then the ones walked.
+        known = known[np.lexsort((targets[known], -engine.lengths[targets[known]]))]
+        candidates = candidates[np.lexsort((candidates, -engine.lengths[candidates]))]
+        lists = _with_bars(engine, kind, targets[known], candidates, k, thread_count(threads))
+    rows = np.full((len(targets), lists.ids.shape[1]), -1, np.int32)
+    scores = np.full(rows.shape, np.nan)
+    rows[known], scores[known] = lists.ids, lists.merits
+    return rows, scores
 
-    def among(
-        targets: np.ndarray, candidates: np.ndarray, k: int, bars: np.ndarray | None = None
-    ) -> Shortlists:
-        lists = Shortlists(len(targets), min(k, len(candidates)), kind, bars)
-        _search(engine, targets, candidates, lists, thread_count(threads))
-        list(in_threads(lists.finish, [slice(i, i + BLOCK) for i in range(0, len(targets), BLOCK)], threads))
+
+def _with_bars(
+    engine: Scores, kind: Kind, targets: np.ndarray, candidates: np.ndarray, k: int, threads: int
+) -> Shortlists:
+    """Most entries of a list are pushed off it again. A sample sets a bar that spares those.
+
+    It nearly always lets `k` through. Where it does not, the search is repeated without it.
+    """
+
+    def among(some: np.ndarray, others: np.ndarray, k: int, bars: np.ndarray | None = None) -> Shortlists:
+        lists = Shortlists(len(some), k, kind, bars)
+        _search(engine, some, others, lists, threads)
+        list(in_threads(lists.finish, [slice(i, i + BLOCK) for i in range(0, len(some), BLOCK)], threads))
         return lists
 
-    # Most entries of a list are pushed off it again. A sample sets a bar that spares those, and that nearly always
-    # lets k through. Where it does not, the search is repeated without it.
-    expected = k / _SAMPLED
+    expected = k / _SAMPLED  # of the k nearest, in the sample
     rank = math.ceil(expected + 3 * math.sqrt(expected) + 1)
-    pays = k >= 10 and len(candidates) >= 20 * _SAMPLED * rank
-    bars = among(targets, candidates[::_SAMPLED], rank).merits[:, -1] if pays else None
-    lists = among(targets, candidates, k, bars)
+    if k < 10 or len(candidates) < 20 * _SAMPLED * rank:  # the sample would cost more than it saves
+        return among(targets, candidates, k)
+    lists = among(targets, candidates, k, among(targets, candidates[::_SAMPLED], rank).merits[:, -1])
     if len(again := lists.cut_short()):
         redone = among(targets[again], candidates, k)
         lists.ids[again], lists.merits[again] = redone.ids, redone.merits
-    back = np.argsort(order)
-    return lists.ids[back], lists.merits[back]
+    return lists
 
 
 def _search(
