@@ -62,23 +62,22 @@ class ByteDots:
 
     def adder(self, candidates: Array) -> Adder:
         """Processors multiply signed bytes by unsigned ones. So the candidates' gain 128, which is taken back."""
-        by_lane = (self._grouped(candidates, WIDTH).view(np.uint8) ^ 128).view(np.int32).transpose(0, 2, 1)
+        by_lane = (self._grouped(candidates, WIDTH)[0].view(np.uint8) ^ 128).view(np.int32).transpose(0, 2, 1)
         panels, scales = aligned(by_lane.shape, np.int32), self._scales[candidates]
         panels[...], dots = by_lane, aligned((ROWS, WIDTH), np.int32)
 
         def add(words: Array, tile: Array) -> None:
-            groups = self._grouped(words, ROWS)
-            excess = 128 * groups.sum(axis=2, dtype=np.int32)
-            _add_bytes(groups.view(np.int32), excess, self._scales[words], panels, scales, dots, tile)
+            groups, totals = self._grouped(words, ROWS)
+            _add_bytes(groups.view(np.int32), 128 * totals, self._scales[words], panels, scales, dots, tile)
 
         return add
 
-    def _grouped(self, words: Array, size: int) -> Array:
-        """[group, word, dimension], filled up with zeros to whole groups and whole fours of dimensions."""
+    def _grouped(self, words: Array, size: int) -> tuple[Array, Array]:
+        """[group, word, dimension], filled up with zeros to whole groups and fours of dimensions; and their totals."""
         n_groups, dimensions = -(-len(words) // size), self._codes.shape[1]
         vectors = np.zeros((n_groups * size, dimensions + -dimensions % 4), np.int8)
-        vectors[: len(words), :dimensions] = self._codes[words]
-        return vectors.reshape(n_groups, size, -1)
+        _gather(self._codes, words, vectors, totals := np.zeros(len(vectors), np.int32))
+        return vectors.reshape(n_groups, size, -1), totals.reshape(n_groups, size)
 
 
 class DotSum:
@@ -195,6 +194,16 @@ def _byte_pairs(codes: Array, firsts: Array, seconds: Array, dots: Array) -> Non
         for d in range(len(first)):
             total = np.int32(total + first[d] * second[d])
         dots[n] = total
+
+
+@bare_kernel
+def _gather(codes: Array, words: Array, vectors: Array, totals: Array) -> None:
+    for n in range(len(words)):
+        code, vector, total = codes[words[n]], vectors[n], np.int32(0)
+        for d in range(len(code)):
+            vector[d] = code[d]
+            total = np.int32(total + code[d])
+        totals[n] = total
 
 
 @bare_kernel

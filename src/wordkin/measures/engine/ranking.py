@@ -5,6 +5,7 @@ score is never listed, nor is a similarity of 0.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -12,7 +13,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from wordkin.errors import WordkinError
 from wordkin.results import Kind
-from wordkin.runtime.jit import BARE, bare_kernel, inner, prefetch
+from wordkin.runtime.jit import BARE, at, bare_kernel, inner
 from wordkin.runtime.memory import memory_limit
 
 _NEAR = 2e-11  # scores further apart than this, relatively, cannot agree to 12 digits
@@ -23,40 +24,38 @@ _STRIDE = 64  # scores are screened this many at a time, into the bits of a word
 class Shortlists:
     """The best `k` so far for each of several targets. Offers to different targets may run at once.
 
-    Each list is a heap with its worst entry first, of merits: scores signed so that higher is closer. It takes
-    only scores as close as its bar, unless that is NaN.
+    Each list is an unsorted pile of merits: scores signed so that higher is closer. It has room to spare, and is cut
+    back to its best `k` when that is used up. It takes only scores as close as its bar, unless that is NaN.
     """
 
     def __init__(self, n_targets: int, k: int, kind: Kind, bars: np.ndarray | None = None) -> None:
-        if n_targets * k > _ALWAYS_FIT and n_targets * k * 24 > memory_limit():  # with the sorted copy
+        if n_targets * k > _ALWAYS_FIT and n_targets * k * 48 > memory_limit():  # with the piles and a copy
             raise WordkinError(
                 f"{k:,} neighbours for each of {n_targets:,} words do not fit in memory. "
                 "Ask for fewer, or write them to a file with `wordkin thesaurus`."
             )
         self.sign = 1.0 if kind == "similarity" else -1.0
-        self.merits = np.full((n_targets, max(k, 1)), -np.inf)
-        self.ids = np.full(self.merits.shape, np.iinfo(np.int32).max, np.int32)
+        self.merits = np.empty((n_targets, max(k, 1)))
+        self.ids = np.empty(self.merits.shape, np.int32)
+        room = n_targets, 2 * max(k, 1)
+        self._piles = np.empty(room), np.empty(room, np.int32), np.zeros(n_targets, np.int32)
         self._bars = np.full(n_targets, np.nan) if bars is None else bars * self.sign
         # Nothing below its floor can enter a list.
-        self.floors = np.fmax(self._bars * (1 - _NEAR * np.sign(self._bars)), -np.inf)
+        self._floors = np.fmax(self._bars * (1 - _NEAR * np.sign(self._bars)), -np.inf)
 
     def offer(self, start: int, targets: np.ndarray, candidates: np.ndarray, scores: np.ndarray) -> None:
         """Offer a row of `scores` to each list from `start` on. No target takes its own id."""
-        lists = slice(start, start + len(targets))
-        _offer_rows(
-            self.merits[lists], self.ids[lists], self.floors[lists], targets, candidates, scores, self.sign
-        )
+        _offer_rows(self._piles, self._floors, start, targets, candidates, scores, self.sign)
 
     def offer_columns(
         self, start: int, targets: np.ndarray, candidates: np.ndarray, scores: np.ndarray
     ) -> None:
         """Like `offer`, where `scores` has a row for each candidate."""
-        lists = slice(start, start + len(targets))
-        _offer_columns(self.merits[lists], self.ids[lists], self.floors[lists], candidates, scores, self.sign)
+        _offer_columns(self._piles, self._floors, start, candidates, scores, self.sign)
 
     def finish(self, lists: slice = slice(None)) -> None:
-        """Turn these heaps into sorted lists: `merits` become scores, and unused places -1 and NaN."""
-        _sort(self.merits[lists], self.ids[lists], self.sign)
+        """Fill these rows of `ids` and `merits`, the closest first: with scores, and -1 and NaN in unused places."""
+        _sort(tuple(part[lists] for part in self._piles), self.merits[lists], self.ids[lists], self.sign)
 
     def cut_short(self) -> np.ndarray:
         """The finished lists from which the bar may have kept something."""
@@ -91,28 +90,40 @@ def _worse(merit1: float, id1: int, merit2: float, id2: int) -> bool:
 
 
 @inner
-def _replace_worst(merits: np.ndarray, ids: np.ndarray, size: int, merit: float, id_: int) -> None:
-    """Move the hole at the root down to a leaf, which takes no guessing, and then the new entry up from there."""
-    place, child = 0, 1
-    while child + 1 < size:
-        left, right = np.uint64(child), np.uint64(child + 1)
-        child += _worse(merits[right], ids[right], merits[left], ids[left])
-        merits[np.uint64(place)], ids[np.uint64(place)] = merits[np.uint64(child)], ids[np.uint64(child)]
-        place, child = child, 2 * child + 1
-    if child < size:
-        merits[place], ids[place], place = merits[child], ids[child], child
-    while place and _worse(merit, id_, merits[(place - 1) >> 1], ids[(place - 1) >> 1]):
-        parent = (place - 1) >> 1
-        merits[place], ids[place], place = merits[parent], ids[parent], parent
+def _partition(merits: np.ndarray, ids: np.ndarray, start: int, stop: int) -> int:
+    """Put one entry of the span in its place, with the better ones before it, and return that place."""
+    pivot, last, place = start + ids[start] * 40503 % (stop - start), stop - 1, at(start)  # as if at random
+    merit, id_ = merits[pivot], ids[pivot]
+    merits[pivot], ids[pivot] = merits[last], ids[last]
+    for n in range(start, last):  # it swaps either way, which leaves the processor nothing to guess
+        other, other_id = merits[at(n)], ids[at(n)]
+        merits[at(n)], ids[at(n)] = merits[place], ids[place]
+        merits[place], ids[place] = other, other_id
+        place += at(_worse(merit, id_, other, other_id))
+    merits[last], ids[last] = merits[place], ids[place]
     merits[place], ids[place] = merit, id_
+    return np.int64(place)
 
 
 @inner
-def _admit(merits: np.ndarray, ids: np.ndarray, merit: float, id_: int, floor: float) -> float:
-    """Put an entry on one list if it earns a place, and return the list's floor."""
-    if _worse(merits[0], ids[0], merit, id_):
-        _replace_worst(merits, ids, len(merits), merit, id_)
-    return max(floor, merits[0] - _NEAR * abs(merits[0])) if merits[0] < np.inf else np.inf
+def _cut_back(merits: np.ndarray, ids: np.ndarray, size: int) -> float:
+    """Move the best of a pile into its first half, and return the floor that they set."""
+    start, stop, last = 0, size, len(merits) // 2 - 1
+    while start <= last:
+        place = _partition(merits, ids, start, stop)
+        start, stop = (place + 1, stop) if place <= last else (start, place)
+    return merits[last] - _NEAR * abs(merits[last]) if merits[last] < np.inf else np.inf
+
+
+@njit(forceinline=True, no_cpython_wrapper=True, **BARE)
+def _admit(piles: Any, floors: np.ndarray, i: int, merit: float, id_: int) -> None:
+    merits, ids, sizes = piles
+    size = at(sizes[i])
+    merits[i, size], ids[i, size] = merit, id_
+    sizes[i] += 1
+    if sizes[i] == merits.shape[1]:
+        floors[i] = max(floors[i], _cut_back(merits[i], ids[i], sizes[i]))
+        sizes[i] //= 2
 
 
 @inner
@@ -122,59 +133,55 @@ def _passes(score: float, sign: float, floor: float) -> bool:
 
 @bare_kernel
 def _offer_rows(
-    merits: np.ndarray,
-    ids: np.ndarray,
+    piles: Any,
     floors: np.ndarray,
+    first: int,
     targets: np.ndarray,
     candidates: np.ndarray,
     scores: np.ndarray,
     sign: float,
 ) -> None:
     for i in range(len(targets)):
-        row, floor = scores[i], floors[i]
-        for ahead in range(
-            0, min(merits.shape[1], 128), 8
-        ):  # the next list has left the cache since its last tile
-            prefetch(merits, (i + 1) * merits.shape[1] + ahead)
-            prefetch(ids, (i + 1) * merits.shape[1] + ahead)
+        row = scores[i]
         for start in range(0, len(candidates), _STRIDE):
-            some, passing = row[start : start + _STRIDE], np.int64(0)
+            some, floor, passing = row[start : start + _STRIDE], floors[first + i], np.int64(0)
             for j in range(len(some)):
                 passing |= np.int64(_passes(some[j], sign, floor)) << j
             while passing:
                 j = start + trailing_zeros(passing)
                 passing &= passing - 1
                 if candidates[j] != targets[i]:
-                    floor = _admit(merits[i], ids[i], row[j] * sign, candidates[j], floor)
-        floors[i] = floor
+                    _admit(piles, floors, first + i, row[j] * sign, candidates[j])
 
 
 @bare_kernel
 def _offer_columns(
-    merits: np.ndarray,
-    ids: np.ndarray,
-    floors: np.ndarray,
-    candidates: np.ndarray,
-    scores: np.ndarray,
-    sign: float,
+    piles: Any, floors: np.ndarray, first: int, candidates: np.ndarray, scores: np.ndarray, sign: float
 ) -> None:
     for j in range(len(candidates)):
-        for start in range(0, len(floors), _STRIDE):
-            some, their_floors = scores[j][start : start + _STRIDE], floors[start : start + _STRIDE]
+        for start in range(0, scores.shape[1], _STRIDE):
+            some, their_floors = scores[j][start : start + _STRIDE], floors[first + start :]
             passing = np.int64(0)
             for i in range(len(some)):
                 passing |= np.int64(_passes(some[i], sign, their_floors[i])) << i
             while passing:
                 i = start + trailing_zeros(passing)
                 passing &= passing - 1
-                floors[i] = _admit(merits[i], ids[i], scores[j, i] * sign, candidates[j], floors[i])
+                _admit(piles, floors, first + i, scores[j, i] * sign, candidates[j])
 
 
 @bare_kernel
-def _sort(merits: np.ndarray, ids: np.ndarray, sign: float) -> None:
-    for i in range(len(merits)):
-        for last in range(merits.shape[1] - 1, -1, -1):
-            merit, id_ = merits[i, 0], ids[i, 0]
-            _replace_worst(merits[i], ids[i], last, merits[i, last], ids[i, last])
-            unused = id_ == 2**31 - 1
-            merits[i, last], ids[i, last] = (np.nan, -1) if unused else (merit * sign, id_)
+def _sort(piles: Any, scores: np.ndarray, closest: np.ndarray, sign: float) -> None:
+    """Quicksort, only as far as the list goes. An entry that has found its place is marked by a negative id."""
+    for i in range(len(scores)):
+        merits, ids, size = piles[0][i], piles[1][i], piles[2][i]
+        for rank in range(scores.shape[1]):
+            stop = rank
+            while stop < size and ids[stop] >= 0:
+                stop += 1
+            while stop > rank:
+                stop = _partition(merits, ids, rank, stop)
+                ids[stop] = ~ids[stop]
+            scores[i, rank], closest[i, rank] = (
+                (merits[rank] * sign, ~ids[rank]) if rank < size else (np.nan, -1)
+            )
