@@ -9,12 +9,14 @@ the peers are handed a weighted, normalised float32 matrix.
 import json
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from harness import THREADS, report, run, timed
 from scipy import sparse
+from threadpoolctl import threadpool_info
 
 import wordkin as wk
 from wordkin.measures.catalogue import MEASURES
@@ -42,14 +44,24 @@ def ours(model, n, measure):
     return found.scores, seconds
 
 
-def faiss_peer(model, n, _):
-    """Exact search over as many vectors of 300 dimensions: the leading ones of the model's reduced space."""
+def faiss_peer(model, n, calls):
+    """Exact search over as many vectors of 300 dimensions: the leading ones of the model's reduced space.
+
+    In `one` call FAISS runs its own threads. With `several`, each of our threads gives it a share of the words.
+    """
     import faiss
 
     x = unit(wk.load(model).model.arrays["reduced"][:n, :300].astype(np.float32))
     index = faiss.IndexFlatIP(300)
     index.add(x)
-    (scores, _), seconds = timed(lambda: index.search(x, K + 1))
+
+    def search(some):
+        faiss.omp_set_num_threads(THREADS // len(shares))
+        return index.search(some, K + 1)[0]
+
+    shares = np.array_split(x, 1 if calls == "one" else THREADS)
+    with ThreadPoolExecutor(THREADS) as pool:
+        scores, seconds = timed(lambda: np.concatenate(list(pool.map(search, shares))))
     assert np.allclose(scores[::997], -np.sort(-x[::997] @ x.T)[:, : K + 1], atol=1e-5)
     return scores, seconds
 
@@ -123,7 +135,11 @@ def default(built):
     """The scores differ from FAISS's by design, so a sample of our lists is checked against scoring every pair."""
     space = wk.load(model := built())
     n = len(space.words)
-    _, peer, their_peak = contend(faiss_peer, model, n, "faiss")
+    # FAISS brings an old OpenBLAS, which takes a new processor for one without vectors. NumPy's knows better.
+    core = next(pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas")
+    (_, peer, their_peak), (_, split, _) = (
+        contend(faiss_peer, model, n, calls, OPENBLAS_CORETYPE=core) for calls in ("one", "several")
+    )
     for name, variables in ("default", {}), ("default, AVX2", AVX2):
         scores, seconds, peak = contend(ours, model, n, "default", **variables)
         for row in range(0, n, 997):
@@ -135,6 +151,8 @@ def default(built):
             ours_s=seconds,
             faiss_s=peer,
             ratio=peer / seconds,
+            faiss_split_s=split,
+            split_ratio=split / seconds,
             ours_mb=peak,
             faiss_mb=their_peak,
         )
