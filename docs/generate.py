@@ -8,18 +8,16 @@ import re
 import typing
 from collections import Counter, defaultdict
 from dataclasses import dataclass, fields, is_dataclass, replace
-from enum import Enum
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-
-from typer.models import ArgumentInfo
 
 import wordkin as wk
 from wordkin import settings
 from wordkin.cli.commands import JOBS, groups_of
 from wordkin.cli.main import COMMANDS
-from wordkin.options import Options, declared, flag, group_of
+from wordkin.cli.parameters import own_parameter
+from wordkin.options import Options, declared, group_of
 
 DOCS = Path(__file__).parent
 
@@ -144,25 +142,13 @@ def flag_table(rows):
 
 def command_parameter(parameter):
     """A parameter that a command declares itself: its row, and how the usage shows it."""
-    kind, info = (typing.get_args(parameter.annotation) or (parameter.annotation, ArgumentInfo()))[:2]
-    required = parameter.default is parameter.empty
-    text = (info.help or "") + (
-        f" Default: {parameter.default}." if parameter.default and not required else ""
-    )
-    value = info.metavar or parameter.name.upper()
-    if isinstance(info, ArgumentInfo):
-        return Row(value, "", text), value if required else f"[{value.strip('[]')}]"
-    flags = [name for name in (info.default, *(info.param_decls or ())) if isinstance(name, str)]
-    flags = flags or [flag(parameter.name)]
-    kind = (*typing.get_args(kind), kind)[0]  # without its `| None`
-    if kind is bool:
-        value = ""
-    elif inspect.isclass(kind) and issubclass(kind, Enum):
-        value = "|".join(choice.value for choice in kind)
-    elif kind is int:
-        value = info.metavar or "N"
+    made = own_parameter(parameter)
+    if made.param_type_name == "argument":
+        return Row(made.metavar.strip("[]"), "", made.help or ""), made.metavar
+    flags = ["/".join([*made.opts, *made.secondary_opts])] if made.secondary_opts else made.opts
+    value = "" if made.is_flag else made.metavar or parameter.name.upper()
     usage = f"{flags[-1]} {value}".strip()
-    return Row(", ".join(flags), value, text), usage if required else f"[{usage}]"
+    return Row(", ".join(flags), value, made.help), usage if made.required else f"[{usage}]"
 
 
 def command_options(function):

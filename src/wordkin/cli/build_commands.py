@@ -5,11 +5,10 @@ import shlex
 import time
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
-
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import Corpus, Force, Model, OutputModel, command
+from wordkin.cli.parameters import Argument, Option
 from wordkin.cli.printing import Format, FormatOption, chosen, print_entries, print_table
 from wordkin.errors import check_choice, counted, printable
 from wordkin.runtime.progress import note

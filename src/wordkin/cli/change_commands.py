@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-from typer import Argument, Option
-
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import Force, command, opened
+from wordkin.cli.parameters import Argument, Option
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.settings import ScorerOptions
 

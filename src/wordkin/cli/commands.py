@@ -7,14 +7,13 @@ that the user gave, as keywords for the Python API.
 import inspect
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-from typer.core import TyperCommand, TyperGroup
+import click
 
+from wordkin.cli.parameters import Argument, Option, declared_parameter, own_parameter
 from wordkin.errors import WordkinError
-from wordkin.options import Option, Options, declared, given, group_of
+from wordkin.options import Options, declared, given, group_of
 from wordkin.settings import ScorerOptions
 
 if TYPE_CHECKING:
@@ -39,18 +38,14 @@ JOBS = {  # the headings of `wordkin --help`, each with its commands and familie
     "Downloads and the cache": "data cache",
 }
 
-Model = Annotated[str, typer.Argument(metavar="MODEL")]
-AnyModel = Annotated[
-    str, typer.Argument(metavar="MODEL", help="A model, a word2vec file or wordnet:PATH_OR_ID.")
-]
-Corpus = Annotated[
-    list[str], typer.Argument(metavar="CORPUS...", help="Files, folders, URLs, or - for a pipe.")
-]
-Word = Annotated[str, typer.Argument(metavar="WORD", help="Quote a term that has a space.")]
-Words = Annotated[list[str], typer.Argument(metavar="WORD...", help="Quote a term that has a space.")]
-OutputFile = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
-OutputModel = Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The folder to write.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace an earlier output.")]
+Model = Annotated[str, Argument(metavar="MODEL")]
+AnyModel = Annotated[str, Argument(metavar="MODEL", help="A model, a word2vec file or wordnet:PATH_OR_ID.")]
+Corpus = Annotated[list[str], Argument(metavar="CORPUS...", help="Files, folders, URLs, or - for a pipe.")]
+Word = Annotated[str, Argument(metavar="WORD", help="Quote a term that has a space.")]
+Words = Annotated[list[str], Argument(metavar="WORD...", help="Quote a term that has a space.")]
+OutputFile = Annotated[str, Option("--output", "-o", metavar="FILE", help="The file to write.")]
+OutputModel = Annotated[str, Option("--output", "-o", metavar="MODEL", help="The folder to write.")]
+Force = Annotated[bool, Option("--force", help="Replace an earlier output.")]
 
 
 def opened(model: str, options: ScorerOptions) -> "Scorer":
@@ -78,8 +73,8 @@ def groups_of(function: Command) -> dict[str, type[Options]]:
     return groups
 
 
-def with_flags(function: Command) -> Command:
-    """The command as Typer takes it: with a parameter for each option of its groups."""
+def runnable(name: str, function: Command) -> click.Command:
+    """The command as Click takes it: with a parameter for each option of its groups."""
     signature, groups = inspect.signature(function), groups_of(function)
     own = [parameter for name, parameter in signature.parameters.items() if name not in groups]
     options = {name: about for group in groups.values() for name, about in declared(group).items()}
@@ -92,69 +87,39 @@ def with_flags(function: Command) -> Command:
                 arguments |= {option: value for option, value in typed.items() if option in declared(group)}
             else:
                 arguments[name] = group.pick({option: typed.get(option) for option in declared(group)})
-        function(**arguments)
+        try:
+            function(**arguments)
+        except KeyboardInterrupt:
+            raise click.exceptions.Exit(130) from None  # as a shell expects, where Click would give 1
 
-    parameters = [*own, *map(_parameter, added)]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
-
-
-def _parameter(about: Option) -> inspect.Parameter:
-    assert about.kind
-    kind = bool if about.kind is bool else list[str] | None if about.kind is list else about.kind | None
-    extra: dict[str, Any] = {"readable": False} if about.kind is Path else {}  # its reader says what is wrong
-    info = typer.Option(
-        about.flag, metavar=about.placeholder or None, help=about.meaning, show_default=False, **extra
-    )
-    default = False if about.kind is bool else None
-    return inspect.Parameter(
-        about.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]
-    )
+    parameters: list[click.Parameter] = [*map(own_parameter, own), *map(declared_parameter, added)]
+    return Strict(name, callback=run, params=parameters, help=function.__doc__)
 
 
-class ByJob(TyperGroup):
-    """Lists its commands under the headings of `JOBS`."""
+class Family(click.Group):
+    """Lists its commands in the order of their making, or under the headings of `sections`."""
 
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
+    def __init__(self, sections: dict[str, str] | None = None, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._sections = sections
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
-        for job, names in JOBS.items():
-            with formatter.section(job):
+        for heading, names in (self._sections or {"Commands": " ".join(self.commands)}).items():
+            texts = {name: inspect.cleandoc(self.commands[name].help or "") for name in names.split()}
+            with formatter.section(heading):
                 formatter.write_dl(
-                    [(name.ljust(width), self.commands[name].short_help) for name in names.split()]
+                    [(name.ljust(width), text.partition("\n\n")[0]) for name, text in texts.items()]
                 )
 
 
-class Strict(TyperCommand):
-    """Refuses a second value for an option that takes one, where Typer would silently keep the last.
+class Strict(click.Command):
+    """Refuses a second value for an option that takes one, where Click would silently keep the last.
 
     An option shown as `FILE...` takes all the arguments after it, as a shell makes them of `--gold *.tsv`.
     """
 
-    def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        """As the manual writes them, where Typer would write `{MODEL} [[WORD...]]...`."""
-        names = {
-            param.metavar or param.name.upper(): param.required
-            for param in self.params
-            if param.param_type_name == "argument" and param.name
-        }
-        return ["[OPTIONS]", *(name if needed else f"[{name.strip('[]')}]" for name, needed in names.items())]
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        """Without the Python types that Typer would show, as in `WORD... <list[str]>` and `-k <int>`."""
-        for kind in "argument", "option":
-            records = [
-                param.get_help_record(ctx) for param in self.get_params(ctx) if param.param_type_name == kind
-            ]
-            rows = [
-                (name.partition(" <")[0].upper() if kind == "argument" else name.replace("<int>", "N"), text)
-                for name, text in filter(None, records)
-            ]
-            if rows:
-                with formatter.section(f"{kind.capitalize()}s"):
-                    formatter.write_dl(rows)
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         greedy = {
             flag
             for param in self.params

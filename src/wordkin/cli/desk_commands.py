@@ -4,8 +4,6 @@ import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
-from typer import Argument, Option
-
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import (
@@ -17,6 +15,7 @@ from wordkin.cli.commands import (
     opened,
 )
 from wordkin.cli.desk_printing import print_examples, print_sketch
+from wordkin.cli.parameters import Argument, Option
 from wordkin.cli.printing import Format, FormatOption, chosen, print_concordance, print_table
 from wordkin.cli.query_commands import SenseGroups
 from wordkin.errors import WordkinError

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Any, Unpack
 
-from typer import Argument, Option
-
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import Force, Model, Words, command
+from wordkin.cli.parameters import Argument, Option
 from wordkin.cli.printing import Format, FormatOption, chosen, print_entries, print_table
 from wordkin.errors import WordkinError
 from wordkin.options import declared, flag

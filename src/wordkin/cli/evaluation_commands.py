@@ -6,9 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any, Unpack, cast
 
-from typer import Argument, Option
-from typer.models import OptionInfo
-
 from wordkin import kwargs
 from wordkin.cli.commands import (
     Corpus,
@@ -17,6 +14,7 @@ from wordkin.cli.commands import (
     command,
     opened,
 )
+from wordkin.cli.parameters import Argument, Option
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.cli.search_commands import print_search_evaluation
 from wordkin.errors import WordkinError, printable
@@ -34,24 +32,16 @@ Output = Annotated[
 Wordnet = Annotated[str, Option(metavar="PATH_OR_ID", help="A wordnet in the corpus's language.")]
 
 
-class _ProtocolOption(OptionInfo):
-    """Its help names the registered protocols. They are loaded when Typer reads it, and not for other commands."""
+def _about_protocols() -> str:
+    from wordkin.evaluation.protocol import protocols
 
-    @property
-    def help(self) -> str:
-        from wordkin.evaluation.protocol import protocols
-
-        return f"{', '.join(protocols())}. By default, the one that the gold data implies."
-
-    @help.setter
-    def help(self, _: str | None) -> None:
-        pass
+    return f"{', '.join(protocols())}. By default, the one that the gold data implies."
 
 
-def _spelled(group: type[Options], name: str, flags: str) -> Any:
+def _spelled(group: type[Options], name: str, flags: str) -> Option:
     """A declared option whose flag is not simply its name: one letter, or a pair for on and off."""
     about = declared(group)[name]
-    return Option(flags, metavar=about.placeholder or None, help=about.meaning, show_default=False)
+    return Option(flags, metavar=about.placeholder, help=about.meaning)
 
 
 @command("evaluate")
@@ -74,7 +64,7 @@ def evaluate(
     against: Annotated[
         list[str] | None, Option(metavar="MODEL", help="Another model to compare. May be repeated.")
     ] = None,
-    protocol: Annotated[str | None, _ProtocolOption(default=..., metavar="NAME")] = None,
+    protocol: Annotated[str | None, Option(metavar="NAME", help=_about_protocols)] = None,
     differences: Annotated[
         bool,
         Option(

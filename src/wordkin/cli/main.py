@@ -1,12 +1,10 @@
 """The entry point: run a command, and turn a user's mistake into a short message."""
 
-import inspect
 import logging
 import sys
 from collections.abc import Sequence
-from typing import Annotated
 
-import typer
+import click
 
 import wordkin
 from wordkin.cli import (  # noqa: F401 (importing them adds their commands)
@@ -20,45 +18,28 @@ from wordkin.cli import (  # noqa: F401 (importing them adds their commands)
     search_commands,
     thesaurus_commands,
 )
-from wordkin.cli.commands import COMMANDS, FAMILIES, ByJob, Strict, with_flags
+from wordkin.cli.commands import COMMANDS, FAMILIES, JOBS, Family, runnable
 from wordkin.errors import WordkinError, printable
 from wordkin.runtime.progress import log, show_progress
 
 
-def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
-    """Turn a body of text into a thesaurus that can say why. Start with: wordkin demo"""
-    if version:
-        print(f"wordkin {wordkin.__version__}")
-        raise typer.Exit
-
-
-def _application(arguments: Sequence[str]) -> typer.Typer:
+def _program(arguments: Sequence[str]) -> click.Command:
     """Only a command that the arguments name gets its options, since making them all would slow every start."""
-    app = typer.Typer(
-        name="wordkin",
-        cls=ByJob,
-        callback=_root,
-        invoke_without_command=True,
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
+    families = {name: Family(name=name, help=text) for name, text in FAMILIES.items()}
+    program = Family(
+        JOBS,
+        commands=dict(families),
+        help="Turn a body of text into a thesaurus that can say why. Start with: wordkin demo",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    families = {
-        name: typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=text, short_help=text)
-        for name, text in FAMILIES.items()
-    }
     for name, function in COMMANDS.items():
         family, _, own = name.rpartition(" ")
-        text = inspect.getdoc(function) or ""
-        add = families.get(family, app).command(
-            own, cls=Strict, help=text, short_help=text.partition("\n\n")[0]
+        families.get(family, program).add_command(
+            runnable(own, function) if own in arguments else click.Command(own, help=function.__doc__)
         )
-        add(with_flags(function) if own in arguments else lambda: None)
-    for name, commands in families.items():
-        app.add_typer(commands, name=name)
-    return app
+    return click.version_option(
+        wordkin.__version__, message="wordkin %(version)s", help="Print the version."
+    )(program)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -68,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     try:
         with show_progress():
-            _application(arguments)(arguments, prog_name="wordkin")
+            _program(arguments)(arguments, prog_name="wordkin")
     except (WordkinError, OSError) as error:
         print(printable(f"Error: {error}"), file=sys.stderr)
         sys.exit(2)

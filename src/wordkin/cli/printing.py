@@ -8,8 +8,7 @@ from itertools import groupby
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
+from wordkin.cli.parameters import Option
 from wordkin.errors import printable
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[
-    Format | None, typer.Option("--format", help="A table on a terminal and TSV in a pipe, unless given.")
+    Format | None, Option("--format", help="A table on a terminal and TSV in a pipe, unless given.")
 ]
 
 

@@ -5,8 +5,6 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated, Any, Unpack
 
-from typer import Argument, Option
-
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import (
@@ -16,6 +14,7 @@ from wordkin.cli.commands import (
     command,
     opened,
 )
+from wordkin.cli.parameters import Argument, Option
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table, shown
 from wordkin.errors import WordkinError, check_choice
 from wordkin.options import flag

@@ -4,8 +4,6 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-from typer import Argument, Option
-
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import (
@@ -15,6 +13,7 @@ from wordkin.cli.commands import (
     command,
     opened,
 )
+from wordkin.cli.parameters import Argument, Option
 from wordkin.cli.printing import FormatOption, print_table
 from wordkin.errors import UnknownWordError, WordkinError
 from wordkin.runtime.progress import note

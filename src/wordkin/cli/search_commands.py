@@ -3,11 +3,10 @@
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
-from typer import Option
-
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import Model, command
+from wordkin.cli.parameters import Option
 from wordkin.cli.printing import Format, FormatOption, chosen, print_table
 from wordkin.errors import printable
 from wordkin.runtime.progress import note

@@ -7,8 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
-
 import wordkin as wk
 from wordkin import kwargs
 from wordkin.cli.commands import (
@@ -18,6 +16,7 @@ from wordkin.cli.commands import (
     command,
     opened,
 )
+from wordkin.cli.parameters import Argument, Option
 from wordkin.errors import WordkinError
 from wordkin.runtime.progress import note
 from wordkin.settings import ScorerOptions
