@@ -137,10 +137,10 @@ def default(built):
     n = len(space.words)
     # FAISS brings an old OpenBLAS, which takes a new processor for one without vectors. NumPy's knows better.
     core = next(pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas")
-    (_, peer, their_peak), (_, split, _) = (
-        contend(faiss_peer, model, n, calls, OPENBLAS_CORETYPE=core) for calls in ("one", "several")
-    )
-    for name, variables in ("default", {}), ("default, AVX2", AVX2):
+    for name, variables, blas in ("default", {}, core), ("default, AVX2", AVX2, "Haswell"):
+        (_, peer, their_peak), (_, split, _) = (
+            contend(faiss_peer, model, n, calls, OPENBLAS_CORETYPE=blas) for calls in ("one", "several")
+        )
         scores, seconds, peak = contend(ours, model, n, "default", **variables)
         for row in range(0, n, 997):
             others = [(space.words[row], word) for word in space.words if word != space.words[row]]

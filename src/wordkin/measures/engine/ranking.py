@@ -92,17 +92,17 @@ def _worse(merit1: float, id1: int, merit2: float, id2: int) -> bool:
 @inner
 def _partition(merits: np.ndarray, ids: np.ndarray, start: int, stop: int) -> int:
     """Put one entry of the span in its place, with the better ones before it, and return that place."""
-    pivot, last, place = start + ids[start] * 40503 % (stop - start), stop - 1, at(start)  # as if at random
+    pivot, last, place = start + ids[start] * 40503 % (stop - start), stop - 1, start  # as if at random
     merit, id_ = merits[pivot], ids[pivot]
     merits[pivot], ids[pivot] = merits[last], ids[last]
     for n in range(start, last):  # it swaps either way, which leaves the processor nothing to guess
         other, other_id = merits[at(n)], ids[at(n)]
-        merits[at(n)], ids[at(n)] = merits[place], ids[place]
-        merits[place], ids[place] = other, other_id
-        place += at(_worse(merit, id_, other, other_id))
+        merits[at(n)], ids[at(n)] = merits[at(place)], ids[at(place)]
+        merits[at(place)], ids[at(place)] = other, other_id
+        place += _worse(merit, id_, other, other_id)
     merits[last], ids[last] = merits[place], ids[place]
     merits[place], ids[place] = merit, id_
-    return np.int64(place)
+    return place
 
 
 @inner
