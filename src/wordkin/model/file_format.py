@@ -9,6 +9,7 @@ import json
 import math
 import os
 import re
+import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -479,7 +480,7 @@ def _files_in(entry: Any) -> Iterator[Entry]:
 
 def _mapped(folder: Path, entry: Entry) -> np.ndarray:
     name = entry["file"]
-    regular = PART_NAME.fullmatch(name) and ((folder / name).is_file() or not (folder / name).exists())
+    regular = PART_NAME.fullmatch(name) and stat.S_ISREG((folder / name).stat().st_mode)
     _require(regular, f"{name!r:.60} cannot be one of its files")
     content = map_bytes(folder / name)
     if "shape" in entry:
