@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import click
 
 from wordkin.cli.parameters import Argument, Option, declared_parameter, own_parameter
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, printable
 from wordkin.options import Options, declared, given, group_of
 from wordkin.settings import ScorerOptions
 
@@ -138,4 +138,7 @@ class Strict(click.Command):
                 raise WordkinError(
                     f"{max(param.opts, key=len)} takes one value, and was given {times}. Give it once."
                 )
-        return super().parse_args(ctx, spelled)
+        try:
+            return super().parse_args(ctx, spelled)
+        except click.UsageError as error:
+            raise click.UsageError(printable(error.format_message()), ctx) from None
