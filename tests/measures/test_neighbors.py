@@ -106,3 +106,13 @@ def test_a_thesaurus_as_a_table(golden):
     for columns in (thesaurus.to_arrow().to_pydict(), thesaurus.to_pandas().to_dict("list")):
         assert columns.pop("score") == pytest.approx([0.8155602171244, 0.7486709126768])
         assert columns == expected
+
+
+@pytest.mark.parametrize("k", [1, 2, 7, 100, 499, 500, 999, 1000])
+def test_the_closest_whatever_order_they_come_in(k):
+    rising, chance = np.arange(1.0, 1001), np.random.default_rng(k)
+    tied = chance.choice([1, 2, np.inf], 1000)
+    scores = np.array([rising, rising[::-1], np.ones(1000), abs(rising - 500.5), tied, chance.random(1000)])
+    for kind, sign in ("similarity", -1), ("distance", 1):
+        best = np.argsort(sign * scores, kind="stable")[:, :k]
+        np.testing.assert_array_equal(closest(scores, k, kind), (best, np.take_along_axis(scores, best, 1)))

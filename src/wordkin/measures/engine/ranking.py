@@ -25,10 +25,10 @@ class Shortlists:
     """The best `k` so far for each of several targets. Offers to different targets may run at once.
 
     Each list is an unsorted pile of merits: scores signed so that higher is closer. It has room to spare, and is cut
-    back to its best `k` when that is used up. It takes only scores as close as its bar, unless that is NaN.
+    back to its best `k` when that is used up.
     """
 
-    def __init__(self, n_targets: int, k: int, kind: Kind, bars: np.ndarray | None = None) -> None:
+    def __init__(self, n_targets: int, k: int, kind: Kind) -> None:
         if n_targets * k > _ALWAYS_FIT and n_targets * k * 48 > memory_limit():  # with the piles and a copy
             raise WordkinError(
                 f"{k:,} neighbours for each of {n_targets:,} words do not fit in memory. "
@@ -39,9 +39,7 @@ class Shortlists:
         self.ids = np.empty(self.merits.shape, np.int32)
         room = n_targets, 2 * max(k, 1)
         self._piles = np.empty(room), np.empty(room, np.int32), np.zeros(n_targets, np.int32)
-        self._bars = np.full(n_targets, np.nan) if bars is None else bars * self.sign
-        # Nothing below its floor can enter a list.
-        self._floors = np.fmax(self._bars * (1 - _NEAR * np.sign(self._bars)), -np.inf)
+        self._floors = np.full(n_targets, -np.inf)  # nothing below its floor can enter a list
 
     def offer(self, start: int, targets: np.ndarray, candidates: np.ndarray, scores: np.ndarray) -> None:
         """Offer a row of `scores` to each list from `start` on. No target takes its own id."""
@@ -56,10 +54,6 @@ class Shortlists:
     def finish(self, lists: slice = slice(None)) -> None:
         """Fill these rows of `ids` and `merits`, the closest first: with scores, and -1 and NaN in unused places."""
         _sort(tuple(part[lists] for part in self._piles), self.merits[lists], self.ids[lists], self.sign)
-
-    def cut_short(self) -> np.ndarray:
-        """The finished lists from which the bar may have kept something."""
-        return np.flatnonzero(~np.isnan(self._bars) & ~(self.merits[:, -1] * self.sign >= self._bars))
 
 
 def closest(scores: np.ndarray, k: int, kind: Kind) -> tuple[np.ndarray, np.ndarray]:
@@ -92,7 +86,8 @@ def _worse(merit1: float, id1: int, merit2: float, id2: int) -> bool:
 @inner
 def _partition(merits: np.ndarray, ids: np.ndarray, start: int, stop: int) -> int:
     """Put one entry of the span in its place, with the better ones before it, and return that place."""
-    pivot, last, place = start + ids[start] * 40503 % (stop - start), stop - 1, start  # as if at random
+    chance = (start + stop * 40_503) % 1_000_003  # squared, it is as good as random, whatever the order
+    pivot, last, place = start + chance * chance * 48_271 // 1_000_003 % (stop - start), stop - 1, start
     merit, id_ = merits[pivot], ids[pivot]
     merits[pivot], ids[pivot] = merits[last], ids[last]
     for n in range(start, last):  # it swaps either way, which leaves the processor nothing to guess
@@ -122,7 +117,7 @@ def _admit(piles: Any, floors: np.ndarray, i: int, merit: float, id_: int) -> No
     merits[i, size], ids[i, size] = merit, id_
     sizes[i] += 1
     if sizes[i] == merits.shape[1]:
-        floors[i] = max(floors[i], _cut_back(merits[i], ids[i], sizes[i]))
+        floors[i] = _cut_back(merits[i], ids[i], sizes[i])
         sizes[i] //= 2
 
 

@@ -1,6 +1,5 @@
 """Exact nearest neighbours: every candidate is scored, a tile at a time, and only the best are kept."""
 
-import math
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 
@@ -14,7 +13,6 @@ from wordkin.runtime.threads import in_threads, one_blas_thread, thread_count
 
 BLOCK = 1024  # candidates in a block: one word's sums with all of them fit in the first-level cache
 _FEW = 12  # for this many targets, laying out the candidates costs more than it saves
-_SAMPLED = 64  # one candidate in so many, for a guess at the score that a neighbour needs
 
 
 def score_matrix(
@@ -43,44 +41,19 @@ def nearest(
     """The rows and scores of each target's `k` nearest candidates, padded with -1 and NaN. A target of -1 has none."""
     engine = getattr(engine, "for_neighbors", engine)  # `ByRelation` does not list every pair that it scores
     k, known = min(k, len(candidates)), np.flatnonzero(targets >= 0)
+    lists = Shortlists(len(known), k, kind)
     if len(known) <= _FEW:
-        lists = Shortlists(len(known), k, kind)
         lists.offer(0, targets[known], candidates, score_matrix(engine, targets[known], candidates, threads))
-        lists.finish()
     else:
         # Long rows go first: they make the densest blocks, and the short rows are then the ones walked.
         known = known[np.lexsort((targets[known], -engine.lengths[targets[known]]))]
         candidates = candidates[np.lexsort((candidates, -engine.lengths[candidates]))]
-        lists = _with_bars(engine, kind, targets[known], candidates, k, thread_count(threads))
+        _search(engine, targets[known], candidates, lists, thread_count(threads))
+    list(in_threads(lists.finish, [slice(i, i + BLOCK) for i in range(0, len(known), BLOCK)], threads))
     rows = np.full((len(targets), lists.ids.shape[1]), -1, np.int32)
     scores = np.full(rows.shape, np.nan)
     rows[known], scores[known] = lists.ids, lists.merits
     return rows, scores
-
-
-def _with_bars(
-    engine: Scores, kind: Kind, targets: np.ndarray, candidates: np.ndarray, k: int, threads: int
-) -> Shortlists:
-    """Most entries of a list are pushed off it again. A sample sets a bar that spares those.
-
-    It nearly always lets `k` through. Where it does not, the search is repeated without it.
-    """
-
-    def among(some: np.ndarray, others: np.ndarray, k: int, bars: np.ndarray | None = None) -> Shortlists:
-        lists = Shortlists(len(some), k, kind, bars)
-        _search(engine, some, others, lists, threads)
-        list(in_threads(lists.finish, [slice(i, i + BLOCK) for i in range(0, len(some), BLOCK)], threads))
-        return lists
-
-    expected = k / _SAMPLED  # of the k nearest, in the sample
-    rank = math.ceil(expected + 3 * math.sqrt(expected) + 1)
-    if k < 10 or len(candidates) < 20 * _SAMPLED * rank:  # the sample would cost more than it saves
-        return among(targets, candidates, k)
-    lists = among(targets, candidates, k, among(targets, candidates[::_SAMPLED], rank).merits[:, -1])
-    if len(again := lists.cut_short()):
-        redone = among(targets[again], candidates, k)
-        lists.ids[again], lists.merits[again] = redone.ids, redone.merits
-    return lists
 
 
 def _search(
