@@ -76,7 +76,8 @@ class ByteDots:
         """[group, word, dimension], filled up with zeros to whole groups and fours of dimensions; and their totals."""
         n_groups, dimensions = -(-len(words) // size), self._codes.shape[1]
         vectors = np.zeros((n_groups * size, dimensions + -dimensions % 4), np.int8)
-        _gather(self._codes, words, vectors, totals := np.zeros(len(vectors), np.int32))
+        totals = np.zeros(len(vectors), np.int32)
+        _gather(self._codes, words, vectors, totals)
         return vectors.reshape(n_groups, size, -1), totals.reshape(n_groups, size)
 
 

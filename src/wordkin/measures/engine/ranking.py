@@ -45,14 +45,15 @@ class Shortlists:
         """Offer a row of `scores` to each list from `start` on. No target takes its own id."""
         _offer_rows(self._piles, self._floors, start, targets, candidates, scores, self.sign)
 
-    def offer_columns(
-        self, start: int, targets: np.ndarray, candidates: np.ndarray, scores: np.ndarray
-    ) -> None:
-        """Like `offer`, where `scores` has a row for each candidate."""
+    def offer_columns(self, start: int, candidates: np.ndarray, scores: np.ndarray) -> None:
+        """Offer a column of `scores` to each list from `start` on. None of those may be a candidate's own."""
         _offer_columns(self._piles, self._floors, start, candidates, scores, self.sign)
 
     def finish(self, lists: slice = slice(None)) -> None:
-        """Fill these rows of `ids` and `merits`, the closest first: with scores, and -1 and NaN in unused places."""
+        """Fill these rows of `ids` and `merits`, the closest first: with scores, and -1 and NaN in unused places.
+
+        That uses up their piles, so a list is finished once.
+        """
         _sort(tuple(part[lists] for part in self._piles), self.merits[lists], self.ids[lists], self.sign)
 
 
@@ -84,13 +85,19 @@ def _worse(merit1: float, id1: int, merit2: float, id2: int) -> bool:
 
 
 @inner
+def _pivot(start: int, stop: int) -> int:
+    """A place in the span, hashed from its ends, so that no usual order of scores makes the work quadratic."""
+    hashed = (start + stop * 40_503) % 1_000_003
+    return start + hashed * hashed * 48_271 // 1_000_003 % (stop - start)
+
+
+@inner
 def _partition(merits: np.ndarray, ids: np.ndarray, start: int, stop: int) -> int:
     """Put one entry of the span in its place, with the better ones before it, and return that place."""
-    chance = (start + stop * 40_503) % 1_000_003  # squared, it is as good as random, whatever the order
-    pivot, last, place = start + chance * chance * 48_271 // 1_000_003 % (stop - start), stop - 1, start
+    pivot, last, place = _pivot(start, stop), stop - 1, start
     merit, id_ = merits[pivot], ids[pivot]
     merits[pivot], ids[pivot] = merits[last], ids[last]
-    for n in range(start, last):  # it swaps either way, which leaves the processor nothing to guess
+    for n in range(start, last):  # swapping either way leaves no branch to mispredict
         other, other_id = merits[at(n)], ids[at(n)]
         merits[at(n)], ids[at(n)] = merits[at(place)], ids[at(place)]
         merits[at(place)], ids[at(place)] = other, other_id
@@ -113,7 +120,10 @@ def _cut_back(merits: np.ndarray, ids: np.ndarray, size: int) -> float:
 @njit(forceinline=True, no_cpython_wrapper=True, **BARE)
 def _admit(piles: Any, floors: np.ndarray, i: int, merit: float, id_: int) -> None:
     merits, ids, sizes = piles
-    size = at(sizes[i])
+    size, last = at(sizes[i]), at(merits.shape[1] // 2 - 1)
+    may_tie = merit - floors[i] < 2 * _NEAR * abs(merit)  # with the entry that set the floor
+    if may_tie and _worse(merit, id_, merits[i, last], ids[i, last]):
+        return
     merits[i, size], ids[i, size] = merit, id_
     sizes[i] += 1
     if sizes[i] == merits.shape[1]:
@@ -166,7 +176,7 @@ def _offer_columns(
 
 
 @bare_kernel
-def _sort(piles: Any, scores: np.ndarray, closest: np.ndarray, sign: float) -> None:
+def _sort(piles: Any, scores: np.ndarray, listed: np.ndarray, sign: float) -> None:
     """Quicksort, only as far as the list goes. An entry that has found its place is marked by a negative id."""
     for i in range(len(scores)):
         merits, ids, size = piles[0][i], piles[1][i], piles[2][i]
@@ -177,6 +187,6 @@ def _sort(piles: Any, scores: np.ndarray, closest: np.ndarray, sign: float) -> N
             while stop > rank:
                 stop = _partition(merits, ids, rank, stop)
                 ids[stop] = ~ids[stop]
-            scores[i, rank], closest[i, rank] = (
+            scores[i, rank], listed[i, rank] = (
                 (merits[rank] * sign, ~ids[rank]) if rank < size else (np.nan, -1)
             )

@@ -83,7 +83,7 @@ def _search(
                 lists.offer(row, words, block, scores)
             if mirrored and row >= start + BLOCK:
                 with locks[start // BLOCK]:
-                    lists.offer_columns(start, block, words, scores)
+                    lists.offer_columns(start, words, scores)
             advance(1)
 
     stopped = False
