@@ -102,6 +102,35 @@ def test_merge(built, sentences):
     assert wk.load(built / "both.wk").counts.sum() == pairs_within(sentences + sentences[10_000:] * 2, 2)
 
 
+def test_a_pattern_names_files_in_any_shell(tmp_path, sentences):
+    for name, some in (
+        ("a[1].txt", sentences[-100:]),
+        ("a[2].txt", sentences[-20:]),
+        ("b.txt", sentences[-2:]),
+    ):
+        (tmp_path / name).write_text("\n".join(some), "utf-8")
+    pattern = "a[?].txt" if sys.platform == "win32" else r"a\[?\].txt"
+    command = f'"{sys.executable}" -m wordkin build {pattern} -o m.wk --window 2'
+    subprocess.run(command, shell=True, cwd=tmp_path, check=True)
+    assert wk.load(tmp_path / "m.wk").counts.sum() == pairs_within(sentences[-100:] + sentences[-20:], 2)
+
+
+def test_an_interrupt_before_the_command_begins_is_quiet():
+    script = """
+import sys
+from wordkin.__main__ import run
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "click":
+        raise KeyboardInterrupt
+
+sys.addaudithook(interrupt)
+run()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
 def test_a_model_is_rebuilt_while_it_is_open(built, sentences):
     model = shutil.copytree(built / "window.wk", built / "open.wk")
     earlier = wk.load(model)

@@ -34,9 +34,12 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             piped: dict[str, Any] = {} if stream.isatty() else {"encoding": "utf-8", "newline": "\n"}
             stream.reconfigure(errors="backslashreplace", **piped)
-    from wordkin.cli.main import main
+    try:
+        from wordkin.cli.main import main
 
-    main()
+        main()
+    except KeyboardInterrupt:  # before the command has begun
+        sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -48,8 +48,7 @@ class Option:
     def meaning(self) -> str:
         """The help, with the choices and the default."""
         choices = f" One of: {', '.join(self.choices)}." if self.choices else ""
-        default = "" if self.default in (None, ()) or self.kind is bool else f" Default: {self.default}."
-        return self.help + choices + default
+        return self.help + choices + about_default(self.default, self.flag)
 
     def check(self, value: object) -> None:
         if self.accepts or (value is None and self.default is None):
@@ -93,6 +92,13 @@ def option(
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def about_default(default: object, flag: str) -> str:
+    """The last sentence of an option's help, if it needs one."""
+    if default is False or default in (None, ()):
+        return ""
+    return f" Default: {flag if default is True else default}."
 
 
 def given(keywords: Mapping[str, Any]) -> dict[str, Any]:

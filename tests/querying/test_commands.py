@@ -74,6 +74,14 @@ def test_a_mistake_exits_with_2_and_one_line(cli, model, arguments, message):
     assert message in done.err
 
 
+def test_a_word_may_start_with_a_dash(cli, tmp_path):
+    wk.build(texts=[["a", "-ing", "b"], ["a", "-ed", "b"]], window=1, min_count=1, output=tmp_path / "m.wk")
+    refused = cli("similar", tmp_path / "m.wk", "-ing")
+    assert refused.code == 2
+    assert "Put -- before a word" in refused.err
+    assert cli("similar", tmp_path / "m.wk", "--", "-ing").rows[0]["neighbor"] == "-ed"
+
+
 def test_a_word_cannot_control_the_terminal(cli, tmp_path):
     wk.Space.from_counts([[1], [1]], ["a", "\x1b[2J[bold]b"], ["x"]).save(tmp_path / "m.wk")
     assert r"\x1b[2J[bold]b" in cli("similar", tmp_path / "m.wk", "a", "--measure=l1", "--format=table").out

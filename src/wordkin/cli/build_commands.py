@@ -179,7 +179,7 @@ def list_parts(format: FormatOption = None) -> None:
 @command("cache clear")
 def clear(
     parts: Annotated[
-        list[str] | None, Argument(metavar="[PART...]", help="As `cache list` names them, or all.")
+        list[str] | None, Argument(metavar="PART...", help="As `cache list` names them, or all.")
     ] = None,
 ) -> None:
     """Remove the indexes of corpora, or other parts. Each is made again when it is needed."""

@@ -65,7 +65,7 @@ def compare(
     second: Second,
     opening: ScorerOptions,
     word: Annotated[
-        str | None, Argument(metavar="[WORD]", help="Show this word's neighbours and contexts on each side.")
+        str | None, Argument(metavar="WORD", help="Show this word's neighbours and contexts on each side.")
     ] = None,
     k: Annotated[int, Option("-k", help="Words, or a word's neighbours and contexts on each side.")] = 20,
     min_frequency: Annotated[
@@ -99,7 +99,7 @@ def compare(
 def trends(
     folder: Annotated[str, Argument(metavar="FOLDER", help="What `build --by` wrote.")],
     words: Annotated[
-        list[str] | None, Argument(metavar="[WORD...]", help="Show these words in every period.")
+        list[str] | None, Argument(metavar="WORD...", help="Show these words in every period.")
     ] = None,
     k: Annotated[
         int | None, Option("-k", help="Words of each trend (10), or a word's neighbours and contexts (5).")

@@ -132,7 +132,11 @@ class Strict(click.Command):
             if not argument.startswith("-"):
                 spelled += greedy.intersection(before)
             spelled.append(argument)
-        _, _, seen = self.make_parser(ctx).parse_args(list(spelled))
+        try:
+            _, _, seen = self.make_parser(ctx).parse_args(list(spelled))
+        except click.NoSuchOption as error:
+            advice = "" if error.possibilities else " Put -- before a word that starts with a dash."
+            raise click.UsageError(printable(error.format_message()) + advice, ctx) from None
         for param, times in Counter(seen).items():
             if times > 1 and not param.multiple and not getattr(param, "is_flag", False):
                 raise WordkinError(

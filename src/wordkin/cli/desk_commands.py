@@ -31,7 +31,7 @@ WordOrPhrase = Annotated[
     str, Argument(metavar="WORD", help="A word, or a phrase in quotes, where * is any word: 'buy * sell'.")
 ]
 Context = Annotated[
-    str | None, Argument(metavar="[CONTEXT]", help="One of its contexts, such as river or obj:eat.")
+    str | None, Argument(metavar="CONTEXT", help="One of its contexts, such as river or obj:eat.")
 ]
 Where = Annotated[
     list[str] | None,
@@ -80,7 +80,7 @@ def sketch(
     word: Word,
     part: PartOfSpeech,
     word2: Annotated[
-        str | None, Argument(metavar="[WORD2]", help="Show what goes with each word, and with both.")
+        str | None, Argument(metavar="WORD2", help="Show what goes with each word, and with both.")
     ] = None,
     k: Annotated[int, Option("-k", help="Collocates under each heading.")] = 10,
     relation: Annotated[

@@ -35,7 +35,7 @@ def synonyms(
 def entry(
     model: Model,
     heads: Annotated[
-        list[str] | None, Argument(metavar="[WORD...]", help="Quote a term that has a space.")
+        list[str] | None, Argument(metavar="WORD...", help="Quote a term that has a space.")
     ] = None,
     k: Annotated[int, Option("-k", help="Neighbours of each relation.")] = 10,
     output: Annotated[

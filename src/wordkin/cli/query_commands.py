@@ -73,7 +73,7 @@ def similar(
 def score(
     model: AnyModel,
     opening: ScorerOptions,
-    words: Annotated[list[str] | None, Argument(metavar="[WORD1 WORD2]")] = None,
+    words: Annotated[list[str] | None, Argument(metavar="WORD1 WORD2")] = None,
     pairs: Annotated[
         str | None, Option(metavar="FILE", help="A pair on each line; - for standard input.")
     ] = None,
@@ -202,7 +202,7 @@ class Tree(StrEnum):
 def clusters(
     model: AnyModel,
     opening: ScorerOptions,
-    named: Annotated[list[str] | None, Argument(metavar="[WORD...]", help="The words to sort.")] = None,
+    named: Annotated[list[str] | None, Argument(metavar="WORD...", help="The words to sort.")] = None,
     words: Annotated[str | None, Option(metavar="FILE", help="A list of the words to sort.")] = None,
     groups: Annotated[int | None, Option(metavar="N", help="Classes: by default √ of the words.")] = None,
     linkage: Annotated[str, Option(metavar="HOW", help="ward, average or complete.")] = "ward",
